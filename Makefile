@@ -1,0 +1,31 @@
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/bin
+
+.PHONY: matrix test lint reports benchmark
+
+## The matrix of the sample project.
+matrix: $(VENV)/installed
+	cd fixtures/lending-library && $(abspath $(BIN))/pytest -q --req-matrix
+
+## The tests. Pass options with ARGS, as in `make test ARGS=--req-strict`.
+test: $(VENV)/installed
+	$(BIN)/pytest -n auto $(ARGS)
+
+lint: $(VENV)/installed
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy --strict
+	$(BIN)/lint-imports
+
+## This project's own matrix, in reports/.
+reports: $(VENV)/installed
+	$(BIN)/pytest -n auto --req-strict --req-report=json
+
+benchmark: $(VENV)/installed
+	$(BIN)/python -m benchmarks $(ARGS)
+
+$(VENV)/installed: pyproject.toml
+	$(PYTHON) -m venv $(VENV)
+	$(BIN)/python -m pip install --quiet --editable '.[dev]' $(PINS)
+	touch $@

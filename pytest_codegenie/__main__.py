@@ -1,0 +1,3 @@
+from pytest_codegenie.cli.main import main
+
+raise SystemExit(main())

@@ -1,0 +1,1 @@
+"""The `codegenie` command: parse arguments, call one function, print."""

@@ -1,0 +1,44 @@
+"""What every command has in common."""
+
+from __future__ import annotations
+
+import argparse
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeAlias
+
+from pytest_codegenie.cli.output import Answer
+from pytest_codegenie.config import Project, find_project
+
+Commands: TypeAlias = "argparse._SubParsersAction[Any]"
+
+_ROOT_FILES = (
+    "pytest.toml",
+    "pytest.ini",
+    ".pytest.ini",
+    "pyproject.toml",
+    "tox.ini",
+    "setup.cfg",
+    "setup.py",
+)
+
+
+def add_command(
+    commands: Commands, name: str, summary: str, run: Callable[[argparse.Namespace], Answer]
+) -> argparse.ArgumentParser:
+    parser: argparse.ArgumentParser = commands.add_parser(
+        name, help=summary, description=summary, allow_abbrev=False
+    )
+    parser.add_argument("--json", action="store_true", help="print one JSON object")
+    parser.add_argument("-v", "--verbose", action="store_true", help="leave nothing out of long lists")
+    parser.set_defaults(run=run, command=parser.prog.partition(" ")[2])
+    return parser
+
+
+def current_project() -> Project:
+    """The configured project, else the folder that pytest would take for its rootdir."""
+    cwd = Path.cwd()
+    marked = (
+        folder for folder in (cwd, *cwd.parents) if any((folder / name).is_file() for name in _ROOT_FILES)
+    )
+    return find_project(cwd, next(marked, cwd))

@@ -1,0 +1,56 @@
+"""The `codegenie` entry point."""
+
+from __future__ import annotations
+
+import argparse
+import os
+import sys
+from collections.abc import Sequence
+from itertools import takewhile
+from typing import NoReturn
+
+from pytest_codegenie import __version__
+from pytest_codegenie.cli import init, specs
+from pytest_codegenie.cli.output import Answer, print_json, print_text
+from pytest_codegenie.errors import CodegenieError, UsageError
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise UsageError(f"{message[:1].upper()}{message[1:]}.", f"See `{self.prog} --help`.")
+
+
+def build_parser() -> argparse.ArgumentParser:
+    parser = _Parser(
+        prog="codegenie", description="Which requirements are really verified?", allow_abbrev=False
+    )
+    parser.add_argument("--version", action="version", version=f"pytest-codegenie {__version__}")
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+    for module in (init, specs):
+        module.register(commands)
+    return parser
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    arguments = list(sys.argv[1:] if argv is None else argv)
+    # Known before parsing, so that a usage error comes in the envelope too.
+    as_json, verbose = "--json" in arguments, False
+    command = " ".join(takewhile(str.isalpha, arguments[:1]))
+    try:
+        options = build_parser().parse_args(arguments)
+        command, as_json, verbose = options.command, options.json, options.verbose
+        answer: Answer = options.run(options)
+    except CodegenieError as error:
+        answer = Answer(errors=[error])
+    except KeyboardInterrupt:
+        return 130
+    try:
+        if as_json:
+            print_json(command, answer)
+        else:
+            print_text(answer, verbose)
+        sys.stdout.flush()
+    except BrokenPipeError:
+        # `| head` has seen enough. Python would complain again when it flushes at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    return answer.exit_status

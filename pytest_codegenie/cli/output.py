@@ -1,0 +1,64 @@
+"""A command's answer, as text or as the JSON envelope."""
+
+from __future__ import annotations
+
+import json
+import os
+import shutil
+import sys
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any, TextIO
+
+from pytest_codegenie.errors import CodegenieError
+from pytest_codegenie.reports.json_trace import as_data
+from pytest_codegenie.reports.terminal import Terminal
+from pytest_codegenie.reports.text_table import ansi, no_colour, printable
+
+
+@dataclass
+class Answer:
+    data: dict[str, Any] = field(default_factory=dict)
+    #: The same for people. It is not called with `--json`.
+    text: Callable[[Terminal], list[str]] = lambda terminal: []
+    warnings: list[str] = field(default_factory=list)
+    errors: list[CodegenieError] = field(default_factory=list)
+
+    @property
+    def exit_status(self) -> int:
+        return max((error.exit_status for error in self.errors), default=0)
+
+
+def print_json(command: str, answer: Answer) -> None:
+    envelope = {
+        "ok": not answer.errors,
+        "command": command,
+        "data": answer.data,
+        "warnings": answer.warnings,
+        "errors": [
+            {"code": error.code, "message": error.message, "hint": error.hint} for error in answer.errors
+        ],
+    }
+    print(json.dumps(envelope, indent=2, default=as_data))
+
+
+def print_text(answer: Answer, verbose: bool) -> None:
+    _write(answer.text(_terminal(sys.stdout, verbose)), sys.stdout)
+    paint = _terminal(sys.stderr, verbose).paint
+    lines = [f"{paint('warning', 'yellow')}: {printable(warning)}" for warning in answer.warnings]
+    _write(
+        lines + [f"{paint('error', 'red')}: {printable(str(error))}" for error in answer.errors], sys.stderr
+    )
+
+
+def _terminal(stream: TextIO, verbose: bool) -> Terminal:
+    coloured = stream.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
+    # A pipe has no width, and its reader would rather have whole lines.
+    width = shutil.get_terminal_size((80 if stream.isatty() else 200, 24)).columns
+    return Terminal(max(width, 40), verbose, ansi if coloured else no_colour)
+
+
+def _write(lines: list[str], stream: TextIO) -> None:
+    encoding = stream.encoding or "utf-8"
+    stream.write("".join(f"{line}\n" for line in lines).encode(encoding, "backslashreplace").decode(encoding))
+    stream.flush()

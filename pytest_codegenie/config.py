@@ -1,0 +1,191 @@
+"""The project and its settings: `codegenie.toml`, or `[tool.codegenie]` in `pyproject.toml`.
+
+Checked here rather than with pydantic, whose import alone would double a one-file test run.
+"""
+
+from __future__ import annotations
+
+import re
+import tomllib
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from pytest_codegenie.errors import CodegenieError, UnreadableError
+from pytest_codegenie.files import absolute, read_text
+from pytest_codegenie.findings import did_you_mean
+
+
+@dataclass(frozen=True)
+class Config:
+    specs: tuple[str, ...] = ()
+    exclude: tuple[str, ...] = ()
+    prefixes: tuple[str, ...] = ()
+    id_pattern: str | None = None
+    markers: tuple[str, ...] = ()
+    #: From a glob of requirement keys to the reason, which may be empty.
+    deferred: Mapping[str, str] = field(default_factory=dict)
+    allow_skips: bool = False
+    exclude_tests: tuple[str, ...] = ()
+    docstrings: bool = False
+    reports: tuple[str, ...] = ()
+    strict: bool = False
+    fail_under: float | None = None
+
+    @property
+    def marker_names(self) -> frozenset[str]:
+        return frozenset({"req", *self.markers})
+
+
+@dataclass(frozen=True)
+class Project:
+    root: Path
+    config: Config = field(default_factory=Config)
+    config_file: Path | None = None
+
+    def where(self, key: str) -> str:
+        """The file and line of a setting, for messages."""
+        return _where(self.config_file, key) if self.config_file else key
+
+    def line_of(self, key: str) -> int:
+        return _line_of(self.config_file, key) if self.config_file else 1
+
+
+def find_project(start: Path, fallback: Path) -> Project:
+    """The nearest folder at or above `start` that has our configuration, else `fallback`."""
+    start = absolute(start)
+    for folder in (start, *start.parents):
+        tables = [(file, table) for file in _candidates(folder) if (table := _table(file)) is not None]
+        if len(tables) > 1:
+            message = f"{folder} is configured in both codegenie.toml and pyproject.toml."
+            raise CodegenieError("CONFIG_INVALID", message, "Keep one of the two.")
+        for file, table in tables:
+            return Project(folder, _checked(table, file), file)
+    return Project(absolute(fallback))
+
+
+def is_project(folder: Path) -> bool:
+    try:
+        return any(_table(file) is not None for file in _candidates(folder))
+    except CodegenieError:
+        return True
+
+
+def _candidates(folder: Path) -> list[Path]:
+    try:
+        return [file for name in ("codegenie.toml", "pyproject.toml") if (file := folder / name).is_file()]
+    except OSError:
+        return []
+
+
+def _table(file: Path) -> dict[str, Any] | None:
+    own_file = file.name == "codegenie.toml"
+    try:
+        text = read_text(file)
+        if not own_file and "codegenie" not in text:
+            return None
+        data = tomllib.loads(text)
+    except UnreadableError as error:
+        raise CodegenieError("CONFIG_INVALID", f"{file}:{error.line}: {error}") from error
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise CodegenieError("CONFIG_INVALID", f"{file}: {error}.", "Correct the TOML there.") from error
+    tools = data.get("tool")
+    table = tools.get("codegenie") if isinstance(tools, dict) else None
+    if own_file:
+        # People paste the table from pyproject.toml with its header.
+        return table if isinstance(table, dict) and len(data) == 1 else data
+    if table is not None and not isinstance(table, dict):
+        raise CodegenieError("CONFIG_INVALID", f"{file}: tool.codegenie must be a table.")
+    return table
+
+
+def _checked(table: dict[str, Any], file: Path) -> Config:
+    values = {}
+    for written, value in table.items():
+        key = written.replace("-", "_")
+        if key not in _CHECKS:
+            hint = did_you_mean(key, _CHECKS) or f"The keys are {', '.join(_CHECKS)}."
+            raise CodegenieError("CONFIG_INVALID", f"{_where(file, written)}: unknown key {written!r}.", hint)
+        try:
+            values[key] = _CHECKS[key](value)
+        except ValueError as error:
+            message = f"{_where(file, written)}: {written} must be {error}, not {value!r}."
+            raise CodegenieError("CONFIG_INVALID", message) from error
+    return Config(**values)
+
+
+def _where(file: Path, key: str) -> str:
+    return f"{file}:{_line_of(file, key)}"
+
+
+def _line_of(file: Path, key: str) -> int:
+    text = read_text(file)
+    start = max(text.find("[tool.codegenie"), 0)
+    found = re.compile(rf"""(?m)(?:^[ \t]*|[.\[])["']?{re.escape(key)}["']?[ \t]*[=.\]]""").search(
+        text, start
+    )
+    return text.count("\n", 0, found.end() if found else start) + 1
+
+
+def _texts(value: object) -> tuple[str, ...]:
+    items = [value] if isinstance(value, str) else value
+    if isinstance(items, list) and all(isinstance(item, str) and item.strip() for item in items):
+        return tuple(item.strip() for item in items)
+    raise ValueError("a list of non-empty strings")
+
+
+def _paths(value: object) -> tuple[str, ...]:
+    return tuple(item.replace("\\", "/") for item in _texts(value))
+
+
+def _names(value: object) -> tuple[str, ...]:
+    names = _texts(value)
+    if all(name.isidentifier() for name in names):
+        return names
+    raise ValueError('a list of marker names, such as ["requirement"]')
+
+
+def _flag(value: object) -> bool:
+    if isinstance(value, bool):
+        return value
+    raise ValueError("true or false, without quotes")
+
+
+def percentage(value: object) -> float:
+    if isinstance(value, int | float) and not isinstance(value, bool) and 0 <= value <= 100:
+        return value
+    raise ValueError("a number from 0 to 100")
+
+
+def _pattern(value: object) -> str:
+    try:
+        if isinstance(value, str) and not re.compile(value).fullmatch(""):
+            return value
+    except re.error as error:
+        raise ValueError(f"a regular expression ({error})") from error
+    raise ValueError("a regular expression that matches at least one character")
+
+
+def _reasons(value: object) -> dict[str, str]:
+    if not isinstance(value, dict):
+        return dict.fromkeys(_texts(value), "")
+    if all(isinstance(reason, str) for reason in value.values()):
+        return value
+    raise ValueError('a list of IDs, or a table from quoted ID to reason, such as {"FR-1.2" = "why"}')
+
+
+_CHECKS: dict[str, Callable[[object], Any]] = {
+    "specs": _paths,
+    "exclude": _paths,
+    "prefixes": _texts,
+    "id_pattern": _pattern,
+    "markers": _names,
+    "deferred": _reasons,
+    "allow_skips": _flag,
+    "exclude_tests": _paths,
+    "docstrings": _flag,
+    "reports": _paths,
+    "strict": _flag,
+    "fail_under": percentage,
+}

@@ -1,0 +1,45 @@
+"""The errors that a user can cause. They are shown as messages, never as tracebacks."""
+
+from __future__ import annotations
+
+
+class CodegenieError(Exception):
+    """The job could not be done."""
+
+    exit_status = 3
+
+    def __init__(self, code: str, message: str, hint: str = "") -> None:
+        super().__init__(code, message, hint)
+        self.code = code
+        self.message = message
+        self.hint = hint
+
+    def __str__(self) -> str:
+        return f"{self.message} {self.hint}".strip()
+
+
+class CheckFailedError(CodegenieError):
+    """The job was done, and what it checked fell short."""
+
+    exit_status = 1
+
+
+class UsageError(CodegenieError):
+    """An option or argument is wrong."""
+
+    exit_status = 2
+
+    def __init__(self, message: str, hint: str = "") -> None:
+        super().__init__("USAGE", message, hint)
+
+
+class UnreadableError(Exception):
+    """A file's content cannot be trusted. The message says why and how to mend it."""
+
+    def __init__(self, message: str, line: int = 1) -> None:
+        super().__init__(message, line)
+        self.message = message
+        self.line = line
+
+    def __str__(self) -> str:
+        return self.message

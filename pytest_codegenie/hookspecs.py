@@ -1,0 +1,51 @@
+"""Hooks for spec readers and report formats. The built-in ones register the same way.
+
+Put the implementations in a module, mark each with `hookimpl`, and name the module in the
+`codegenie` entry-point group.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import pluggy
+
+if TYPE_CHECKING:
+    from pytest_codegenie.specs.model import Document, SpecFile
+    from pytest_codegenie.trace.model import Trace
+
+__all__ = ["ReportFormat", "SpecReader", "hookimpl"]
+
+hookimpl = pluggy.HookimplMarker("codegenie")
+_hookspec = pluggy.HookspecMarker("codegenie")
+
+
+@dataclass(frozen=True)
+class SpecReader:
+    #: Lower-case endings of the file names that it is offered, such as `".md"`.
+    suffixes: tuple[str, ...]
+    #: Returns None to leave the file to the next reader. Raises `UnreadableError` for a damaged one.
+    read: Callable[[SpecFile], Document | None]
+
+
+@dataclass(frozen=True)
+class ReportFormat:
+    #: The KIND of `--req-report=KIND`.
+    kind: str
+    #: The file's name under `reports/` when no path is given.
+    default_name: str
+    render: Callable[[Trace], str]
+
+
+@_hookspec
+def codegenie_spec_readers() -> Iterable[SpecReader]:
+    """Offer spec readers. They are asked before the built-in ones."""
+    return ()
+
+
+@_hookspec
+def codegenie_report_formats() -> Iterable[ReportFormat]:
+    """Offer report formats."""
+    return ()

@@ -1,0 +1,1 @@
+"""What a marker claims, read from its arguments or from source that is never imported."""

@@ -1,0 +1,40 @@
+"""The pytest entry point. Every pytest run imports it, so it imports nothing until tracing is asked for.
+
+PYTEST_DONT_REWRITE
+"""
+
+from __future__ import annotations
+
+import pytest
+
+_MARKER = (
+    "req(*ids, spec=None, waive=None, characterization=False): "
+    "link this test to the requirements or planned cases that it verifies."
+)
+_OPTIONS = (
+    ("--req-matrix", "store_true", None, "print the requirement matrix"),
+    ("--req-spec", "append", "PATH", "file, folder or glob of specs; repeatable"),
+    ("--req-report", "append", "KIND[:PATH]", "write a report, by default under reports/; repeatable"),
+    ("--req-fail-under", "store", "N", "fail below N percent of requirements verified"),
+    ("--req-strict", "store_true", None, "fail on an error finding or a requirement that is not verified"),
+    ("--req-no-gate", "store_true", None, "switch configured gates off, as for one shard"),
+    ("--req-select", "append", "GLOB", "run and judge only these requirements; repeatable"),
+    ("--req-label", "store", "NAME", "name this run in the trace"),
+    ("--req-docstrings", "store_true", None, "also link defined IDs that a test's docstring names"),
+)
+
+
+def pytest_addoption(parser: pytest.Parser) -> None:
+    group = parser.getgroup("codegenie", "requirements traceability (any of these turns tracing on)")
+    for flag, action, metavar, text in _OPTIONS:
+        group.addoption(
+            flag, action=action, default=None, help=text, **({"metavar": metavar} if metavar else {})
+        )
+
+
+def pytest_configure(config: pytest.Config) -> None:
+    config.addinivalue_line("markers", _MARKER)
+    if any(config.getoption(flag) is not None for flag, *_ in _OPTIONS) and not config.getoption("help"):
+        from pytest_codegenie.run.start import start_tracing
+
+        start_tracing(config)

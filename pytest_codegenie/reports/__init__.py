@@ -1,0 +1,1 @@
+"""A `Trace` to one output. Nothing here decides a verdict."""

@@ -1,0 +1,161 @@
+"""The matrix, for a terminal."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from dataclasses import dataclass
+
+from pytest_codegenie.findings import Finding, counted, first_few, natural_key
+from pytest_codegenie.reports.text_table import Paint, no_colour, table, wrap
+from pytest_codegenie.trace.model import VERDICTS, Summary, Trace, TracedRequirement, summarise
+
+_LARGE = 40
+_MOST_ROWS = 100
+_MOST_TESTS = 5
+_MOST_FINDINGS = 20
+_MOST_NAMES = 10
+_FIVE_COLUMNS_FROM = 150
+_COLOURS = {"verified": "green", "failed": "red", "withdrawn": "dim", "deferred": "dim"}
+_URGENCY = {verdict: rank for rank, verdict in enumerate(sorted(VERDICTS, key=lambda v: v == "untested"))}
+
+
+@dataclass(frozen=True)
+class Terminal:
+    width: int = 80
+    #: Show every row and test, however many there are.
+    verbose: bool = False
+    paint: Paint = no_colour
+
+    def say(self, text: str, colour: str = "") -> list[str]:
+        return [self.paint(line, colour) for line in wrap(text, self.width, hang=2)]
+
+    def names(self, names: list[str]) -> str:
+        return first_few(names, len(names) if self.verbose else _MOST_NAMES)
+
+
+def render_matrix(trace: Trace, terminal: Terminal) -> list[str]:
+    if not trace.requirements:
+        return _without_specs(trace, terminal)
+    lines = terminal.say("Read " + terminal.names([spec.path for spec in trace.specs]))
+    rows = trace.requirements
+    if len(rows) > _LARGE and not terminal.verbose:
+        lines += ["", *_per_spec(trace, terminal)]
+        gaps = sorted((row for row in rows if row.is_gap), key=lambda row: _URGENCY[row.verdict])
+        if gaps:
+            lines += ["", *_matrix(gaps[:_MOST_ROWS], trace, terminal)]
+        shown = (
+            f"Showing {min(len(gaps), _MOST_ROWS)} of the {len(gaps)} that need attention. " if gaps else ""
+        )
+        lines += terminal.say(f"{shown}-v shows all {len(rows)} requirements.", "dim")
+    else:
+        lines += ["", *_matrix(rows, trace, terminal)]
+    if trace.findings:
+        lines += ["", *render_findings(trace.findings, terminal)]
+    return [*lines, "", *render_totals(trace, terminal)]
+
+
+def render_totals(trace: Trace, terminal: Terminal) -> list[str]:
+    summary, run = trace.summary, trace.run
+    lines = []
+    if run.exclude_tests:
+        lines += terminal.say(f"Left out of the suite by exclude_tests: {', '.join(run.exclude_tests)}")
+    if not run.complete:
+        lines += terminal.say("Partial run:", "yellow")
+        shown = run.partial_reasons if terminal.verbose else run.partial_reasons[:_MOST_NAMES]
+        lines += [line for reason in shown for line in terminal.say(f"  {reason}")]
+        if hidden := len(run.partial_reasons) - len(shown):
+            lines += terminal.say(f"  and {hidden} more; -v shows all")
+    errors = sum(finding.severity == "error" for finding in trace.findings)
+    total = f"{summary.verified} of {counted(summary.total, 'requirement')} verified ({summary.percent:g}%)"
+    rest = ", ".join(filter(None, [_others(summary), counted(errors, "error finding") if errors else ""]))
+    is_green = 0 < summary.verified == summary.total and not errors and not run.blind_spots
+    colour = "green" if is_green else "red" if errors or "failed" in summary.by_verdict else "yellow"
+    return lines + terminal.say(f"{total}; {rest}" if rest else total, colour)
+
+
+def render_findings(findings: list[Finding], terminal: Terminal) -> list[str]:
+    shown = findings if terminal.verbose else findings[:_MOST_FINDINGS]
+    lines = []
+    for finding in shown:
+        first, *rest = terminal.say(f"{finding.source}: {finding.severity} {finding.code}: {finding.message}")
+        label = f"{finding.severity} {finding.code}"
+        colour = "red" if finding.severity == "error" else "yellow"
+        lines += [first.replace(label, terminal.paint(label, colour), 1), *rest]
+    if hidden := len(findings) - len(shown):
+        lines += terminal.say(f"and {counted(hidden, 'more finding')}; -v shows all", "dim")
+    return lines
+
+
+def _others(summary: Summary) -> str:
+    return ", ".join(
+        f"{count} {verdict}" for verdict, count in summary.by_verdict.items() if verdict != "verified"
+    )
+
+
+def _per_spec(trace: Trace, terminal: Terminal) -> list[str]:
+    by_spec: dict[str, list[TracedRequirement]] = defaultdict(list)
+    for requirement in trace.requirements:
+        by_spec[requirement.source.path].append(requirement)
+    summaries = {path: summarise(requirements) for path, requirements in by_spec.items()}
+    rows = [[path, f"{s.verified}/{s.total}", _others(s)] for path, s in summaries.items()]
+    return table(["Spec", "Verified", "Other verdicts"], rows, terminal.width)
+
+
+def _matrix(requirements: list[TracedRequirement], trace: Trace, terminal: Terminal) -> list[str]:
+    bound = {case.key: bool(case.tests) for case in trace.cases}
+    rows = []
+    for requirement in requirements:
+        cases = [key if bound[key] else f"{key} (unbound)" for key in requirement.cases]
+        reasons = _at_most(requirement.reasons, terminal)
+        tests = _at_most(_tests(requirement.tests, terminal), terminal)
+        if terminal.width >= _FIVE_COLUMNS_FROM:
+            details = ["\n".join(part) for part in (cases, tests, reasons)]
+            rows.append([f"{requirement.key}\n{requirement.title}".strip(), requirement.verdict, *details])
+        else:
+            details = [requirement.title, *([f"cases: {', '.join(cases)}"] if cases else [])]
+            details += [f"test: {test}" for test in tests] + [f"why: {reason}" for reason in reasons]
+            rows.append([requirement.key, requirement.verdict, "\n".join(filter(None, details))])
+    headers = ["Cases", "Tests", "Reason"] if terminal.width >= _FIVE_COLUMNS_FROM else ["Evidence"]
+
+    def style(column: int, line: str) -> str:
+        return terminal.paint(line, _COLOURS.get(line, "yellow")) if column == 1 else line
+
+    return table(["Requirement", "Verdict", *headers], rows, terminal.width, style)
+
+
+def _tests(nodeids: list[str], terminal: Terminal) -> list[str]:
+    """One line for all the parameters of a test."""
+    if terminal.verbose:
+        return nodeids
+    by_function: dict[str, list[str]] = defaultdict(list)
+    for nodeid in nodeids:
+        by_function[nodeid.partition("[")[0] if nodeid.endswith("]") else nodeid].append(nodeid)
+    return [ids[0] if len(ids) == 1 else f"{name} (x{len(ids)})" for name, ids in by_function.items()]
+
+
+def _at_most(lines: list[str], terminal: Terminal) -> list[str]:
+    if terminal.verbose or len(lines) <= _MOST_TESTS:
+        return lines
+    return [*lines[: _MOST_TESTS - 1], "and more; -v shows them"]
+
+
+def _without_specs(trace: Trace, terminal: Terminal) -> list[str]:
+    tests: dict[str, list[str]] = defaultdict(list)
+    for test in trace.tests:
+        for written in dict.fromkeys(claim.id for claim in test.claims):
+            tests[written].append(f"{test.nodeid} ({test.outcome})")
+    rows = [
+        [written, "\n".join(_at_most(tests[written], terminal))] for written in sorted(tests, key=natural_key)
+    ]
+    shown = rows if terminal.verbose else rows[:_MOST_ROWS]
+    lines = [*table(["Marked ID", "Tests"], shown, terminal.width), ""] if rows else []
+    if hidden := len(rows) - len(shown):
+        lines += terminal.say(f"and {hidden} more IDs; -v shows all", "dim")
+    lines += render_findings(
+        [finding for finding in trace.findings if finding.code != "unknown-id"], terminal
+    )
+    return lines + terminal.say(
+        "No specs were found, so gaps cannot be seen: a requirement without a test would not show. "
+        "Name your specs with --req-spec=PATH, or run `codegenie init`.",
+        "yellow",
+    )

@@ -1,0 +1,87 @@
+"""Tables that fit a terminal, and show a user's text as text."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Sequence
+
+from tabulate import tabulate
+
+Paint = Callable[[str, str], str]
+
+_GAP = 2
+_CONTROL = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+_PIECE = re.compile(r" *(?:[^ /:]+(?:/|:+)?|[/:]+)")
+_COLOURS = {"red": 31, "green": 32, "yellow": 33, "bold": 1, "dim": 2}
+
+
+def ansi(text: str, colour: str) -> str:
+    return f"\x1b[{_COLOURS[colour]}m{text}\x1b[0m" if text and colour else text
+
+
+def no_colour(text: str, colour: str) -> str:
+    return text
+
+
+def printable(text: str) -> str:
+    """Control characters as escapes, so that a spec or a test name cannot drive the terminal."""
+    return _CONTROL.sub(lambda found: " " if found[0] == "\t" else ascii(found[0])[1:-1], text)
+
+
+def width_of(text: str) -> int:
+    if text.isascii():
+        return len(text)
+    from wcwidth import wcswidth
+
+    return max(wcswidth(text), 0) or len(text)
+
+
+def wrap(text: str, width: int, hang: int = 0) -> list[str]:
+    """Break at spaces and after `/` and `::`, so that paths and node IDs stay readable."""
+    lines = []
+    for paragraph in printable(text).split("\n"):
+        if width_of(paragraph) <= width:
+            lines.append(paragraph)
+            continue
+        indent = " " * min(len(paragraph) - len(paragraph.lstrip(" ")) + hang, width // 2)
+        line = ""
+        for word in re.findall(r" *[^ ]+", paragraph):
+            for piece in [word] if width_of(indent + word.lstrip()) <= width else _PIECE.findall(word):
+                fits_alone = width_of(indent + piece.lstrip()) <= width
+                for part in [piece] if fits_alone else piece:
+                    if line.strip() and width_of(line + part) > width:
+                        lines.append(line.rstrip())
+                        line, part = indent, part.lstrip()
+                    line += part
+        lines.append(line)
+    return lines
+
+
+def table(
+    headers: Sequence[str],
+    rows: Sequence[Sequence[str]],
+    width: int,
+    style: Callable[[int, str], str] = lambda column, line: line,
+) -> list[str]:
+    """Lines no wider than `width`. The widest columns give way first."""
+    # tabulate keeps two spaces beside each header.
+    floors = [width_of(header) + 2 for header in headers]
+    widths = [
+        max(floor, *(width_of(line) for row in rows for line in printable(row[i]).split("\n")), 0)
+        for i, floor in enumerate(floors)
+    ]
+    room = width - _GAP * (len(headers) - 1)
+    cap = max(min(max(widths), room), 1)
+    while cap > 1 and sum(max(min(w, cap), floor) for w, floor in zip(widths, floors, strict=True)) > room:
+        cap -= 1
+    widths = [max(min(w, cap), floor) for w, floor in zip(widths, floors, strict=True)]
+    # tabulate strips cells, so their indentation travels as a character that it keeps.
+    cells = [
+        [
+            "\n".join(style(i, line) for line in wrap(cell, widths[i], 2)).replace(" ", "\ue000")
+            for i, cell in enumerate(row)
+        ]
+        for row in rows
+    ]
+    text = tabulate(cells, headers, tablefmt="simple", disable_numparse=True)
+    return [line.replace("\ue000", " ").rstrip() for line in text.split("\n")]

@@ -1,0 +1,1 @@
+"""A pytest run to `Results`, across xdist workers too."""

@@ -1,0 +1,223 @@
+"""Watch collection, in whichever process does it, and note every test whether it will run or not."""
+
+from __future__ import annotations
+
+import builtins
+import re
+import warnings
+from collections.abc import Generator, Iterator
+from functools import reduce
+from pathlib import Path
+
+import pytest
+
+from pytest_codegenie.errors import UnreadableError
+from pytest_codegenie.findings import Finding, Source
+from pytest_codegenie.markers.claims import Reading, combine, read_mark, replaced_test
+from pytest_codegenie.run import causes
+from pytest_codegenie.run.inventory import Inventory
+from pytest_codegenie.run.suite import Suite
+from pytest_codegenie.specs.model import Catalog
+from pytest_codegenie.trace.linking import link
+from pytest_codegenie.trace.results import SuiteTest
+from pytest_codegenie.trace.selection import Selection
+
+Node = pytest.Item | pytest.Collector
+
+
+class Collector:
+    def __init__(self, suite: Suite, catalog: Catalog | None, selection: Selection | None) -> None:
+        self.inventory = Inventory()
+        #: Tests that gained a marker while they ran, until someone passes them on.
+        self.remarked: list[SuiteTest] = []
+        self._suite = suite
+        self._catalog = catalog
+        self._selection = selection
+        self._config = suite.project.config
+        self._marker_names = self._config.marker_names
+        self._items: dict[pytest.Item, None] = {}
+        self._unopened: dict[pytest.Collector, None] = {}
+        self._modules: dict[Path, pytest.Module] = {}
+        self._deselected: set[pytest.Item] = set()
+        self._offered: set[pytest.Item] = set()
+        self._above: dict[object, tuple[str, list[Reading], bool]] = {}
+        self._mark_counts: dict[pytest.Item, int] = {}
+
+    # Innermost, to see the tests before --lf takes some away.
+    @pytest.hookimpl(wrapper=True, trylast=True)
+    def pytest_make_collect_report(
+        self, collector: pytest.Collector
+    ) -> Generator[None, pytest.CollectReport, pytest.CollectReport]:
+        report = yield
+        self._unopened.pop(collector, None)
+        if not report.passed:
+            what = "was skipped at collection" if report.skipped else "could not be collected"
+            self._drop(collector.path, f"{self._suite.name_of(collector.path)} {what}{_detail(report)}")
+        elif not isinstance(collector, pytest.Session | pytest.Directory):
+            self._note(report.result)
+            # --lf answers for a file that has no failures without opening it.
+            was_opened = report.result or not collector.config.getoption("lf", False)
+            if (
+                isinstance(collector, pytest.Module)
+                and was_opened
+                and "Doctest" not in type(collector).__name__
+            ):
+                self._modules[collector.path] = collector
+        return report
+
+    @pytest.hookimpl(wrapper=True)
+    def pytest_ignore_collect(
+        self, collection_path: Path, config: pytest.Config
+    ) -> Generator[None, bool | None, bool | None]:
+        ignored = yield
+        if ignored and collection_path.name != "__pycache__":
+            self._drop(collection_path, causes.why_ignored(config, collection_path, self._suite.project.root))
+        return ignored
+
+    def pytest_itemcollected(self, item: pytest.Item) -> None:
+        self._offered.add(item)
+
+    def pytest_deselected(self, items: list[pytest.Item]) -> None:
+        self._deselected.update(items)
+
+    @pytest.hookimpl(trylast=True)
+    def pytest_collection_modifyitems(self, config: pytest.Config, items: list[pytest.Item]) -> None:
+        if self._selection is None or self._catalog is None:
+            return
+        tests = {item: self._describe(item)[0] for item in items if self._is_ours(item)}
+        self._above.clear()
+        links = link(self._catalog, list(tests.values()), self._config).by_test
+        wanted = {item for item, test in tests.items() if self._selection.wants(links[test.nodeid])}
+        config.hook.pytest_deselected(items=[item for item in items if item not in wanted])
+        items[:] = [item for item in items if item in wanted]
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_collection_finish(self, session: pytest.Session) -> None:
+        self._open_the_rest()
+        inventory, selected = self.inventory, set(session.items)
+        for item in self._items | dict.fromkeys(session.items):
+            if not self._is_ours(item):
+                continue
+            test, problems = self._describe(item)
+            names = {mark.name for mark in item.iter_markers()} if self._suite.excludes_by_marker else ()
+            if self._suite.excludes_test(test.nodeid, names):
+                inventory.excluded.append(test.nodeid)
+                continue
+            if item in selected:
+                self._mark_counts[item] = len(item.own_markers)
+                if item.nodeid != test.nodeid:
+                    inventory.reported_as[test.nodeid] = item.nodeid
+            elif test.nodeid in inventory.tests:
+                continue
+            else:
+                test.why_not_run = self._why_not_selected(item)
+            inventory.tests[test.nodeid] = test
+            inventory.findings += [Finding.of("bad-marker", problem, test.source) for problem in problems]
+        for module in self._modules.values():
+            if self._suite.holds_file(module.path):
+                inventory.findings += self._lost_tests(module)
+        names_seen = (self._suite.name_of(path) for path in self._modules)
+        inventory.whole_files = [name for name in names_seen if name not in inventory.dropped]
+
+    @pytest.hookimpl(wrapper=True, trylast=True)
+    def pytest_runtest_teardown(self, item: pytest.Item) -> Generator[None, object, object]:
+        try:
+            return (yield)
+        finally:
+            if self._mark_counts.get(item, len(item.own_markers)) != len(item.own_markers):
+                self.remarked.append(self._describe(item)[0])
+
+    def _note(self, nodes: list[Node]) -> None:
+        for node in nodes:
+            if isinstance(node, pytest.Item):
+                self._items[node] = None
+            else:
+                self._unopened[node] = None
+
+    def _drop(self, path: Path, reason: str) -> None:
+        self.inventory.dropped.setdefault(self._suite.name_of(path), reason)
+
+    def _open_the_rest(self) -> None:
+        """A node ID on the command line leaves the other classes of its module uncollected."""
+        while self._unopened:
+            collector, _ = self._unopened.popitem()
+            try:
+                with warnings.catch_warnings():
+                    warnings.simplefilter("ignore")
+                    self._note(list(collector.collect()))
+            except (Exception, pytest.skip.Exception, pytest.fail.Exception):
+                self._drop(collector.path, causes.why_left_out(collector.config))
+
+    def _why_not_selected(self, item: pytest.Item) -> str:
+        if item in self._deselected:
+            return causes.why_deselected(item.config, item.nodeid)
+        return (
+            "removed by a plugin or conftest.py"
+            if item in self._offered
+            else causes.why_left_out(item.config)
+        )
+
+    def _is_ours(self, item: pytest.Item) -> bool:
+        return self._inherited(item.parent)[2]
+
+    def _inherited(self, node: object) -> tuple[str, list[Reading], bool]:
+        """For the tests under a collector: the start of their node ID, their marks, and if they are ours."""
+        if node not in self._above:
+            if not isinstance(node, pytest.Collector):
+                return "", [], True
+            start, readings, is_ours = self._inherited(node.parent)
+            if isinstance(node, pytest.File | pytest.Directory | pytest.Session):
+                start, is_ours = self._suite.name_of(node.path), self._suite.holds_file(node.path)
+            else:
+                start = f"{start}::{node.name}"
+            self._above[node] = start, [*self._readings(node), *readings], is_ours
+        return self._above[node]
+
+    def _readings(self, node: Node) -> list[Reading]:
+        # pytest lists a function's marks before its parameter's, and a base class's before its own.
+        marks = reversed(node.own_markers)
+        return [
+            read_mark(mark.name, mark.args, mark.kwargs) for mark in marks if mark.name in self._marker_names
+        ]
+
+    def _describe(self, item: pytest.Item) -> tuple[SuiteTest, list[str]]:
+        start, inherited, _ = self._inherited(item.parent)
+        reading = combine([*self._readings(item), *inherited])
+        path, line, _ = item.location
+        source = Source(self._suite.name_from_rootdir(path), (line or 0) + 1)
+        test = SuiteTest(f"{start}::{item.name}", source, reading.claims, default_spec=reading.default_spec)
+        if self._config.docstrings and isinstance(item, pytest.Function):
+            docstring = getattr(item.function, "__doc__", None)
+            test.docstring = docstring if isinstance(docstring, str) else ""
+        return test, reading.problems
+
+    def _lost_tests(self, module: pytest.Module) -> Iterator[Finding]:
+        """`req(some_function)` marks that function and calls it on the test, which then vanishes."""
+        names = "|".join(self._marker_names).encode()
+        try:
+            if not re.search(
+                rb"\b(?:%s)\(\s*+[A-Za-z_][\w.]*+\s*+,?\s*+\)" % names, module.path.read_bytes()
+            ):
+                return
+            from pytest_codegenie.markers.locate import written_markers
+            from pytest_codegenie.markers.modules import parse_file
+
+            markers = list(written_markers(parse_file(module.path), self._marker_names))
+        except (OSError, UnreadableError):
+            return
+        for marker in markers:
+            if marker.lone_name and marker.is_decorator:
+                first, *rest = marker.lone_name.split(".")
+                root = vars(module.obj).get(first, vars(builtins).get(first))
+                value = reduce(lambda owner, name: getattr(owner, name, None), rest, root)
+                if callable(value) and getattr(value, "__name__", "<lambda>") != "<lambda>":
+                    self._drop(module.path, "a malformed marker replaced the test")
+                    source = Source(self._suite.name_of(module.path), marker.line)
+                    yield Finding.of("bad-marker", replaced_test(marker.name, marker.lone_name), source)
+
+
+def _detail(report: pytest.CollectReport) -> str:
+    if isinstance(report.longrepr, tuple):
+        return f" ({report.longrepr[2].removeprefix('Skipped: ')})"
+    errors = [line[1:].strip() for line in report.longreprtext.splitlines() if line.startswith("E ")]
+    return f" ({errors[-1][:200]})" if errors else ""

@@ -1,0 +1,152 @@
+"""Which tests belong to the project, whether or not this run collects them."""
+
+from __future__ import annotations
+
+import ast
+import glob
+import os
+from collections.abc import Container, Iterator
+from fnmatch import fnmatch
+from pathlib import Path
+
+import pytest
+
+from pytest_codegenie.config import Project, is_project
+from pytest_codegenie.errors import UsageError
+from pytest_codegenie.files import absolute, relative
+from pytest_codegenie.specs.discovery import matches_path
+
+
+class Suite:
+    def __init__(self, project: Project, config: pytest.Config) -> None:
+        self.project = project
+        self._config = config
+        self._names: dict[Path, str] = {}
+        self._renamed: dict[str, str] = {}
+        self._nested: dict[Path, bool] = {}
+        self._excluded_paths: list[str] = []
+        self._excluded_marks: list[ast.expr] = []
+        self.unreadable_folders: list[Path] = []
+        for entry in project.config.exclude_tests:
+            if any(sign in entry for sign in ("/", "*", "::", ".py")) or (project.root / entry).exists():
+                self._excluded_paths.append(entry)
+            else:
+                self._excluded_marks.append(_marker_expression(entry, project))
+
+    @property
+    def excludes_by_marker(self) -> bool:
+        return bool(self._excluded_marks)
+
+    def name_of(self, path: Path) -> str:
+        if path not in self._names:
+            self._names[path] = relative(path, self.project.root)
+        return self._names[path]
+
+    def name_from_rootdir(self, name: str) -> str:
+        """The project's name for a path that pytest gives from its rootdir."""
+        if name not in self._renamed:
+            self._renamed[name] = self.name_of(absolute(self._config.rootpath / name))
+        return self._renamed[name]
+
+    def holds_file(self, path: Path) -> bool:
+        name = self.name_of(path)
+        return not self._in_nested_project(path.parent) and not any(
+            matches_path(name, pattern) for pattern in self._excluded_paths
+        )
+
+    def excludes_test(self, nodeid: str, marker_names: Container[str] | None) -> bool:
+        """`marker_names` is None where they are not all known. Such a test stays in the suite."""
+        for pattern in self._excluded_paths:
+            if "::" in pattern and (nodeid == pattern or nodeid.startswith((f"{pattern}::", f"{pattern}["))):
+                return True
+        return marker_names is not None and any(_holds(e, marker_names) for e in self._excluded_marks)
+
+    def test_files(self) -> list[Path]:
+        patterns = self._config.getini("python_files")
+        files: dict[Path, None] = {}
+        for start in self._starts():
+            found = [start] if start.is_file() else self._walk(start)
+            files |= {f: None for f in found if f is start or any(_fits(f, pattern) for pattern in patterns)}
+        return [file for file in files if file.suffix == ".py" and self.holds_file(file)]
+
+    def python_files(self) -> list[Path]:
+        return list(self._walk(self.project.root, quietly=True))
+
+    def _starts(self) -> list[Path]:
+        root, base = self.project.root, self._config.rootpath
+        paths = [
+            absolute(base / match)
+            for pattern in self._config.getini("testpaths")
+            for match in sorted(glob.glob(pattern, root_dir=base, recursive=True)) or self._package(pattern)
+        ]
+        # pytest's own configuration may be that of a larger tree, with this project inside it.
+        inside = [path for path in paths if path.is_relative_to(root) or base.is_relative_to(root)]
+        return inside or [root]
+
+    def _package(self, name: str) -> list[str]:
+        """With `--pyargs`, `testpaths` may name packages."""
+        if not self._config.getoption("pyargs"):
+            return []
+        folders = (self._config.rootpath / prefix / name.replace(".", "/") for prefix in ("", "src"))
+        return [str(folder) for folder in folders if folder.is_dir()]
+
+    def _walk(self, top: Path, quietly: bool = False) -> Iterator[Path]:
+        def note(error: OSError) -> None:
+            if not quietly and self.holds_file(Path(error.filename)):
+                self.unreadable_folders.append(Path(error.filename))
+
+        skipped = [*self._config.getini("norecursedirs"), "__pycache__"]
+        for folder, folders, names in os.walk(top, onerror=note, followlinks=True):
+            here = Path(folder)
+            is_environment = "pyvenv.cfg" in names or "conda-meta" in folders
+            has_settings = "pyproject.toml" in names or "codegenie.toml" in names
+            if (is_environment and here != top) or (has_settings and self._in_nested_project(here)):
+                folders.clear()
+                continue
+            folders[:] = [
+                name
+                for name in sorted(folders)
+                if not any(_fits(here / name, pattern) for pattern in skipped)
+                and not _leads_back(here / name)
+            ]
+            yield from (here / name for name in sorted(names) if name.endswith(".py"))
+
+    def _in_nested_project(self, folder: Path) -> bool:
+        if folder not in self._nested:
+            below_root = folder != self.project.root and folder.is_relative_to(self.project.root)
+            self._nested[folder] = below_root and (
+                self._in_nested_project(folder.parent) or is_project(folder)
+            )
+        return self._nested[folder]
+
+
+def _fits(path: Path, pattern: str) -> bool:
+    """As pytest matches `python_files` and `norecursedirs`."""
+    if "/" not in pattern and os.sep not in pattern:
+        return fnmatch(path.name, pattern)
+    return fnmatch(path.as_posix(), pattern if os.path.isabs(pattern) else f"*/{pattern}")
+
+
+def _leads_back(folder: Path) -> bool:
+    return folder.is_symlink() and any(folder.resolve() == above.resolve() for above in folder.parents)
+
+
+def _marker_expression(text: str, project: Project) -> ast.expr:
+    allowed = (ast.BoolOp, ast.And, ast.Or, ast.UnaryOp, ast.Not, ast.Name, ast.Load)
+    try:
+        expression = ast.parse(text, mode="eval").body
+        if all(isinstance(node, allowed) for node in ast.walk(expression)):
+            return expression
+    except (SyntaxError, ValueError):
+        pass
+    message = f"{project.where('exclude_tests')}: {text!r} is neither a path nor a marker expression."
+    raise UsageError(message, 'Write one like "tests/manual" or "slow and not smoke".')
+
+
+def _holds(expression: ast.expr, names: Container[str]) -> bool:
+    if isinstance(expression, ast.BoolOp):
+        combine = all if isinstance(expression.op, ast.And) else any
+        return combine(_holds(value, names) for value in expression.values)
+    if isinstance(expression, ast.UnaryOp):
+        return not _holds(expression.operand, names)
+    return isinstance(expression, ast.Name) and expression.id in names

@@ -1,0 +1,127 @@
+"""The part of the suite that pytest never collected, read from its source."""
+
+from __future__ import annotations
+
+import sys
+from pathlib import Path, PurePosixPath
+from types import ModuleType
+
+import pytest
+
+from pytest_codegenie.findings import Finding, Source
+from pytest_codegenie.markers.evaluate import Evaluator
+from pytest_codegenie.markers.modules import ModuleFinder
+from pytest_codegenie.markers.reach import ANYTHING
+from pytest_codegenie.markers.scan import Conventions, ScannedTest, Scanner
+from pytest_codegenie.run.inventory import Inventory
+from pytest_codegenie.run.suite import Suite
+from pytest_codegenie.trace.results import Results, SuiteTest, Unknown
+
+
+class Unseen:
+    def __init__(self, config: pytest.Config, suite: Suite, inventory: Inventory, results: Results) -> None:
+        self._config = config
+        self._suite = suite
+        self._inventory = inventory
+        self._results = results
+        project = suite.project
+        import_paths = [*config.getini("pythonpath"), *(Path(entry) for entry in sys.path if entry)]
+        self._finder = ModuleFinder(project.root, import_paths, suite.python_files)
+        self._evaluator = Evaluator(self._finder)
+        conventions = Conventions(
+            project.config.marker_names,
+            tuple(config.getini("python_classes")),
+            tuple(config.getini("python_functions")),
+        )
+        self._scanner = Scanner(self._evaluator, conventions)
+        self._known = {nodeid.partition("[")[0] for nodeid in (*inventory.tests, *inventory.excluded)}
+
+    def add_files(self, files: list[Path], otherwise: str) -> None:
+        """`otherwise` is why they did not run, where collection gave no reason."""
+        with_tests = []
+        for file in files:
+            name = self._suite.name_of(file)
+            above = (str(path) for path in (name, *PurePosixPath(name).parents))
+            why = next(filter(None, map(self._inventory.dropped.get, above)), otherwise)
+            try:
+                if self._add_file(file, name, why):
+                    with_tests.append(file)
+            except RecursionError:
+                self._unknown(
+                    Source(name, 1), f"it nests too deeply to read, and did not run ({why})", {ANYTHING}
+                )
+        self.add_hooks(with_tests)
+
+    def add_hooks(self, files: list[Path]) -> None:
+        """A conftest or plugin may add markers, and it never saw these files' tests."""
+        for hook_file in self._hook_files(files):
+            module = self._evaluator.module(hook_file)
+            patterns = {ANYTHING} if module.problem else self._scanner.side_effects(module)
+            reason = module.problem or "its hooks or fixtures add markers, and some tests were not collected"
+            self._unknown(Source(self._suite.name_of(hook_file), 1), reason, patterns)
+
+    def add_run_time_marks(self, files: list[Path]) -> None:
+        """These files were collected, but a test that does not run never calls `applymarker`."""
+        for file in [*files, *self._hook_files(files)]:
+            patterns = self._scanner.run_time_marks(self._evaluator.module(file))
+            reason = "it adds markers while tests run, and some tests did not"
+            self._unknown(Source(self._suite.name_of(file), 1), reason, patterns)
+
+    def _add_file(self, file: Path, name: str, why: str) -> bool:
+        module = self._evaluator.module(file)
+        if module.problem:
+            self._unknown(Source(name, 1), f"{module.problem}, and it did not run", {ANYTHING})
+            return True
+        tests = {"::".join((name, *test.names)): test for test in self._scanner.tests(module)}
+        added = [
+            self._add_test(nodeid, test, why) for nodeid, test in tests.items() if nodeid not in self._known
+        ]
+        patterns = self._scanner.side_effects(module)
+        self._unknown(Source(name, 1), f"its code adds markers, and it did not run ({why})", patterns)
+        return any(added) or not tests
+
+    def _add_test(self, nodeid: str, scanned: ScannedTest, why: str) -> bool:
+        if self._suite.excludes_test(nodeid, scanned.marker_names):
+            return False
+        source, reading = Source(self._suite.name_of(scanned.path), scanned.line), scanned.reading
+        docstring = scanned.docstring if self._suite.project.config.docstrings else ""
+        test = SuiteTest(nodeid, source, reading.claims, [], why, False, docstring, reading.default_spec)
+        self._results.tests.append(test)
+        self._results.findings += [Finding.of("bad-marker", problem, source) for problem in reading.problems]
+        reason = f"the IDs of {scanned.names[-1]} are computed, and it did not run ({why})"
+        self._unknown(source, reason, scanned.could_link)
+        return True
+
+    def _unknown(self, source: Source, reason: str, patterns: set[str]) -> None:
+        if patterns:
+            self._results.unknowns.append(Unknown(source, reason, frozenset(patterns)))
+
+    def _hook_files(self, files: list[Path]) -> list[Path]:
+        if not files:
+            return []
+        tops = (self._suite.project.root, self._config.rootpath)
+        folders = {above for folder in {file.parent for file in files} for above in (folder, *folder.parents)}
+        inside = (folder for folder in folders if any(folder.is_relative_to(top) for top in tops))
+        found = {file for folder in inside if (file := folder / "conftest.py").exists()}
+        for conftest in list(found):
+            names = self._scanner.plugins_named(self._evaluator.module(conftest))
+            found.update(filter(None, (self._finder.own(name, conftest) for name in names)))
+        for plugin in self._config.pluginmanager.get_plugins():
+            module = plugin if isinstance(plugin, ModuleType) else sys.modules.get(type(plugin).__module__)
+            file = Path(getattr(module, "__file__", None) or "")
+            is_third_party = getattr(module, "__name__", "").startswith(("_pytest", "pytest_codegenie"))
+            if (
+                file.suffix == ".py"
+                and file.name != "conftest.py"
+                and not is_third_party
+                and self._mentions_marker(file)
+            ):
+                found.add(file)
+        return sorted(found)
+
+    def _mentions_marker(self, file: Path) -> bool:
+        try:
+            source = file.read_bytes()
+        except OSError:
+            return False
+        return any(b"mark." + name.encode() in source for name in self._suite.project.config.marker_names)

@@ -1,0 +1,1 @@
+"""Documents to a `Catalog` of requirements and planned cases."""

@@ -1,0 +1,51 @@
+"""Words that hint at what a heading or column holds.
+
+They only tip a balance. Structure decides first, so a spec in a language not listed here still reads.
+"""
+
+from __future__ import annotations
+
+import re
+
+REQUIREMENT_NOUNS = (
+    r"requirements?|anforderung(?:en)?|requisit[oi]s?|requerimientos?|exigences?|vereisten?|krav|wymagani[ae]"
+    r"|gereksinim(?:ler)?|yêu cầu|требовани[ея]|вимог[аи]|要件|要求|需求|요구\s?사항"
+)
+_CRITERIA = (
+    r"acceptance criteri(?:a|on)|(?:akzeptanz|abnahme)kriterien|crit[eé]rios de aceit\w+"
+    r"|criterios de aceptaci[oó]n|critères d['’]acceptation|criteri di accettazione|acceptatiecriteria"
+    r"|критерии при[её]мки|受け?入れ?(?:基準|条件)|验收标准|驗收標準|(?:수용|인수|승인)\s?(?:기준|조건)"
+)
+
+REQUIREMENT_WORD = re.compile(rf"(?i){REQUIREMENT_NOUNS}|\bcriteri(?:a|on)\b|\breqs?\b|{_CRITERIA}")
+CRITERIA = re.compile(rf"(?i){_CRITERIA}|^acs?$")
+OBLIGATION = re.compile(
+    r"(?i)\b(?:shall|must|should|muss|müssen|soll|doit|doivent|debe|deben|deberá|deve|devem|должн[аоы]|должен)\b"
+    r"|なければならない|必须|应当|해야"
+)
+#: Lists of numbered things that are not requirements.
+OTHER_THINGS = re.compile(
+    r"(?:(?:open|known|key|resolved|design|technical|locked|implementation|review|outstanding|project) )?"
+    r"(?:hazards?|risks?|threats?|questions?|decisions?|issues?|findings?|bugs?|defects?|assumptions?"
+    r"|(?:sub)?tasks?|action items?|actions?|milestones?|todos?|gaps?|alternatives?|options?|terms?"
+    r"|glossary|definitions|abbreviations|acronyms|personas?|stakeholders?|errors?|error codes?|non-goals"
+    r"|risiken|riesgos|risques|riscos|aufgaben|tareas|tâches|tarefas|offene fragen|リスク|タスク|风险|任务)"
+    r"(?: (?:log|list|register|assessment|analysis|breakdown|considered)| ?(?:/|&|and) ?\w+(?: \w+)?)?"
+)
+#: Sections that point at requirements defined somewhere else.
+MENTIONS = re.compile(
+    r"(?:related|see also|references?|dependenc(?:y|ies)|depends on|blocks|blocked by|prerequisites|links"
+    r"|parents?|children|implements|supersedes|(?:table of )?contents|index|changes|change ?log"
+    r"|(?:revision|change|version|document) history|release notes|clarifications|qa results|dev notes"
+    r"|dev agent record|senior developer review|(?:applicable|referenced?|related|external) documents"
+    r"|related (?:requirements?|specs?|work|stories)|(?:parent|upstream|downstream|child) requirements?"
+    r"|requirements? (?:addressed|covered|implemented|satisfied)|referenzen|referencias|références|参照|参考)"
+    r"(?: \(.*\))?"
+)
+MATRIX = re.compile(
+    r"(?:(?:requirements?|test|fr|ac) )?(?:traceability|coverage (?:map|matrix))(?: (?:matrix|table|map))?"
+    r"|(?:requirements?|fr|ac) (?:coverage|mapping)|rtm"
+)
+TEST_CASES = re.compile(r"(?:\w+ )?test (?:cases?|plan|scenarios)|(?:unit |integration )?tests")
+NON_COVERAGE = re.compile(r"(?:explicit )?non[- ]?coverage|not covered")
+DOCUMENT_CONTROL = re.compile(r"document (?:control|information|info|metadata)")

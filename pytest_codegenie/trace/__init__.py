@@ -1,0 +1,1 @@
+"""Catalog and results to verdicts and gates. Pure functions."""

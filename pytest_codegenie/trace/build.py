@@ -1,0 +1,134 @@
+"""A catalog and a run's results to a trace."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import replace
+from fnmatch import fnmatchcase
+
+from pytest_codegenie.config import Config
+from pytest_codegenie.findings import Finding, counted, in_order, natural_key
+from pytest_codegenie.specs.model import Catalog
+from pytest_codegenie.trace.linking import Linking, could_link, link
+from pytest_codegenie.trace.model import (
+    NOT_COUNTED,
+    BlindSpot,
+    Run,
+    Trace,
+    TracedCase,
+    TracedRequirement,
+    TracedTest,
+    summarise,
+)
+from pytest_codegenie.trace.results import Results, SuiteTest, outcome_of
+from pytest_codegenie.trace.selection import Selection
+from pytest_codegenie.trace.verdicts import judge
+
+_MAX_PARTIAL_REASONS = 50
+
+
+def build_trace(
+    catalog: Catalog, results: Results, config: Config, selection: Selection | None = None
+) -> Trace:
+    linking = link(catalog, results.tests, config)
+    requirements = [TracedRequirement(**vars(requirement)) for requirement in catalog.requirements]
+    cases = [TracedCase(**vars(case)) for case in catalog.cases]
+    tests = sorted(
+        (_traced(test, linking) for test in results.tests), key=lambda test: natural_key(test.nodeid)
+    )
+    spots = [BlindSpot(u.source, u.reason, could_link(u, catalog)) for u in results.unknowns]
+    findings = [*catalog.findings, *results.findings, *(finding for finding, _ in linking.findings)]
+    reasons = list(results.partial_reasons)
+    if selection:
+        requirements = [
+            requirement for requirement in requirements if requirement.key in selection.requirements
+        ]
+        cases = [case for case in cases if case.key in selection.cases]
+        tests = [test for test in tests if selection.wants(linking.by_test[test.nodeid])]
+        spots = [_narrowed(spot, selection) for spot in spots]
+        findings = list(_narrowed_findings([*catalog.findings, *results.findings], linking, tests, selection))
+        reasons.insert(0, f"narrowed by --req-select={','.join(selection.globs)}")
+    for requirement in requirements if linking.missing else ():
+        keys = (requirement.key, *requirement.cases)
+        requirement.missing_tests = [name for key in keys for name in linking.missing.get(key, ())]
+    spots = sorted(
+        (spot for spot in spots if spot.could_link != []), key=lambda spot: (spot.source, spot.reason)
+    )
+    reasons += _partial_reasons(tests, spots)
+    run = Run(
+        complete=not reasons,
+        partial_reasons=reasons,
+        selection=list(selection.globs) if selection else [],
+        allow_skips=config.allow_skips,
+        exclude_tests=list(config.exclude_tests),
+        blind_spots=spots,
+    )
+    judge(requirements, cases, tests, run)
+    findings += _coverage_findings(requirements, cases)
+    return Trace(run, summarise(requirements), catalog.specs, requirements, cases, tests, in_order(findings))
+
+
+def _traced(test: SuiteTest, linking: Linking) -> TracedTest:
+    outcome, message = outcome_of(test.attempts)
+    if outcome == "not-run":
+        message = test.why_not_run
+    links = linking.by_test[test.nodeid]
+    return TracedTest(
+        test.nodeid,
+        outcome,
+        test.source,
+        message,
+        test.collected,
+        links.requirements,
+        links.cases,
+        test.claims,
+        test.attempts,
+    )
+
+
+def _narrowed(spot: BlindSpot, selection: Selection) -> BlindSpot:
+    if spot.could_link is None:
+        return spot
+    return replace(spot, could_link=[key for key in spot.could_link if key in selection.requirements])
+
+
+def _narrowed_findings(
+    others: list[Finding], linking: Linking, tests: list[TracedTest], selection: Selection
+) -> Iterator[Finding]:
+    nodeids, sources = {test.nodeid for test in tests}, {test.source for test in tests}
+    chosen = {*selection.requirements, *selection.cases}
+    chosen |= {key.partition(":")[2] for key in chosen}
+    for finding, nodeid in [*((finding, None) for finding in others), *linking.findings]:
+        is_selected = any(
+            subject in chosen or any(fnmatchcase(subject, glob) for glob in selection.globs)
+            for subject in finding.subjects
+        )
+        # What concerns no ID in particular, such as an unreadable spec, may concern a selected one.
+        is_general = not finding.subjects and finding.code != "bad-marker"
+        if is_selected or is_general or nodeid in nodeids or finding.source in sources:
+            yield finding
+
+
+def _partial_reasons(tests: list[TracedTest], spots: list[BlindSpot]) -> list[str]:
+    causes = Counter(test.message for test in tests if test.outcome == "not-run")
+    reasons = [f"cannot tell what {spot.source} links: {spot.reason}" for spot in spots]
+    reasons += [f"{counted(count, 'test')} did not run: {cause}" for cause, count in sorted(causes.items())]
+    if len(reasons) > _MAX_PARTIAL_REASONS:
+        reasons[_MAX_PARTIAL_REASONS:] = [f"and {len(reasons) - _MAX_PARTIAL_REASONS} more"]
+    return reasons
+
+
+def _coverage_findings(requirements: list[TracedRequirement], cases: list[TracedCase]) -> Iterator[Finding]:
+    wanted = {key for r in requirements if r.verdict not in NOT_COUNTED for key in r.cases}
+    for case in cases:
+        if case.defined and case.key in wanted and not case.tests:
+            message = (
+                f'No test is marked with {case.key}. Add req("{case.key}") to the test that carries it out.'
+            )
+            yield Finding.of("unbound-case", message, case.source, case.key)
+    for requirement in requirements:
+        if requirement.verdict == "withdrawn":
+            for nodeid in requirement.tests:
+                message = f"{requirement.key} is withdrawn, but {nodeid} still links it. Remove the link."
+                yield Finding.of("withdrawn-linked", message, requirement.source, requirement.key)

@@ -1,0 +1,61 @@
+"""Whether a trace is good enough."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from fractions import Fraction
+
+from pytest_codegenie.findings import counted, first_few
+from pytest_codegenie.trace.model import Trace
+
+
+@dataclass(frozen=True)
+class Gates:
+    strict: bool = False
+    fail_under: float | None = None
+
+    def __bool__(self) -> bool:
+        return self.strict or self.fail_under is not None
+
+
+@dataclass(frozen=True)
+class GateResult:
+    name: str
+    #: Empty when the gate passed.
+    shortfalls: list[str]
+
+
+def check(trace: Trace, gates: Gates) -> list[GateResult]:
+    results = []
+    summary = trace.summary
+    unsound = _why_unsound(trace)
+    if gates.strict:
+        gaps = [requirement.key for requirement in trace.requirements if requirement.is_gap]
+        errors = [f for f in trace.findings if f.severity == "error" and f.code != "unreadable-spec"]
+        shortfalls = [f"{len(gaps)} of {summary.total} not verified ({first_few(gaps)})"] if gaps else []
+        if errors:
+            codes = ", ".join(sorted({finding.code for finding in errors}))
+            shortfalls.append(f"{counted(len(errors), 'error finding')} ({codes})")
+        results.append(GateResult("strict", unsound + shortfalls))
+    if gates.fail_under is not None:
+        # Exact, since the percentage that is shown may have been rounded up to the limit.
+        below = summary.total and Fraction(100 * summary.verified, summary.total) < Fraction(
+            str(gates.fail_under)
+        )
+        shortfall = f"{summary.verified} of {summary.total} verified is below {gates.fail_under:g}%"
+        results.append(
+            GateResult(f"fail-under={gates.fail_under:g}", unsound + ([shortfall] if below else []))
+        )
+    return results
+
+
+def _why_unsound(trace: Trace) -> list[str]:
+    """What fails every gate, because the totals cannot be trusted."""
+    reasons = []
+    if unreadable := [finding.source.path for finding in trace.findings if finding.code == "unreadable-spec"]:
+        reasons.append(f"cannot read {first_few(unreadable)}")
+    if not trace.summary.total:
+        reasons.append("there is no requirement to count")
+    if blind := list(dict.fromkeys(spot.source.path for spot in trace.run.blind_spots)):
+        reasons.append(f"cannot tell what the tests in {first_few(blind)} link")
+    return reasons

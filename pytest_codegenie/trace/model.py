@@ -1,0 +1,118 @@
+"""The trace: everything that a report shows. `schemas/trace.schema.json` describes it as stored."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import Literal, get_args
+
+from pytest_codegenie.findings import Finding, Source
+from pytest_codegenie.markers.claims import Claim
+from pytest_codegenie.specs.model import Case, Requirement, SpecInfo
+from pytest_codegenie.trace.results import Attempt, Outcome
+
+SCHEMA = "codegenie.trace/1"
+
+Verdict = Literal[
+    "withdrawn",
+    "deferred",
+    "failed",
+    "untested",
+    "skipped",
+    "incomplete",
+    "flaky",
+    "suspect",
+    "hollow",
+    "verified",
+]
+VERDICTS: tuple[Verdict, ...] = get_args(Verdict)
+NOT_COUNTED = frozenset({"withdrawn", "deferred"})
+
+
+@dataclass
+class TracedRequirement(Requirement):
+    #: The tests that link it, by its own ID or through its cases.
+    tests: list[str] = field(default_factory=list)
+    #: The entries of `named_tests`, its own and its cases', that match no test.
+    missing_tests: list[str] = field(default_factory=list)
+    verdict: Verdict = "untested"
+    reasons: list[str] = field(default_factory=list)
+
+    @property
+    def is_gap(self) -> bool:
+        return self.verdict != "verified" and self.verdict not in NOT_COUNTED
+
+
+@dataclass
+class TracedCase(Case):
+    tests: list[str] = field(default_factory=list)
+
+
+@dataclass
+class TracedTest:
+    nodeid: str
+    outcome: Outcome
+    source: Source
+    #: The failure, the reason for the skip, or why it did not run.
+    message: str = ""
+    collected: bool = True
+    #: Keys of what it links directly.
+    requirements: list[str] = field(default_factory=list)
+    cases: list[str] = field(default_factory=list)
+    claims: list[Claim] = field(default_factory=list)
+    attempts: list[Attempt] = field(default_factory=list)
+
+
+@dataclass
+class BlindSpot:
+    """Tests that did not run and may link requirements, though we cannot tell which."""
+
+    source: Source
+    reason: str
+    #: Keys; None for any requirement at all.
+    could_link: list[str] | None
+
+
+@dataclass
+class Run:
+    complete: bool = True
+    partial_reasons: list[str] = field(default_factory=list)
+    commit: str | None = None
+    dirty: bool = False
+    labels: list[str] = field(default_factory=list)
+    #: The globs of `--req-select`.
+    selection: list[str] = field(default_factory=list)
+    allow_skips: bool = False
+    exclude_tests: list[str] = field(default_factory=list)
+    blind_spots: list[BlindSpot] = field(default_factory=list)
+
+
+@dataclass
+class Summary:
+    total: int
+    verified: int
+    percent: float
+    by_verdict: dict[str, int]
+
+
+@dataclass
+class Trace:
+    run: Run
+    summary: Summary
+    specs: list[SpecInfo]
+    requirements: list[TracedRequirement]
+    cases: list[TracedCase]
+    tests: list[TracedTest]
+    findings: list[Finding]
+
+
+def summarise(requirements: list[TracedRequirement]) -> Summary:
+    counts = dict.fromkeys(VERDICTS, 0)
+    for requirement in requirements:
+        counts[requirement.verdict] += 1
+    total = len(requirements) - counts["withdrawn"] - counts["deferred"]
+    verified = counts["verified"]
+    percent = round(100 * verified / total, 1) if total else 0.0
+    if 0 < verified < total:
+        # One gap in 5,000 must not read as 100%.
+        percent = min(max(percent, 0.1), 99.9)
+    return Summary(total, verified, percent, {verdict: n for verdict, n in counts.items() if n})
