@@ -54,7 +54,7 @@ def _wide_encoding(data: bytes) -> str | None:
             return encoding
     even, odd = data[:2000:2], data[1:2000:2]
     for high, low, encoding in ((odd, even, "utf-16-le"), (even, odd, "utf-16-be")):
-        if high.count(0) * 2 > len(high) and low.count(0) * 10 < len(low):
+        if high.count(0) * 2 > len(high) and sum(byte < 9 for byte in low) * 10 < len(low):
             return encoding
     return None
 

@@ -20,6 +20,7 @@ _CORE_TAGS = {None, "!"} | {
     f"tag:yaml.org,2002:{name}"
     for name in ("str", "int", "float", "bool", "null", "map", "seq", "set", "omap", "timestamp", "binary")
 }
+_TOO_DEEP = f"It nests deeper than {MAX_DEPTH} levels. Flatten it."
 _NULLS = {"", "~", "null", "Null", "NULL"}
 
 
@@ -61,6 +62,8 @@ def load_all(text: str) -> list[Value]:
     except yaml.MarkedYAMLError as error:
         mark = error.problem_mark or error.context_mark
         line = mark.line + 1 if mark else 1
+        if "nesting depth" in str(error.problem):  # newer parsers see it before we do
+            raise UnsafeYamlError(_TOO_DEEP, line) from error
         raise UnreadableError(f"It is not valid YAML: {error.problem}. Correct that line.", line) from error
     except (yaml.YAMLError, UnicodeError) as error:
         problem = getattr(error, "reason", error)
@@ -88,7 +91,7 @@ def _build(loader: Any) -> list[Value]:
                 anchors[event.anchor] = value, 1
         elif kind is yaml.MappingStartEvent or kind is yaml.SequenceStartEvent:
             if len(stack) > MAX_DEPTH:
-                raise UnsafeYamlError(f"It nests deeper than {MAX_DEPTH} levels. Flatten it.", line)
+                raise UnsafeYamlError(_TOO_DEEP, line)
             stack.append(_Open(kind is yaml.MappingStartEvent, event.anchor, size, []))
             size += 1
             continue

@@ -58,6 +58,8 @@ def propose(project: Project, readers: Sequence[SpecReader]) -> Proposal:
             undefined |= unknown
             chosen |= {by_key[key].source.path for key in keys}
     # Specs that no test names yet are the very gaps that the matrix is for.
+    folders = {PurePosixPath(name).parent for name in chosen} - {PurePosixPath(".")}
+    chosen |= {name for name in _defining(everything) if PurePosixPath(name).parent in folders}
     chosen |= _defining(load_catalog(bare, readers))
     chosen = chosen or _defining(everything)
     chosen |= _linking(shelf, everything, chosen)

@@ -289,6 +289,9 @@ class Evaluator:
             return Mark(
                 name.removeprefix(MARK).removesuffix(".with_args"), args, kwargs, scope.path, node.lineno
             )
+        if isinstance(callee, Mark) and callee.args and len(args) == 1 and not isinstance(args[0], str):
+            # A finished mark, applied to a test by hand.
+            return Opaque([callee, *args])
         if isinstance(callee, Mark):
             return Mark(callee.name, callee.args + args, callee.kwargs | kwargs, scope.path, node.lineno)
         if name == "pytest.param":

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import ast
 import builtins
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 from pathlib import Path
@@ -88,9 +88,9 @@ class Scanner:
                 suspects += value.scope.effects
         return self._reach.of(suspects) | self.run_time_marks(module)
 
-    def run_time_marks(self, module: Module) -> set[str]:
-        """What `request.applymarker` and its like could link, once a test runs."""
-        definitions = self._definitions(module.scope)
+    def run_time_marks(self, module: Module, matters: Callable[[str], bool] = bool) -> set[str]:
+        """What `request.applymarker` and its like could link, in the functions whose names matter."""
+        definitions = (pair for pair in self._definitions(module.scope) if matters(pair[0]))
         functions = (
             f for name, f in definitions if isinstance(f, Function) and not _is_collection_hook(name)
         )

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import defaultdict
 from dataclasses import dataclass
 
@@ -10,6 +11,8 @@ import pytest
 from pytest_codegenie.trace.results import Attempt, AttemptOutcome
 
 _MAX_MESSAGE = 2000
+# It would make two runs with the same evidence differ.
+_ADDRESS = re.compile(r" at 0x[0-9a-fA-F]+(?=>)")
 _WORST_FIRST: tuple[AttemptOutcome, ...] = ("rerun", "failed", "xfailed", "xpassed", "skipped", "passed")
 
 
@@ -87,7 +90,7 @@ class AttemptLog:
 
 def _worsen(current: _Open, outcome: AttemptOutcome, message: str) -> None:
     if _WORST_FIRST.index(outcome) < _WORST_FIRST.index(current.outcome):
-        current.outcome, current.message = outcome, message[:_MAX_MESSAGE]
+        current.outcome, current.message = outcome, _ADDRESS.sub("", message[:_MAX_MESSAGE])
 
 
 def _outcome(report: pytest.TestReport) -> AttemptOutcome:
@@ -107,5 +110,5 @@ def _message(report: pytest.TestReport) -> str:
         return str(report.longrepr[2]).removeprefix("Skipped: ").removeprefix("Skipped")
     if crash := getattr(report.longrepr, "reprcrash", None):
         return str(crash.message)
-    lines = report.longreprtext.strip().splitlines()
+    lines = str(report.longrepr or "").strip().splitlines()
     return next((line[1:].strip() for line in lines if line.startswith("E ")), "\n".join(lines))

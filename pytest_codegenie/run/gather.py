@@ -11,7 +11,7 @@ from pytest_codegenie.findings import Source
 from pytest_codegenie.run import causes
 from pytest_codegenie.run.inventory import Inventory
 from pytest_codegenie.run.suite import Suite
-from pytest_codegenie.trace.results import Attempt, Results, SuiteTest, Unknown
+from pytest_codegenie.trace.results import Attempt, Results, Unknown
 
 _ADDS_MARKS = (b"applymarker", b"add_marker")
 
@@ -47,7 +47,7 @@ def gather(
     )
     files = [f for f in dict.fromkeys([*suite.test_files(), *broken]) if suite.name_of(f) not in whole]
     files = [file for file in files if suite.holds_file(file)]
-    cut_short = {test.nodeid.partition("::")[0] for test in results.tests if not _was_called(test)}
+    cut_short = {test.nodeid.partition("::")[0] for test in results.tests if not test.ran_to_its_end}
     marking = _adding_marks([root / name for name in sorted(cut_short)], root)
     if files or marking:
         from pytest_codegenie.run.unseen import Unseen
@@ -62,10 +62,6 @@ def gather(
             Unknown(Source(suite.name_of(folder), 1), "it cannot be read", frozenset("*"))
         )
     return results
-
-
-def _was_called(test: SuiteTest) -> bool:
-    return any(attempt.outcome == "passed" for attempt in test.attempts)
 
 
 def _adding_marks(files: list[Path], root: Path) -> list[Path]:

@@ -62,8 +62,16 @@ class Unseen:
 
     def add_run_time_marks(self, files: list[Path]) -> None:
         """These files were collected, but a test that does not run never calls `applymarker`."""
-        for file in [*files, *self._hook_files(files)]:
-            patterns = self._scanner.run_time_marks(self._evaluator.module(file))
+        tests = [test for test in self._results.tests if test.collected]
+        never_started = {test.nodeid.partition("::")[0] for test in tests if not test.attempts}
+        unfinished = {_function_name(test) for test in tests if not test.ran_to_its_end}
+        finished = {_function_name(test) for test in tests} - unfinished
+        missed = [file for file in files if self._suite.name_of(file) in never_started]
+        # Fixtures and hooks serve every test, so they matter only where one never started.
+        shared = {*missed, *self._hook_files(missed)}
+        for file in sorted({*files, *shared}):
+            matters = (lambda name: name not in finished) if file in shared else unfinished.__contains__
+            patterns = self._scanner.run_time_marks(self._evaluator.module(file), matters)
             reason = "it adds markers while tests run, and some tests did not"
             self._unknown(Source(self._suite.name_of(file), 1), reason, patterns)
 
@@ -125,3 +133,7 @@ class Unseen:
         except OSError:
             return False
         return any(b"mark." + name.encode() in source for name in self._suite.project.config.marker_names)
+
+
+def _function_name(test: SuiteTest) -> str:
+    return test.nodeid.partition("[")[0].rpartition("::")[2]

@@ -15,6 +15,7 @@ _TEST_NAME = re.compile(
     r"(?P<file>[\w./\\-]{1,300}\.py)(?P<inner>(?:::\w++)++(?:\[[^\]\n]{0,200}\])?)?"
     r"|(?P<name>(?:\w++::)*+test_\w++|(?:\w++::)++test\w++|Test\w++\.test\w++)(?P<id>\[[^\]\n]{0,200}\])?"
 )
+_SLASH_BETWEEN_TESTS = re.compile(r"\b(test_\w++)/(?=test_\w++(?!\.py|/\w++\.py))")
 _WILDCARD = re.compile(rf"(?:{WORD})[-_.]?\*")
 _RANGE_MARK = re.compile(r"\s?(?:\.{2,3}|…|[–—~]|--)\s?|\s(?:-|through|thru|to)\s")
 _LIST_MARK = re.compile(r"\s?/\s?-?|,\s?-?")
@@ -35,7 +36,7 @@ class References:
 
 def find_references(text: str, rules: IdRules, line: int = 1) -> References:
     found = References()
-    text = " ".join(text.replace("`", " ").split())
+    text = _SLASH_BETWEEN_TESTS.sub(r"\1 ", " ".join(text.replace("`", " ").split()))
     position = 0
     while start := _START.search(text, position):
         position = start.start()

@@ -49,6 +49,10 @@ class SuiteTest:
     docstring: str = ""
     default_spec: str | None = None
 
+    @property
+    def ran_to_its_end(self) -> bool:
+        return any(attempt.outcome not in ("skipped", "unfinished") for attempt in self.attempts)
+
 
 @dataclass(frozen=True)
 class Unknown:

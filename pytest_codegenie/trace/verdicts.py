@@ -92,7 +92,7 @@ def _decide(
     tests, children = evidence.tests, evidence.children
     if requirement.status == "withdrawn" or (requirement.status == "deferred" and not tests):
         why = f": {requirement.status_reason}" if requirement.status_reason else ""
-        return requirement.status, [f"{requirement.status} at {requirement.source}{why}"]
+        return requirement.status, [f"{requirement.status}{why} ({requirement.source})"]
 
     failures = evidence.reasons("failed") + [
         f"its child {c.key} failed" for c in children if c.verdict == "failed"

@@ -13,7 +13,7 @@ from pytest_codegenie.specs.ids import IdRules, family, is_case_id, is_other_ite
 from pytest_codegenie.specs.markdown.blocks import Block
 from pytest_codegenie.specs.markdown.sections import Section
 from pytest_codegenie.specs.marked import END_BOLD, WRAP, lines, plain
-from pytest_codegenie.specs.openers import Opener, parse_opener
+from pytest_codegenie.specs.openers import CHECKBOX, Opener, parse_opener
 from pytest_codegenie.specs.references import find_references
 from pytest_codegenie.specs.vocabulary import OBLIGATION
 
@@ -71,7 +71,9 @@ def _starts_anew(opener: Opener, leader: Opener | None, line_above: str) -> bool
     )
     if leader and (leader.emphasised, leader.separated) == (opener.emphasised, opener.separated):
         ends_mid_sentence = above.endswith((",", " see", " and", " in", " of", " by", " to", " with", " per"))
-        return follows_ending or (not ends_mid_sentence and bool(plain(opener.rest)))
+        words = plain(opener.rest)
+        starts_sentence = opener.separated and words[:1].isupper()
+        return follows_ending or starts_sentence or (bool(words) and not ends_mid_sentence)
     return follows_ending and (opener.emphasised or opener.separated)
 
 
@@ -88,9 +90,9 @@ def of_block(block: Block, section: Section, rules: IdRules) -> Candidate | None
 
 
 def entry_of(opener: Opener, block: Block, rules: IdRules) -> Entry:
-    entry = Entry(
-        opener.id, block.line, form=(block.kind, block.level, opener.emphasised, bool(opener.title))
-    )
+    has_box = CHECKBOX.match(block.text) is not None
+    is_subheading = block.kind == "paragraph" and bool(opener.title) and block.text.endswith(END_BOLD)
+    entry = Entry(opener.id, block.line, form=(block.kind, opener.emphasised, has_box, is_subheading))
     words = plain(opener.rest)
     if block.kind == "heading":
         entry.title, entry.form = words, ("heading", block.level)
@@ -145,7 +147,23 @@ def screen(candidates: list[Candidate], rules: IdRules, is_plan: bool) -> list[C
         elif candidate.section.role == "matrix" and entry.kind == "definition" and not candidate.certain:
             entry.kind = "summary"
         kept.append(candidate)
+    _set_restatements_apart(kept)
     return kept
+
+
+def _set_restatements_apart(candidates: list[Candidate]) -> None:
+    """A section that only goes over earlier IDs again is about them, even in the form that defined them."""
+    first: dict[str, Candidate] = {}
+    by_section: dict[Section, list[Candidate]] = {}
+    for candidate in candidates:
+        first.setdefault(candidate.entry.id, candidate)
+        by_section.setdefault(candidate.section, []).append(candidate)
+    for section, members in by_section.items():
+        originals = [first[member.entry.id].section for member in members]
+        if section not in originals and not _within_requirements(section):
+            if len(members) > 1 or _within_requirements(originals[0]):
+                for member in members:
+                    member.entry.form += (section,)
 
 
 def _words(candidate: Candidate) -> str:

@@ -111,7 +111,8 @@ def _take_or_hold(owner: _Open, block: Block, section: Section, rules: IdRules) 
     paragraphs = owner.candidate.entry.paragraphs
     before = len(paragraphs)
     _take_block(owner.candidate, block, section, rules)
-    if CRITERIA.fullmatch(plain(block.text[:80]).rstrip(":：")):
+    name = plain(block.text[:80]).rstrip(":：")
+    if CRITERIA.fullmatch(name) or (block.kind == "heading" and ":" not in name):
         owner.labels += paragraphs[before:]
         del paragraphs[before:]
     elif len(paragraphs) > before:

@@ -1,0 +1,1 @@
+"""Speed and memory, as ratios from paired runs. Run `python -m benchmarks`."""

@@ -1,0 +1,67 @@
+"""Run two commands in alternating pairs, and compare what they cost."""
+
+from __future__ import annotations
+
+import os
+import statistics
+import subprocess
+import tempfile
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+
+@dataclass(frozen=True)
+class Cost:
+    cpu_seconds: float
+    peak_kib: int
+
+
+@dataclass(frozen=True)
+class Ratio:
+    name: str
+    samples: list[float]
+    target: float | None = None
+
+    @property
+    def median(self) -> float:
+        return statistics.median(self.samples)
+
+    @property
+    def met(self) -> bool:
+        return self.target is None or self.median <= self.target
+
+    def __str__(self) -> str:
+        goal = f", target {self.target} {'met' if self.met else 'MISSED'}" if self.target else ""
+        spread = f"{min(self.samples):.2f} to {max(self.samples):.2f}"
+        return f"{self.name}: median {self.median:.2f} ({spread}, {len(self.samples)} pairs){goal}"
+
+
+def cost_of(command: Sequence[str], folder: Path) -> Cost:
+    environment = {name: value for name, value in os.environ.items() if name != "PYTHONDONTWRITEBYTECODE"}
+    with tempfile.TemporaryFile() as output:
+        process = subprocess.Popen(command, cwd=folder, stdout=output, stderr=output, env=environment)
+        _, status, usage = os.wait4(process.pid, 0)
+        process.returncode = os.waitstatus_to_exitcode(status)
+        if process.returncode:
+            output.seek(0)
+            raise SystemExit(f"{' '.join(command)} failed:\n{output.read().decode()[-2000:]}")
+    return Cost(usage.ru_utime + usage.ru_stime, usage.ru_maxrss)
+
+
+def paired(baseline: Callable[[], Cost], ours: Callable[[], Cost], pairs: int) -> list[tuple[Cost, Cost]]:
+    """One run of each warms the caches. Then they take turns at going first, so that drift cancels."""
+    baseline(), ours()
+    results = []
+    for index in range(pairs):
+        costs = {run: run() for run in ((ours, baseline) if index % 2 else (baseline, ours))}
+        results.append((costs[baseline], costs[ours]))
+    return results
+
+
+def cpu_ratio(name: str, results: list[tuple[Cost, Cost]], target: float | None = None) -> Ratio:
+    return Ratio(f"{name}, CPU", [ours.cpu_seconds / base.cpu_seconds for base, ours in results], target)
+
+
+def memory_ratio(name: str, results: list[tuple[Cost, Cost]], target: float | None = None) -> Ratio:
+    return Ratio(f"{name}, memory", [ours.peak_kib / base.peak_kib for base, ours in results], target)

@@ -1,0 +1,79 @@
+import re
+import shutil
+
+import pytest
+from wcwidth import wcswidth
+
+from harness import REPOSITORY
+
+
+def section(run):
+    return run.stdout.partition("= requirements =")[2].splitlines()[1:-1]
+
+
+@pytest.fixture
+def sample(project):
+    (project.root / "pytest.ini").unlink()
+    shutil.copytree(REPOSITORY / "fixtures/lending-library", project.root, dirs_exist_ok=True)
+    return project
+
+
+@pytest.mark.req("REQ-PKG-03")
+def test_sample_project(sample):
+    run = sample.trace()
+    assert run.status == 0
+    assert run.verdicts == {
+        "REQ-LOAN-01": "verified",
+        "REQ-LOAN-02": "verified",
+        "REQ-LOAN-03": "incomplete",
+        "REQ-LOAN-04": "deferred",
+        "AC-1": "verified",
+        "AC-2": "skipped",
+        "AC-3": "untested",
+    }
+
+
+@pytest.mark.req("REQ-OUT-01")
+@pytest.mark.parametrize("width", [50, 80, 160])
+def test_matrix_fits_and_shows_the_evidence(sample, width):
+    sample.write("specs/wide.md", f"- **FR-1** {'利用者は本を借りられる' * 9}\n- **FR-2** {'x' * 100}")
+    lines = section(sample.pytest("--req-matrix", COLUMNS=str(width)))
+    assert max(map(wcswidth, lines)) <= width
+    assert any(re.match(r"REQ-LOAN-03 +incomplete", line) for line in lines)
+    for wanted in ("specs/loans.md", "TEST-LOAN-04", "(unbound)", "test_renewal", "xfailed:"):
+        assert wanted in "\n".join(lines)
+
+
+@pytest.mark.req("REQ-OUT-01")
+def test_colour_is_ours_alone(project):
+    project.write("specs/a.md", "- **FR-1** Ring \x07 and \x1b[2J clear.")
+    project.tests('@pytest.mark.req("FR-1")\ndef test_a(): pass')
+    plain, coloured = project.pytest("--req-matrix"), project.pytest("--req-matrix", "--color=yes")
+    assert r"Ring \x07 and \x1b[2J clear" in plain.stdout
+    assert "\x1b" not in plain.stdout
+    assert "\x1b[32mverified" in coloured.stdout
+
+
+@pytest.mark.req("REQ-OUT-02")
+def test_large_catalog(project):
+    project.spec(*(f"FR-{n}" for n in range(1, 61)))
+    project.tests("""
+        @pytest.mark.parametrize("n", [pytest.param(n, marks=pytest.mark.req(f"FR-{n}")) for n in range(2, 61)])
+        def test_a(n): assert n != 30
+    """)
+
+    def rows(*args):
+        lines = section(project.pytest("--req-matrix", "-rN", *args))
+        return [line.split()[:2] for line in lines if line.startswith(("FR-", "specs/"))]
+
+    assert rows() == [["specs/spec.md", "58/60"], ["FR-30", "failed"], ["FR-1", "untested"]]
+    assert len(rows("-v")) == 60
+
+
+@pytest.mark.req("REQ-OUT-03")
+def test_without_specs(project):
+    project.tests('@pytest.mark.req("REQ-A-01")\ndef test_a(): pass')
+    run = project.trace()
+    assert "REQ-A-01 tests/test_it.py::test_a (passed)" in run.words
+    assert "gaps cannot be seen" in run.words
+    assert (run.status, run.trace["summary"]["verified"]) == (0, 0)
