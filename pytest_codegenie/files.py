@@ -6,6 +6,7 @@ import codecs
 import os
 import re
 import stat
+from collections.abc import Iterable
 from pathlib import Path
 
 from pytest_codegenie.errors import UnreadableError
@@ -72,18 +73,19 @@ def absolute(path: Path) -> Path:
     return Path(os.path.abspath(path))
 
 
-def write_whole(path: Path, data: bytes) -> None:
+def write_whole(path: Path, data: bytes | Iterable[bytes]) -> None:
     """Replace the file in one step, so that no reader or crash sees half of it."""
+    pieces = [data] if isinstance(data, bytes) else data
     if _is_stream(path):
         with path.open("ab") as stream:
-            stream.write(data)
+            stream.writelines(pieces)
         return
     target = path.resolve()
     target.parent.mkdir(parents=True, exist_ok=True)
     draft = target.with_name(f".codegenie-{os.urandom(6).hex()}.tmp")
     try:
         with draft.open("xb") as file:
-            file.write(data)
+            file.writelines(pieces)
             file.flush()
             os.fsync(file.fileno())
         if target.exists():

@@ -11,11 +11,10 @@ from typing import Literal
 ERROR_CODES = frozenset(
     {"unknown-id", "ambiguous-id", "duplicate-id", "bad-marker", "unreadable-spec", "parent-cycle"}
 )
-# Bounded, because int() refuses very long digit strings.
-_NUMBER = re.compile(r"(\d{1,18})")
+_NUMBER = re.compile(r"([0-9]+)")
 
 
-@dataclass(frozen=True, order=True)
+@dataclass(frozen=True, order=True, slots=True)
 class Source:
     """A line of a file. The path is relative to the project and uses `/`."""
 
@@ -47,11 +46,11 @@ def in_order(findings: Iterable[Finding]) -> list[Finding]:
     )
 
 
-def natural_key(text: str) -> tuple[list[str | int], str]:
+def natural_key(text: str) -> str:
     """A sort key that puts `FR-2` before `FR-10`."""
-    parts: list[str | int] = list(_NUMBER.split(text))
-    parts[1::2] = map(int, parts[1::2])
-    return parts, text
+    parts = _NUMBER.split(text)
+    parts[1::2] = [digits.zfill(12) for digits in parts[1::2]]
+    return f"{''.join(parts)}\0{text}"
 
 
 def nearest(word: str, known: Iterable[str], most: int = 1) -> list[str]:

@@ -36,7 +36,8 @@ class ReportFormat:
     kind: str
     #: The file's name under `reports/` when no path is given.
     default_name: str
-    render: Callable[[Trace], str]
+    #: Gives the text, whole or in pieces.
+    render: Callable[[Trace], Iterable[str]]
 
 
 @_hookspec

@@ -35,6 +35,10 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 def pytest_configure(config: pytest.Config) -> None:
     config.addinivalue_line("markers", _MARKER)
     if any(config.getoption(flag) is not None for flag, *_ in _OPTIONS) and not config.getoption("help"):
-        from pytest_codegenie.run.start import start_tracing
+        from pytest_codegenie.run.speed import garbage_collection_paused, import_without_rewriting
 
-        start_tracing(config)
+        import_without_rewriting(config)
+        with garbage_collection_paused():
+            from pytest_codegenie.run.start import start_tracing
+
+            start_tracing(config)

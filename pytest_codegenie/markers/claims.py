@@ -64,8 +64,10 @@ def replaced_test(name: str, argument: str) -> str:
     return f"{name}({argument}) calls {argument} on the test, which is lost. Give a string, {_EXAMPLE}."
 
 
-def combine(readings: Iterable[Reading]) -> Reading:
+def combine(readings: Sequence[Reading]) -> Reading:
     """Add up a test's marks, nearest first. The nearest lone `spec=` qualifies the IDs that have none."""
+    if len(readings) == 1:
+        return readings[0]
     total = Reading()
     for reading in readings:
         total.claims += reading.claims

@@ -5,7 +5,7 @@ from __future__ import annotations
 import ast
 import builtins
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from fnmatch import fnmatchcase
 from pathlib import Path
 
@@ -236,8 +236,7 @@ class Scanner:
             value = self._evaluator.force(written)
             if isinstance(value, Param):
                 own = self._marks([value.marks], scope, line)
-                marks.readings.append(combine(own.readings))
-                marks.readings[-1].default_spec = None
+                marks.readings.append(replace(combine(own.readings), default_spec=None))
                 marks.could_link |= own.could_link
                 marks.names_known &= own.names_known and own.names <= self._conventions.marker_names
             elif isinstance(value, Opaque):
@@ -269,7 +268,7 @@ def _scanned(
         names,
         path,
         line,
-        combine(reading for marks in layers for reading in marks.readings),
+        combine([reading for marks in layers for reading in marks.readings]),
         {name for marks in layers for name in marks.names} if all(m.names_known for m in layers) else None,
         docstring,
         {pattern for marks in layers for pattern in marks.could_link},

@@ -19,9 +19,11 @@ class Target:
     path: Path
 
     def write(self, trace: Trace) -> None:
+        text = self.format.render(trace)
+        pieces = [text] if isinstance(text, str) else text
         try:
             # A lone surrogate, from a file name or a message, must not cost the whole report.
-            write_whole(self.path, self.format.render(trace).encode("utf-8", "backslashreplace"))
+            write_whole(self.path, (piece.encode("utf-8", "backslashreplace") for piece in pieces))
         except OSError as error:
             raise CodegenieError("REPORT_FAILED", f"Cannot write {self.path}: {error.strerror}.") from error
 

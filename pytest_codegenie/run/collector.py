@@ -16,6 +16,7 @@ from pytest_codegenie.findings import Finding, Source
 from pytest_codegenie.markers.claims import Reading, combine, read_mark, replaced_test
 from pytest_codegenie.run import causes
 from pytest_codegenie.run.inventory import Inventory
+from pytest_codegenie.run.speed import garbage_collection_paused
 from pytest_codegenie.run.suite import Suite
 from pytest_codegenie.specs.model import Catalog
 from pytest_codegenie.trace.linking import link
@@ -41,6 +42,7 @@ class Collector:
         self._deselected: set[pytest.Item] = set()
         self._offered: set[pytest.Item] = set()
         self._above: dict[object, tuple[str, list[Reading], bool]] = {}
+        self._plain_marks: dict[str, Reading] = {}
         self._mark_counts: dict[pytest.Item, int] = {}
 
     # Innermost, to see the tests before --lf takes some away.
@@ -94,6 +96,10 @@ class Collector:
     @pytest.hookimpl(tryfirst=True)
     def pytest_collection_finish(self, session: pytest.Session) -> None:
         self._open_the_rest()
+        with garbage_collection_paused():
+            self._take_inventory(session)
+
+    def _take_inventory(self, session: pytest.Session) -> None:
         inventory, selected = self.inventory, set(session.items)
         for item in self._items | dict.fromkeys(session.items):
             if not self._is_ours(item):
@@ -118,14 +124,12 @@ class Collector:
                 inventory.findings += self._lost_tests(module)
         names_seen = (self._suite.name_of(path) for path in self._modules)
         inventory.whole_files = [name for name in names_seen if name not in inventory.dropped]
+        self._items, self._offered, self._deselected = {}, set(), set()
 
-    @pytest.hookimpl(wrapper=True, trylast=True)
-    def pytest_runtest_teardown(self, item: pytest.Item) -> Generator[None, object, object]:
-        try:
-            return (yield)
-        finally:
-            if self._mark_counts.get(item, len(item.own_markers)) != len(item.own_markers):
-                self.remarked.append(self._describe(item)[0])
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_runtest_teardown(self, item: pytest.Item) -> None:
+        if self._mark_counts.get(item, len(item.own_markers)) != len(item.own_markers):
+            self.remarked.append(self._describe(item)[0])
 
     def _note(self, nodes: list[Node]) -> None:
         for node in nodes:
@@ -176,9 +180,15 @@ class Collector:
     def _readings(self, node: Node) -> list[Reading]:
         # pytest lists a function's marks before its parameter's, and a base class's before its own.
         marks = reversed(node.own_markers)
-        return [
-            read_mark(mark.name, mark.args, mark.kwargs) for mark in marks if mark.name in self._marker_names
-        ]
+        return [self._read(mark) for mark in marks if mark.name in self._marker_names]
+
+    def _read(self, mark: pytest.Mark) -> Reading:
+        """Tests that name the same ID share one reading of it."""
+        if mark.kwargs or len(mark.args) != 1 or type(mark.args[0]) is not str:
+            return read_mark(mark.name, mark.args, mark.kwargs)
+        if (reading := self._plain_marks.get(mark.args[0])) is None:
+            reading = self._plain_marks[mark.args[0]] = read_mark(mark.name, mark.args, {})
+        return reading
 
     def _describe(self, item: pytest.Item) -> tuple[SuiteTest, list[str]]:
         start, inherited, _ = self._inherited(item.parent)

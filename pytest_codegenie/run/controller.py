@@ -21,6 +21,7 @@ from pytest_codegenie.run.gather import gather
 from pytest_codegenie.run.inventory import Inventory, load_test
 from pytest_codegenie.run.pinpoint import at_their_markers
 from pytest_codegenie.run.settings import Settings
+from pytest_codegenie.run.speed import garbage_collection_paused
 from pytest_codegenie.run.suite import Suite
 from pytest_codegenie.run.worker import INVENTORY, REMARKED
 from pytest_codegenie.specs.model import Catalog
@@ -94,7 +95,8 @@ class Controller:
         status = pytest.ExitCode.OK
         if session.exitstatus != pytest.ExitCode.USAGE_ERROR:
             try:
-                status = self._conclude(session)
+                with garbage_collection_paused():
+                    status = self._conclude(session)
             except Exception:
                 # Our fault must neither hide pytest's results nor let a gate pass.
                 self._failures += [

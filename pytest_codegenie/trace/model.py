@@ -47,7 +47,7 @@ class TracedCase(Case):
     tests: list[str] = field(default_factory=list)
 
 
-@dataclass
+@dataclass(slots=True)
 class TracedTest:
     nodeid: str
     outcome: Outcome

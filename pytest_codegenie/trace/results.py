@@ -27,7 +27,7 @@ _WORST_FIRST: tuple[Outcome, ...] = (
 )
 
 
-@dataclass
+@dataclass(slots=True)
 class Attempt:
     """One go at a test, from setup to teardown. `rerun` failed and was tried again."""
 

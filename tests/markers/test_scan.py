@@ -66,12 +66,13 @@ UNSURE = {
     "either": '@pytest.mark.req("R-{n}-1" if pytest else "R-{n}-9")' + TEST,
     "wrapper": "from helpers{n} import wraps\n@wraps" + TEST,
     "fixture": "from helpers{n} import shared\ndef test_x(shared): pass",
-    "own-fixture": '@pytest.fixture(params=[pytest.param(1, marks=pytest.mark.req("R-{n}-1"))])\ndef n(): pass'
-    + PARAMETRIZED,
+    "own-fixture": '@pytest.fixture(params=[pytest.param(1, marks=pytest.mark.req("R-{n}-1"))])'
+    "\ndef n(): pass" + PARAMETRIZED,
     "call": TEST + '\ntest_x = pytest.mark.req("R-{n}-1")(test_x)',
     "statement": TEST + '\npytest.mark.req("R-{n}-1")(test_x)',
     "append": 'pytestmark = []\npytestmark.append(pytest.mark.req("R-{n}-1"))' + TEST,
-    "loop": 'for k in (1,):\n    def make(): pass\n    globals()[f"test_{k}"] = pytest.mark.req(f"R-{n}-{k}")(make)',
+    "loop": "for k in (1,):\n    def make(): pass\n"
+    '    globals()[f"test_{k}"] = pytest.mark.req(f"R-{n}-{k}")(make)',
     "generate": "def pytest_generate_tests(metafunc):\n"
     '    metafunc.parametrize("n", [pytest.param(1, marks=pytest.mark.req("R-{n}-1"))])' + PARAMETRIZED,
     "getattr": '@getattr(pytest.mark, "qer"[::-1])("R-{n}-1")' + TEST,

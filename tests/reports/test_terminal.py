@@ -58,7 +58,8 @@ def test_colour_is_ours_alone(project):
 def test_large_catalog(project):
     project.spec(*(f"FR-{n}" for n in range(1, 61)))
     project.tests("""
-        @pytest.mark.parametrize("n", [pytest.param(n, marks=pytest.mark.req(f"FR-{n}")) for n in range(2, 61)])
+        CASES = [pytest.param(n, marks=pytest.mark.req(f"FR-{n}")) for n in range(2, 61)]
+        @pytest.mark.parametrize("n", CASES)
         def test_a(n): assert n != 30
     """)
 

@@ -399,7 +399,8 @@ def test_spec_kit_folder(project):
 @pytest.mark.req("REQ-SPEC-11")
 def test_rich_text_that_lost_its_line_breaks(project):
     catalog = project.read(
-        "Intro text. ⸻ 4. Journeys UJ-01 Open an account\n\t1. Ask.\n\t2. Sign, as in UJ-09 Later\n\t3. Done. DR-01 Keep\n"
+        "Intro text. ⸻ 4. Journeys UJ-01 Open an account\n"
+        "\t1. Ask.\n\t2. Sign, as in UJ-09 Later\n\t3. Done. DR-01 Keep\n"
         "records\n\t• Seven years. ⸻ 5. Matrix UJ-01, DR-01 FR-02 ⸻ 6. End\n\t• FR-01 Accounts nest.\n"
     )
     assert [(r.id, r.title, r.source.line) for r in catalog.requirements] == [

@@ -255,7 +255,8 @@ CASES = "".join(f"\n### TEST-A-0{number} — Case {number}\n" for number in rang
         "| Kennung | Inhalt | Prüfung |\n|-|-|-|\n| REQ-A-01 | Lend a book | TEST-A-01, TEST-A-02 |",
         "| ID | Text | Test |\n|-|-|-|\n| REQ-A-01 | Lend a book | TEST-A-01 |\n| | | TEST-A-02 |",
         "| ID | Text | Test |\n|-|-|-|\n| REQ-A-01 | Lend a book | TEST-A-01 |\n| REQ-A-01 | | TEST-A-02 |",
-        "- REQ-A-01: Lend a book\n\n| Test | Covers |\n|-|-|\n| TEST-A-01 | REQ-A-01 |\n| TEST-A-02 | REQ-A-01 |",
+        "- REQ-A-01: Lend a book\n\n"
+        "| Test | Covers |\n|-|-|\n| TEST-A-01 | REQ-A-01 |\n| TEST-A-02 | REQ-A-01 |",
         "- REQ-A-01: Lend a book\n\n# Matrix\n\n| Test ID | Description | Requirements |\n|-|-|-|\n"
         "| TEST-A-01 | First try | REQ-A-01 |\n| TEST-A-02 | Second try | REQ-A-01 |",
         "<table>\n<tr><th>ID</th><th>Text</th><th>Tests</th></tr>\n"

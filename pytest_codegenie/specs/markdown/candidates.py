@@ -160,10 +160,10 @@ def _set_restatements_apart(candidates: list[Candidate]) -> None:
         by_section.setdefault(candidate.section, []).append(candidate)
     for section, members in by_section.items():
         originals = [first[member.entry.id].section for member in members]
-        if section not in originals and not _within_requirements(section):
-            if len(members) > 1 or _within_requirements(originals[0]):
-                for member in members:
-                    member.entry.form += (section,)
+        goes_over_them = section not in originals and not _within_requirements(section)
+        if goes_over_them and (len(members) > 1 or _within_requirements(originals[0])):
+            for member in members:
+                member.entry.form += (section,)
 
 
 def _words(candidate: Candidate) -> str:
