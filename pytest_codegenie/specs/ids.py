@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import string
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -20,6 +21,8 @@ _FILE_ENDING = re.compile(r"\.(?:md|py|txt|csv|json|ya?ml|html?|pdf|js|ts)$")
 _LOOKALIKE_CHARACTERS = str.maketrans(
     {"\u2010": "-", "\u2011": "-", "\u2212": "-", "\u00a0": " ", "\u202f": " ", "\u2007": " "}
     | dict.fromkeys("\u00ad\u200b\u2060\ufeff")
+    # What an East Asian keyboard types for letters, digits and the hyphen.
+    | {chr(ord(character) + 0xFEE0): character for character in string.ascii_letters + string.digits + "-"}
 )
 
 
@@ -41,7 +44,7 @@ _OTHER_ITEMS = _words("T TASK CHK ADR Q OQ OI RISK BUG ISSUE TODO STEP PHASE DEC
 
 
 def normalise(text: str) -> str:
-    """Turn the hyphens and spaces of word processors into plain ones."""
+    """Turn the hyphens, spaces and wide letters of word processors into plain ones."""
     return text if text.isascii() else text.translate(_LOOKALIKE_CHARACTERS)
 
 

@@ -113,7 +113,12 @@ def _requirement_entries(
 ) -> Iterator[Entry]:
     cell = row.cells[index]
     opener = parse_opener(cell, rules)
-    if free_form and _FREE_FORM_ID.fullmatch(cell):
+    # A word without text is a heading or a total.
+    if (
+        free_form
+        and _FREE_FORM_ID.fullmatch(cell)
+        and (_cell(row, columns.text) or _cell(row, columns.title))
+    ):
         opener = Opener(cell)
     if opener is None:
         listed = plain(unstruck(cell))

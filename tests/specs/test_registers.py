@@ -38,8 +38,10 @@ def test_csv(project):
         ("Requirements, as of Q4-2026,,,,,\n\n" + CSV).encode(),
         CSV.replace("REQ-A-02,", ",,,,,,\n\nREQ-A-02,").encode(),
         CSV.replace("-A-", "\u2011A\u2011").encode(),
+        CSV.replace("REQ-A-02", "ＲＥＱ－Ａ－０２").replace("Deferred", "Ｄｅｆｅｒｒｅｄ").encode(),
+        (CSV + "Total,3,,,,,\n").encode(),
     ],
-    ids=["semicolons", "tabs", "sep-line", "bom-crlf", "title", "empty-rows", "hyphens"],
+    ids=["semicolons", "tabs", "sep-line", "bom-crlf", "title", "empty-rows", "hyphens", "wide", "total"],
 )
 def test_csv_as_spreadsheets_save_it(project, saved):
     catalog = project.read(saved, "rtm.csv")
