@@ -5,6 +5,8 @@ PYTEST_DONT_REWRITE
 
 from __future__ import annotations
 
+from collections.abc import Generator
+
 import pytest
 
 _MARKER = (
@@ -32,9 +34,25 @@ def pytest_addoption(parser: pytest.Parser) -> None:
         )
 
 
+def _is_traced(config: pytest.Config) -> bool:
+    only_informs = ("help", "version", "markers", "showfixtures", "show_fixtures_per_test", "cacheshow")
+    asked = any(config.getoption(flag) is not None for flag, *_ in _OPTIONS)
+    return asked and not any(config.getoption(name, None) for name in only_informs)
+
+
+@pytest.hookimpl(wrapper=True, tryfirst=True)
+def pytest_cmdline_main(config: pytest.Config) -> Generator[None, int, int]:
+    status = yield
+    if status == pytest.ExitCode.OK and _is_traced(config):
+        from pytest_codegenie.run.start import status_in_place_of_success
+
+        return status_in_place_of_success(config)
+    return status
+
+
 def pytest_configure(config: pytest.Config) -> None:
     config.addinivalue_line("markers", _MARKER)
-    if any(config.getoption(flag) is not None for flag, *_ in _OPTIONS) and not config.getoption("help"):
+    if _is_traced(config):
         from pytest_codegenie.run.speed import garbage_collection_paused, import_without_rewriting
 
         import_without_rewriting(config)

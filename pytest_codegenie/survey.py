@@ -31,6 +31,8 @@ class Proposal:
     #: Each marker that links requirements, and how many IDs it names.
     markers: dict[str, int]
     spec_files: list[str]
+    #: Files that define requirements too, but that no test and no usual folder points to.
+    left_out: list[str]
     undefined_ids: list[str]
     config: dict[str, list[str]]
     file: str
@@ -77,7 +79,13 @@ def propose(project: Project, readers: Sequence[SpecReader]) -> Proposal:
     lines = [f"{key} = {json.dumps(values, ensure_ascii=False)}\n" for key, values in config.items()]
     toml = ("[tool.codegenie]\n" if file == "pyproject.toml" else "") + "".join(lines)
     return Proposal(
-        markers, sorted(chosen, key=natural_key), sorted(undefined, key=natural_key), config, file, toml
+        markers,
+        sorted(chosen, key=natural_key),
+        sorted(_defining(everything) - chosen, key=natural_key),
+        sorted(undefined, key=natural_key),
+        config,
+        file,
+        toml,
     )
 
 

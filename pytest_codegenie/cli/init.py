@@ -35,6 +35,10 @@ def _text(proposal: Proposal, written: bool, terminal: Terminal) -> list[str]:
     markers = [f"{name} ({counted(count, 'ID')})" for name, count in proposal.markers.items()]
     lines = terminal.say(f"Markers in use: {', '.join(markers) or 'none yet'}")
     lines += terminal.say(f"Specs: {terminal.names(proposal.spec_files) or 'none found'}")
+    if proposal.left_out:
+        lines += terminal.say(
+            f"Left out, but add any that is a spec: {terminal.names(proposal.left_out)}", "yellow"
+        )
     if proposal.undefined_ids:
         lines += terminal.say(
             f"Marked, but defined nowhere: {terminal.names(proposal.undefined_ids)}", "yellow"

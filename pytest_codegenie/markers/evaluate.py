@@ -82,7 +82,7 @@ class Evaluator:
                 self._effect(node, scope)
             elif isinstance(node, ast.withitem) and node.optional_vars:
                 self._assign(node.optional_vars, Opaque([self.value(node.context_expr, scope)]), scope, False)
-            else:
+            elif not _is_main_guard(node):
                 self.run(list(ast.iter_child_nodes(node)), scope, conditional=True)
 
     def _effect(self, node: ast.expr, scope: Scope) -> None:
@@ -122,6 +122,8 @@ class Evaluator:
             self._assign(target.value, Opaque([value]), scope, conditional)
         else:
             scope.effects.append(value)
+            scope.is_dynamic |= isinstance(target, ast.Subscript) and isinstance(target.value, ast.Call)
+            scope.is_dynamic |= isinstance(target, ast.Attribute) and target.attr == "__test__"
             self._spoil(target, value, scope)
 
     # Names
@@ -282,6 +284,7 @@ class Evaluator:
         callee, args = self._forced(node.func, scope), self._items(node.args, scope)
         kwargs = {keyword.arg or "**": self.value(keyword.value, scope) for keyword in node.keywords}
         name = callee.name if isinstance(callee, External) else ""
+        scope.is_dynamic |= name in ("globals", "locals", "vars", "setattr", "exec")
         if name == "functools.partial" and args and is_mark(first := self.force(args[0])):
             callee, args = first, args[1:]
             name = callee.name if isinstance(callee, External) else ""
@@ -344,7 +347,14 @@ def is_mark(value: object) -> bool:
     return isinstance(value, Mark) or (isinstance(value, External) and value.name.startswith(MARK))
 
 
+def _is_main_guard(node: ast.AST) -> bool:
+    return isinstance(node, ast.If) and ast.unparse(node.test) == "__name__ == '__main__'"
+
+
 def _bind(scope: Scope, name: str, value: object, conditional: bool) -> None:
+    old = scope.names.get(name)
+    if not conditional and isinstance(old, Function | Class) and isinstance(value, Function | Class):
+        scope.redefined += [old] if old.node.name == name == value.node.name and old is not value else []
     scope.names[name] = Either([scope.names[name], value]) if conditional and name in scope.names else value
 
 

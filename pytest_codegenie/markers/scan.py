@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 import builtins
+import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from fnmatch import fnmatchcase
@@ -17,6 +18,7 @@ from pytest_codegenie.markers.values import (
     Either,
     External,
     Function,
+    Imported,
     Mark,
     Module,
     Opaque,
@@ -27,6 +29,7 @@ from pytest_codegenie.markers.values import (
 
 _ADDS_MARKS = ("add_marker", "applymarker")
 _PLAIN_BASES = ("object", "abc.ABC", "typing.Generic", "typing.Protocol")
+_TEST_BASE = re.compile(r"(?i)test|case|suite|contract|conformance")
 _MAX_CLASS_DEPTH = 20
 _UNKNOWN = Opaque()
 
@@ -84,9 +87,18 @@ class Scanner:
                 suspects.append(value)
             elif isinstance(value, Function) and self._is_fixture(value):
                 suspects += value.decorators
-            elif isinstance(value, Class):
+            elif isinstance(value, Function) and value.scope is module.scope and _nests_marked(value.node):
+                # pytest-describe and its like collect the functions inside a function.
+                suspects += [] if _fits(name, self._conventions.python_functions) else [value]
+            elif isinstance(value, Class) and value.scope.path == module.path:
                 suspects += value.scope.effects
+        if module.scope.is_dynamic:
+            suspects += [value for value in module.scope.names.values() if not isinstance(value, Imported)]
         return self._reach.of(suspects) | self.run_time_marks(module)
+
+    def collection_hook_marks(self, module: Module) -> set[str]:
+        hooks = ("pytest_collection_modifyitems", "pytest_itemcollected", "pytest_collection_finish")
+        return self._reach.of(value for name, value in self._definitions(module.scope) if name in hooks)
 
     def run_time_marks(self, module: Module, matters: Callable[[str], bool] = bool) -> set[str]:
         """What `request.applymarker` and its like could link, in the functions whose names matter."""
@@ -106,7 +118,7 @@ class Scanner:
         starred = (m.scope.names for m in self._evaluator.star_modules(scope) if isinstance(m, Module))
         for names in (scope.names, *starred):
             for name, bound in names.items():
-                for value in _alternatives(bound):
+                for value in map(self._evaluator.force, _alternatives(bound)):
                     yield name, value
                     if isinstance(value, Class) and value.scope.parent is scope:
                         yield from self._definitions(value.scope)
@@ -128,40 +140,45 @@ class Scanner:
         is_unittest: bool,
     ) -> Iterator[ScannedTest]:
         functions = ("test",) if is_unittest else self._conventions.python_functions
-        for name, bound in members.items():
+        # pytest never sees the first of two definitions, so it can never run.
+        lost = {f"{old.node.name} (line {old.node.lineno}, redefined)": old for old in scope.redefined}
+        tests: list[ScannedTest] = []
+        made = []
+        for name, bound in (members | lost).items():
             is_test_name = _fits(name, functions) or (is_unittest and name == "runTest")
-            if is_test_name or "test" in name.lower() or _fits(name, self._conventions.python_classes):
-                bound = self._evaluator.force(bound)
-            for value in _alternatives(bound):
+            for value in map(self._evaluator.force, _alternatives(bound)):
                 if isinstance(value, Class):
                     if len(names) < _MAX_CLASS_DEPTH and not is_unittest:
-                        yield from self._class(value, (*names, name), above)
+                        tests += self._class(value, (*names, name), above)
                 elif isinstance(value, Function):
                     if is_test_name and not self._is_fixture(value):
-                        yield self._function(value, (*names, name), above)
+                        tests.append(self._function(value, (*names, name), above))
                 elif isinstance(value, Opaque | Mark) and (
                     is_test_name or _fits(name, self._conventions.python_classes)
                 ):
-                    # Made by a factory, or marked by a call: it may be a test, or mere data.
-                    made = _Marks(could_link=self._reach.of([value]), names_known=False)
-                    test = _scanned((*names, name), scope.path, 1, [made, *above], "")
-                    test.could_link |= {claim.id for claim in test.reading.claims}
-                    if test.could_link:
-                        test.reading = Reading()
-                        yield test
+                    made.append((name, value))
+        yield from tests
+        # Made by a factory, or marked by a call: each may be a test, or mere data. Other tests beside it
+        # already stand for the marks that it would inherit.
+        for name, value in made:
+            own = _Marks(could_link=self._reach.of([value]), names_known=False)
+            test = _scanned((*names, name), scope.path, 1, [own] if tests else [own, *above], "")
+            if could_link := test.could_link | {claim.id for claim in test.reading.claims}:
+                yield replace(test, reading=Reading(), could_link=could_link)
 
     def _class(self, found: Class, names: tuple[str, ...], above: list[_Marks]) -> Iterator[ScannedTest]:
-        lineage, unknown = self._lineage(found)
+        is_named = _fits(names[-1], self._conventions.python_classes)
+        lineage, unknown = self._lineage(found, into_packages=is_named)
+        if not is_named and _may_be_unittest(unknown):
+            lineage, unknown = self._lineage(found, into_packages=True)
         members: dict[str, object] = {}
         for ancestor in reversed(lineage):
             members |= ancestor.scope.names
         is_unittest = any(isinstance(base, External) and base.name.endswith("TestCase") for base in unknown)
-        is_named = _fits(names[-1], self._conventions.python_classes) or members.get("__test__") is True
+        is_named |= members.get("__test__") is True
         if members.get("__test__", True) is False or not (
             is_unittest or is_named or _may_be_unittest(unknown)
         ):
-            return
-        if not unknown and {"__init__", "__new__"} & members.keys():
             return
         line = first_line(found.node)
         own = [[*ancestor.decorators, ancestor.scope.names.get("pytestmark", [])] for ancestor in lineage]
@@ -172,7 +189,7 @@ class Scanner:
         if not tests and (is_named or is_unittest) and any(not _is_unittest_base(base) for base in unknown):
             yield _scanned(names, found.scope.path, line, [marks, *above], "")
 
-    def _lineage(self, found: Class) -> tuple[list[Class], list[object]]:
+    def _lineage(self, found: Class, into_packages: bool) -> tuple[list[Class], list[object]]:
         """The class and its ancestors, nearest first, and the bases whose source we do not have."""
         lineage: list[Class] = []
         unknown, pending = [], [found]
@@ -183,7 +200,8 @@ class Scanner:
             # A shared ancestor comes after every class that derives from it.
             lineage = [*(known for known in lineage if known is not current), current]
             for written in current.bases:
-                base = self._evaluator.installed(self._evaluator.force(written))
+                base = self._evaluator.force(written)
+                base = self._evaluator.installed(base) if into_packages else base
                 if isinstance(base, Class):
                     pending.append(base)
                 elif not (isinstance(base, External) and base.name in _PLAIN_BASES):
@@ -193,12 +211,6 @@ class Scanner:
     def _function(self, found: Function, names: tuple[str, ...], above: list[_Marks]) -> ScannedTest:
         line = first_line(found.node)
         marks = self._marks(list(reversed(found.decorators)), found.scope, line)
-        for argument in found.node.args.args:
-            fixture = self._evaluator.force(self._evaluator.lookup(argument.arg, found.scope, None))
-            if isinstance(fixture, Function) and fixture.scope.path != found.scope.path:
-                marks.could_link |= self._reach.of(
-                    [fixture] if _adds_marks(fixture.node) else fixture.decorators
-                )
         return _scanned(names, found.scope.path, line, [marks, *above], ast.get_docstring(found.node) or "")
 
     def _marks(self, values: list[object], scope: Scope, line: int) -> _Marks:
@@ -290,12 +302,16 @@ def _is_collection_hook(name: str) -> bool:
     return name.startswith("pytest_") and not name.startswith("pytest_runtest")
 
 
+def _nests_marked(node: ast.AST) -> bool:
+    return any(getattr(inner, "decorator_list", None) for inner in ast.walk(node) if inner is not node)
+
+
 def _adds_marks(node: ast.AST) -> bool:
     return any(isinstance(inner, ast.Attribute) and inner.attr in _ADDS_MARKS for inner in ast.walk(node))
 
 
 def _may_be_unittest(unknown_bases: list[object]) -> bool:
-    return any(not isinstance(base, External) or "test" in base.name.lower() for base in unknown_bases)
+    return any(not isinstance(base, External) or _TEST_BASE.search(base.name) for base in unknown_bases)
 
 
 def _is_unittest_base(base: object) -> bool:

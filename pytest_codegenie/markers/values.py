@@ -20,6 +20,10 @@ class Scope:
     star_imports: list[Imported] = field(default_factory=list)
     #: What its statements computed without naming it: calls, loops, changes to other objects.
     effects: list[object] = field(default_factory=list)
+    #: Functions and classes whose name a later definition took.
+    redefined: list[Function | Class] = field(default_factory=list)
+    #: It makes names or tests in ways that cannot be followed: `globals()`, `setattr`, `__test__`.
+    is_dynamic: bool = False
 
 
 @dataclass(frozen=True)

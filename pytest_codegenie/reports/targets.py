@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,6 +12,8 @@ from pytest_codegenie.files import absolute, why_unwritable, write_whole
 from pytest_codegenie.findings import did_you_mean
 from pytest_codegenie.hookspecs import ReportFormat
 from pytest_codegenie.trace.model import Trace
+
+_NEVER_REPORTS = (".py", ".toml", ".ini", ".cfg", ".lock")
 
 
 @dataclass(frozen=True)
@@ -42,6 +45,7 @@ def parse_target(written: str, formats: Mapping[str, ReportFormat], base: Path, 
     file = absolute(base / Path(path).expanduser()) if path else root / "reports" / report.default_name
     if path.endswith(("/", "\\")):
         file /= report.default_name
-    if reason := why_unwritable(file):
+    is_source = file.suffix in _NEVER_REPORTS and os.path.exists(file)
+    if reason := "that would overwrite one of the project's own files" if is_source else why_unwritable(file):
         raise UsageError(f"Cannot write the {kind} report to {file}: {reason}.", "Give another path.")
     return Target(report, file)

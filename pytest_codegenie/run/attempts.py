@@ -33,6 +33,7 @@ class AttemptLog:
         self._closed: dict[str, list[Attempt]] = defaultdict(list)
         # By worker too: `--dist each` runs one test on several at once.
         self._open: dict[tuple[str, object], _Open] = {}
+        self._silent: dict[tuple[str, object], Attempt] = {}
 
     def add(self, report: pytest.TestReport) -> None:
         worker = getattr(report, "node", None)
@@ -85,7 +86,13 @@ class AttemptLog:
         elif outcome == "passed" and current.skipped_subtest is not None:
             outcome = "partly-skipped" if current.passed_subtest else "skipped"
             message = current.skipped_subtest
-        self._closed[key[0]].append(Attempt(self._label, outcome, round(current.duration, 4), message))
+        attempt = Attempt(self._label, outcome, round(current.duration, 4), message)
+        self._closed[key[0]].append(attempt)
+        # The flaky package withholds the report of a failure that it will try again.
+        if outcome == "unfinished" and finished:
+            self._silent[key] = attempt
+        elif outcome == "passed" and self._silent and key in self._silent:
+            self._silent.pop(key).outcome = "rerun"
 
 
 def _worsen(current: _Open, outcome: AttemptOutcome, message: str) -> None:

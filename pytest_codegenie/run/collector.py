@@ -2,19 +2,16 @@
 
 from __future__ import annotations
 
-import builtins
-import re
 import warnings
-from collections.abc import Generator, Iterator
-from functools import reduce
+from collections import defaultdict
+from collections.abc import Generator
 from pathlib import Path
 
 import pytest
 
-from pytest_codegenie.errors import UnreadableError
 from pytest_codegenie.findings import Finding, Source
-from pytest_codegenie.markers.claims import Reading, combine, read_mark, replaced_test
-from pytest_codegenie.run import causes
+from pytest_codegenie.markers.claims import Reading, combine, read_mark
+from pytest_codegenie.run import causes, lost
 from pytest_codegenie.run.inventory import Inventory
 from pytest_codegenie.run.speed import garbage_collection_paused
 from pytest_codegenie.run.suite import Suite
@@ -36,11 +33,13 @@ class Collector:
         self._selection = selection
         self._config = suite.project.config
         self._marker_names = self._config.marker_names
-        self._items: dict[pytest.Item, None] = {}
+        #: With the name that each was collected under, which a hook may change for display.
+        self._items: dict[pytest.Item, str] = {}
         self._unopened: dict[pytest.Collector, None] = {}
         self._modules: dict[Path, pytest.Module] = {}
         self._deselected: set[pytest.Item] = set()
         self._offered: set[pytest.Item] = set()
+        self._fully_marked: set[pytest.Item] = set()
         self._above: dict[object, tuple[str, list[Reading], bool]] = {}
         self._plain_marks: dict[str, Reading] = {}
         self._mark_counts: dict[pytest.Item, int] = {}
@@ -82,16 +81,22 @@ class Collector:
     def pytest_deselected(self, items: list[pytest.Item]) -> None:
         self._deselected.update(items)
 
-    @pytest.hookimpl(trylast=True)
-    def pytest_collection_modifyitems(self, config: pytest.Config, items: list[pytest.Item]) -> None:
+    # Outermost, to see the markers that other hooks add.
+    @pytest.hookimpl(wrapper=True, tryfirst=True)
+    def pytest_collection_modifyitems(
+        self, config: pytest.Config, items: list[pytest.Item]
+    ) -> Generator[None, object, object]:
+        result = yield
+        self._fully_marked = set(items) | (set() if _has_late_hooks(config) else self._deselected)
         if self._selection is None or self._catalog is None:
-            return
+            return result
         tests = {item: self._describe(item)[0] for item in items if self._is_ours(item)}
         self._above.clear()
         links = link(self._catalog, list(tests.values()), self._config).by_test
         wanted = {item for item, test in tests.items() if self._selection.wants(links[test.nodeid])}
         config.hook.pytest_deselected(items=[item for item in items if item not in wanted])
         items[:] = [item for item in items if item in wanted]
+        return result
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_collection_finish(self, session: pytest.Session) -> None:
@@ -101,7 +106,7 @@ class Collector:
 
     def _take_inventory(self, session: pytest.Session) -> None:
         inventory, selected = self.inventory, set(session.items)
-        for item in self._items | dict.fromkeys(session.items):
+        for item in dict.fromkeys([*self._items, *session.items]):
             if not self._is_ours(item):
                 continue
             test, problems = self._describe(item)
@@ -109,32 +114,37 @@ class Collector:
             if self._suite.excludes_test(test.nodeid, names):
                 inventory.excluded.append(test.nodeid)
                 continue
+            known = inventory.tests.get(test.nodeid)
             if item in selected:
-                self._mark_counts[item] = len(item.own_markers)
+                self._mark_counts[item] = _mark_count(item)
                 if item.nodeid != test.nodeid:
                     inventory.reported_as[test.nodeid] = item.nodeid
-            elif test.nodeid in inventory.tests:
+            elif known:
                 continue
             else:
                 test.why_not_run = self._why_not_selected(item)
+                if item not in self._fully_marked:
+                    inventory.unseen_by_hooks.append(test.nodeid.partition("::")[0])
+            if known:
+                # Items that share a node ID share their results too.
+                test.claims = list(dict.fromkeys(known.claims + test.claims))
             inventory.tests[test.nodeid] = test
             inventory.findings += [Finding.of("bad-marker", problem, test.source) for problem in problems]
-        for module in self._modules.values():
-            if self._suite.holds_file(module.path):
-                inventory.findings += self._lost_tests(module)
+        self._look_for_lost_tests()
         names_seen = (self._suite.name_of(path) for path in self._modules)
         inventory.whole_files = [name for name in names_seen if name not in inventory.dropped]
-        self._items, self._offered, self._deselected = {}, set(), set()
+        self._offered, self._deselected, self._fully_marked = set(), set(), set()
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtest_teardown(self, item: pytest.Item) -> None:
-        if self._mark_counts.get(item, len(item.own_markers)) != len(item.own_markers):
+        if item in self._mark_counts and self._mark_counts[item] != _mark_count(item):
+            self._above.clear()
             self.remarked.append(self._describe(item)[0])
 
     def _note(self, nodes: list[Node]) -> None:
         for node in nodes:
             if isinstance(node, pytest.Item):
-                self._items[node] = None
+                self._items[node] = node.name
             else:
                 self._unopened[node] = None
 
@@ -195,35 +205,44 @@ class Collector:
         reading = combine([*self._readings(item), *inherited])
         path, line, _ = item.location
         source = Source(self._suite.name_from_rootdir(path), (line or 0) + 1)
-        test = SuiteTest(f"{start}::{item.name}", source, reading.claims, default_spec=reading.default_spec)
+        nodeid = f"{start}::{self._items.get(item, item.name)}"
+        test = SuiteTest(nodeid, source, reading.claims, default_spec=reading.default_spec)
         if self._config.docstrings and isinstance(item, pytest.Function):
             docstring = getattr(item.function, "__doc__", None)
             test.docstring = docstring if isinstance(docstring, str) else ""
         return test, reading.problems
 
-    def _lost_tests(self, module: pytest.Module) -> Iterator[Finding]:
-        """`req(some_function)` marks that function and calls it on the test, which then vanishes."""
-        names = "|".join(self._marker_names).encode()
-        try:
-            if not re.search(
-                rb"\b(?:%s)\(\s*+[A-Za-z_][\w.]*+\s*+,?\s*+\)" % names, module.path.read_bytes()
-            ):
-                return
-            from pytest_codegenie.markers.locate import written_markers
-            from pytest_codegenie.markers.modules import parse_file
+    def _look_for_lost_tests(self) -> None:
+        items_in: dict[str, list[pytest.Item]] = defaultdict(list)
+        for item in self._items:
+            items_in[self._suite.name_from_rootdir(item.location[0])].append(item)
+        for path, module in self._modules.items():
+            name = self._suite.name_of(path)
+            if not self._suite.holds_file(path) or not path.is_file():
+                continue
+            source = path.read_bytes()
+            for line, problem in lost.replaced_tests(source, module, self._marker_names):
+                self._drop(path, "a malformed marker replaced the test")
+                self.inventory.findings.append(Finding.of("bad-marker", problem, Source(name, line)))
+            if lost.has_unused_markers(source, items_in[name], self._marker_names):
+                self.inventory.with_unused_markers.append(name)
 
-            markers = list(written_markers(parse_file(module.path), self._marker_names))
-        except (OSError, UnreadableError):
-            return
-        for marker in markers:
-            if marker.lone_name and marker.is_decorator:
-                first, *rest = marker.lone_name.split(".")
-                root = vars(module.obj).get(first, vars(builtins).get(first))
-                value = reduce(lambda owner, name: getattr(owner, name, None), rest, root)
-                if callable(value) and getattr(value, "__name__", "<lambda>") != "<lambda>":
-                    self._drop(module.path, "a malformed marker replaced the test")
-                    source = Source(self._suite.name_of(module.path), marker.line)
-                    yield Finding.of("bad-marker", replaced_test(marker.name, marker.lone_name), source)
+
+def _mark_count(item: pytest.Item) -> int:
+    """A fixture of a wider scope marks the class or module."""
+    count, node = len(item.own_markers), item.parent
+    while node is not None:
+        count, node = count + len(node.own_markers), node.parent
+    return count
+
+
+def _has_late_hooks(config: pytest.Config) -> bool:
+    """Whether someone's hook may add markers after `-k` and `-m` have taken tests away."""
+    return any(
+        (hook.trylast or hook.wrapper or hook.hookwrapper)
+        and not hook.function.__module__.startswith(("_pytest", "pytest_codegenie"))
+        for hook in config.hook.pytest_collection_modifyitems.get_hookimpls()
+    )
 
 
 def _detail(report: pytest.CollectReport) -> str:

@@ -54,6 +54,8 @@ class Controller:
         self._attempts = AttemptLog(settings.label)
         self._received: set[int] = set()
         self._interrupted: str | None = None
+        #: What an exit status of 0 becomes. None until the session has been judged.
+        self.status: pytest.ExitCode | None = None
         self._section: list[str] = []
         self._failures: list[str] = []
 
@@ -106,13 +108,15 @@ class Controller:
                 status = (
                     pytest.ExitCode.TESTS_FAILED if self._settings.gates else pytest.ExitCode.INTERNAL_ERROR
                 )
-        result = yield
-        if session.exitstatus == pytest.ExitCode.OK:
-            session.exitstatus = status
-        # pytest skips its summary for some statuses, and with --no-summary.
-        self._print_section()
-        self._print([line for failure in self._failures for line in self._terminal().say(failure, "red")])
-        return result
+        self.status = status
+        try:
+            return (yield)
+        finally:
+            if session.exitstatus == pytest.ExitCode.OK:
+                session.exitstatus = status
+            # pytest skips its summary for some statuses, and with --no-summary.
+            self._print_section()
+            self._print([line for failure in self._failures for line in self._terminal().say(failure, "red")])
 
     def pytest_terminal_summary(self) -> None:
         self._print_section()

@@ -49,13 +49,17 @@ def gather(
     files = [file for file in files if suite.holds_file(file)]
     cut_short = {test.nodeid.partition("::")[0] for test in results.tests if not test.ran_to_its_end}
     marking = _adding_marks([root / name for name in sorted(cut_short)], root)
-    if files or marking:
+    unhooked = [root / name for name in sorted(set(inventory.unseen_by_hooks))]
+    doubtful = [root / name for name in sorted(whole.intersection(inventory.with_unused_markers))]
+    if files or marking or unhooked or doubtful:
         from pytest_codegenie.run.unseen import Unseen
 
         unseen = Unseen(config, suite, inventory, results)
         nothing_collected = stopped and not (inventory.tests or inventory.whole_files)
         unseen.add_files(files, stopped if stopped and nothing_collected else causes.why_left_out(config))
         unseen.add_run_time_marks(marking)
+        unseen.add_collection_hooks(unhooked)
+        unseen.add_lost_tests(doubtful)
         _attach(unclaimed, results, suite)
     for folder in suite.unreadable_folders:
         results.unknowns.append(

@@ -23,19 +23,14 @@ class Inventory:
     whole_files: list[str] = field(default_factory=list)
     #: Files and folders that were not collected, or not wholly, and why.
     dropped: dict[str, str] = field(default_factory=dict)
+    #: Files with tests that were taken away before every hook could mark them.
+    unseen_by_hooks: list[str] = field(default_factory=list)
+    with_unused_markers: list[str] = field(default_factory=list)
     findings: list[Finding] = field(default_factory=list)
 
     def dumps(self) -> str:
-        return json.dumps(
-            {
-                "tests": [dump_test(test) for test in self.tests.values()],
-                "reported_as": self.reported_as,
-                "excluded": self.excluded,
-                "whole_files": self.whole_files,
-                "dropped": self.dropped,
-                "findings": [astuple(finding) for finding in self.findings],
-            }
-        )
+        tests = [dump_test(test) for test in self.tests.values()]
+        return json.dumps(vars(self) | {"tests": tests, "findings": list(map(astuple, self.findings))})
 
     @classmethod
     def loads(cls, text: str) -> Inventory:
@@ -56,6 +51,8 @@ class Inventory:
         self.whole_files = [
             name for name in dict.fromkeys(self.whole_files + other.whole_files) if name not in self.dropped
         ]
+        self.unseen_by_hooks += other.unseen_by_hooks
+        self.with_unused_markers += other.with_unused_markers
         self.findings += other.findings
 
 

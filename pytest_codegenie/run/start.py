@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+import sys
+from contextlib import suppress
+
 import pytest
 
 from pytest_codegenie.errors import CodegenieError
@@ -32,3 +35,16 @@ def start_tracing(config: pytest.Config) -> None:
     config.pluginmanager.register(collector, "codegenie-collector")
     for name in settings.project.config.markers:
         config.addinivalue_line("markers", f"{name}(*ids): read by pytest-codegenie like req.")
+
+
+def status_in_place_of_success(config: pytest.Config) -> pytest.ExitCode:
+    """`pytest.exit(returncode=0)` in a hook skips the end of the session, or overrules it."""
+    controller = config.pluginmanager.get_plugin("codegenie-controller")
+    status: pytest.ExitCode | None = getattr(controller, "status", None)
+    if status is not None:
+        return status
+    with suppress(CodegenieError):
+        if hasattr(config, "workerinput") or not Settings.of(config).gates:
+            return pytest.ExitCode.OK
+    print("FAILED requirements gate: pytest stopped before its session began.", file=sys.stderr)
+    return pytest.ExitCode.TESTS_FAILED

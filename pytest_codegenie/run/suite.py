@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 import glob
 import os
+import re
 from collections.abc import Container, Iterator
 from fnmatch import fnmatch
 from pathlib import Path
@@ -27,10 +28,14 @@ class Suite:
         self._excluded_paths: list[str] = []
         self._excluded_marks: list[ast.expr] = []
         self.unreadable_folders: list[Path] = []
+        registered = {re.split(r"[:(]", line)[0].strip() for line in config.getini("markers")}
         for entry in project.config.exclude_tests:
-            if any(sign in entry for sign in ("/", "*", "::", ".py")) or (project.root / entry).exists():
+            is_path = (
+                any(sign in entry for sign in ("/", "*", "::", ".py")) or (project.root / entry).exists()
+            )
+            if is_path:
                 self._excluded_paths.append(entry)
-            else:
+            if not is_path or entry in registered:
                 self._excluded_marks.append(_marker_expression(entry, project))
 
     @property

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import sys
+from dataclasses import replace
 from pathlib import Path, PurePosixPath
 from types import ModuleType
 
@@ -50,15 +51,31 @@ class Unseen:
                 self._unknown(
                     Source(name, 1), f"it nests too deeply to read, and did not run ({why})", {ANYTHING}
                 )
-        self.add_hooks(with_tests)
+        self._add_hooks(with_tests)
 
-    def add_hooks(self, files: list[Path]) -> None:
+    def _add_hooks(self, files: list[Path]) -> None:
         """A conftest or plugin may add markers, and it never saw these files' tests."""
         for hook_file in self._hook_files(files):
             module = self._evaluator.module(hook_file)
             patterns = {ANYTHING} if module.problem else self._scanner.side_effects(module)
             reason = module.problem or "its hooks or fixtures add markers, and some tests were not collected"
             self._unknown(Source(self._suite.name_of(hook_file), 1), reason, patterns)
+
+    def add_collection_hooks(self, files: list[Path]) -> None:
+        """These files were collected, but some of their tests were taken away before a hook saw them."""
+        for hook_file in self._hook_files(files):
+            patterns = self._scanner.collection_hook_marks(self._evaluator.module(hook_file))
+            reason = "its hooks add markers, and they did not see every test"
+            self._unknown(Source(self._suite.name_of(hook_file), 1), reason, patterns)
+
+    def add_lost_tests(self, files: list[Path]) -> None:
+        """Marked tests that pytest passes over: redefined, conditional, or in a class that it refuses."""
+        for file in files:
+            for test in self._scanner.tests(self._evaluator.module(file)):
+                nodeid = "::".join((self._suite.name_of(file), *test.names))
+                if test.reading.claims and test.path == file and nodeid not in self._known:
+                    self._known.add(nodeid)
+                    self._add_test(nodeid, replace(test, could_link=set()), "pytest did not collect it")
 
     def add_run_time_marks(self, files: list[Path]) -> None:
         """These files were collected, but a test that does not run never calls `applymarker`."""

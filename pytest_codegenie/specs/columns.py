@@ -24,6 +24,7 @@ _ROLES = {
         "aside": r"\b(?:test|verification) (?:method|type|level|status|result)s?\b|^use cases?$",
         "tests": r"\btests?\b|^(?:tcs?|cases?)\b|\btestf[aä]ll|\bpruebas?\b|\btestes\b|テスト|测试|тест",
         "evidence": r"^(?:verified|covered|tested|validated) by$|^(?:verification|evidence|coverage)\b",
+        "elsewhere": r"^(?:task|story|epic|commit|ticket)s? (?:ids?|refs?)$",
         "id": r"(?:^| )(?:u?ids?|identifier|key|ref|no|nr|number)$|^(?:#|req|reqid|fr|ac|covers|verifies)$",
         "title": r"^(?:req(?:uirement)? )?(?:title|name|titel|t[ií]tulo|titre)$",
         "text": r"\b(?:description|statement|text|summary|shall|behaviou?r|desc|content)\b"

@@ -189,6 +189,8 @@ def _take_field(entry: Entry, name: str, value: Value, file: SpecFile) -> None:
     elif role in ("tests", "evidence"):
         entry.take_tests(joined, file.ids, any_id=role == "tests")
     elif role == "steps":
-        entry.steps += texts
+        keyword = f"{name.title()} " if name in ("given", "when", "then") else ""
+        entry.steps += [keyword + text for text in texts]
+        entry.paragraphs += [keyword + text for text in texts]
     elif name in ("deferred", "withdrawn", "deleted") and joined.lower() in ("true", "yes"):
         entry.take_status(*statuses.of_value(name))

@@ -16,8 +16,11 @@ from pytest_codegenie.specs.model import Case, Document, Requirement
 
 Item = TypeVar("Item", Requirement, Case)
 
-_MAIN_SPECS = ("spec.md", "requirements.md")
-_COMPANIONS = re.compile(r"(?i)design|plan|data-model|research|tasks|quickstart|contracts/.*|checklists/.*")
+_MAIN_SPEC = re.compile(r"(?i)spec|requirements|srs|prd")
+_COMPANIONS = re.compile(
+    r"(?i)design|architecture|overview|roadmap|readme|epics|plan|data-model|research|tasks|quickstart"
+    r"|contracts/.*|checklists/.*"
+)
 _MATRIX_NAME = re.compile(r"(?i)traceab|rtm|matrix|coverage|verification|(?:^|[-_.])tests?(?:$|[-_.])")
 
 
@@ -58,10 +61,14 @@ class Index(Generic[Item]):
 def settle(documents: list[Document], designs: dict[str, list[str]]) -> Index[Requirement]:
     index: Index[Requirement] = Index(designs)
     by_path = {document.info.path: document for document in documents}
+    main_specs: dict[PurePosixPath, list[Document]] = defaultdict(list)
+    for path, document in by_path.items():
+        if _MAIN_SPEC.fullmatch(PurePosixPath(path).stem):
+            main_specs[PurePosixPath(path).parent].append(document)
+    originals = {path: _originals(path, by_path, main_specs) for path in by_path}
     for document in documents:
-        originals = _originals(document, by_path)
         for requirement in document.requirements:
-            text = originals.get(requirement.id, False)
+            text = originals[document.info.path].get(requirement.id, False)
             if text is not None and text != requirement.text:
                 index.add(requirement, requirement.aliases)
     rows = [(row.summary, row) for document in documents for row in document.rows if row.summary]
@@ -73,7 +80,8 @@ def settle(documents: list[Document], designs: dict[str, list[str]]) -> Index[Re
         path = row.source.path
         elsewhere = index.nearest(summary.id, path)
         same = len(elsewhere) == 1 and _is_same(summary, elsewhere[0], id(elsewhere[0]) in summaries)
-        if index.in_or_behind(summary.id, path) or same:
+        repeats = bool(elsewhere) and originals[path].get(summary.id, False) is None
+        if index.in_or_behind(summary.id, path) or same or repeats:
             elsewhere[0].parents += [p for p in summary.parents if p not in elsewhere[0].parents]
         else:
             index.add(summary, summary.aliases)
@@ -81,14 +89,14 @@ def settle(documents: list[Document], designs: dict[str, list[str]]) -> Index[Re
     return index
 
 
-def _originals(document: Document, by_path: dict[str, Document]) -> dict[str, str | None]:
+def _originals(
+    name: str, by_path: dict[str, Document], main_specs: dict[PurePosixPath, list[Document]]
+) -> dict[str, str | None]:
     """The IDs that this document only repeats: in any words (None), or in these very words."""
-    path = PurePosixPath(document.info.path)
+    path = PurePosixPath(name)
     for folder in list(path.parents)[:2]:
-        if _COMPANIONS.fullmatch(str(path.relative_to(folder).with_suffix(""))):
-            for name in _MAIN_SPECS:
-                if main := by_path.get(str(folder / name)):
-                    return dict.fromkeys(requirement.id for requirement in main.requirements)
+        if folder in main_specs and _COMPANIONS.fullmatch(str(path.relative_to(folder).with_suffix(""))):
+            return dict.fromkeys(r.id for main in main_specs[folder] for r in main.requirements)
     # BMAD splits prd.md into prd/*.md and keeps both.
     if whole := by_path.get(f"{path.parent}.md"):
         return {requirement.id: requirement.text for requirement in whole.requirements}

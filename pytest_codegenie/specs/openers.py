@@ -27,6 +27,8 @@ _LABEL = re.compile(
     rf"(?:\d{{1,3}}(?:\.\d{{1,3}}){{0,6}}[.)]?\s{_DECORATION})?"
     rf"(?P<word>(?i:requirement|req\.|use case|test case|(?:user )?story):?\s{_DECORATION})?"
 )
+# "AC #1: …" and "FR 4 — …" are AC1 and FR4.
+_SPACED_ID = re.compile(rf"(AC|N?FR|REQ) ?[ #](?=\d[\d.]{{0,9}}[a-z]?(?:$|[{MARKS}:：.)]| [-–—(]))")
 _CLOSERS = re.compile(rf"[{MARKS}\]`】]*")
 _SEPARATOR = re.compile(rf"[ {WRAP}]?(?:[:：—–|·。]|--?(?=[\s{MARKS}{WRAP}])|[.)](?=[\s{MARKS}{WRAP}]|$))")
 _ASIDE = re.compile(rf"\s?{BOLD}?[(\[（][^()\[\]\n]{{1,80}}[)\]）][{MARKS}]*")
@@ -60,14 +62,20 @@ class Opener:
         if self.separated or self.struck:
             return True
         if self.emphasised:
-            return not _GOES_ON_AS_SENTENCE.match(words)
+            return not self.is_subject
         return bool(words) and not words[0].islower() and words[0] != "("
+
+    @property
+    def is_subject(self) -> bool:
+        return _GOES_ON_AS_SENTENCE.match(plain(self.rest[:80])) is not None
 
 
 def parse_opener(marked: str, rules: IdRules) -> Opener | None:
     if box := CHECKBOX.match(marked):
         marked = marked[box.end() :]
     start = _end(_LEAD, marked, 0)
+    if spaced := _SPACED_ID.match(marked, start):
+        marked = marked[:start] + spaced[1] + marked[spaced.end() :]
     identifier = rules.opening(marked[start : start + 200])
     if identifier is None:
         label = _LABEL.match(marked, start)

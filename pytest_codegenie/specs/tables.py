@@ -40,7 +40,11 @@ def read_table(rows: list[TableRow], rules: IdRules, *, is_register: bool = Fals
     rows = [TableRow(r.line, r.cells + [""] * (width - len(r.cells))) for r in rows if any(r.cells)]
     header, body = _split_header(rows, rules, width)
     columns = classify(header, [row.cells for row in body], rules)
-    free_form = is_register and _take_free_form_ids(columns, rules)
+    numbered = any(
+        columns.names[i].endswith("id") and body and body[0].cells[i][:1].isdigit()
+        for i in columns.having("id")
+    )
+    free_form = (is_register or numbered) and _take_free_form_ids(columns, rules)
     entries: list[Entry] = []
     without_id = []
     for row in body:
@@ -62,7 +66,7 @@ def read_table(rows: list[TableRow], rules: IdRules, *, is_register: bool = Fals
         entry.cases or entry.named_tests for entry in entries
     )
     for entry in entries:
-        entry.form = ("table", *columns.names)
+        entry.form = ("table", *columns.names, *entry.form)
         if entry.kind == "definition" and (has_links or is_register):
             entry.kind = "summary"
     return Table(columns, entries, without_id)
@@ -124,7 +128,10 @@ def _requirement_entries(
         listed = plain(unstruck(cell))
         if columns.tests and rules.opening(listed.lstrip("`")):
             for identifier in find_references(listed, rules, row.line).ids:
-                entry = Entry(identifier, row.line, "link")
+                text = plain(_cell(row, columns.text))
+                entry = Entry(
+                    identifier, row.line, "summary" if text else "link", (listed,), paragraphs=[text]
+                )
                 _take_tests(entry, row, columns, rules)
                 yield entry
         return
@@ -163,7 +170,8 @@ def _case_entries(row: TableRow, columns: Columns, index: int, rules: IdRules) -
     tests = Entry("", row.line)
     _take_tests(tests, row, columns, rules)
     covers = requirement_references(plain(unstruck(_cell(row, columns.requirement))), rules, row.line)
-    described = [*columns.having("case_text"), columns.title, columns.text]
+    wordy = [i for i in columns.tests if i != index and columns.names[i].endswith("case")]
+    described = [*columns.having("case_text"), columns.title, columns.text, *wordy]
     title = next(filter(None, (plain(_cell(row, i)) for i in described)), "")
     opener = parse_opener(row.cells[index], rules)
     if opener and opener.id in tests.cases and (title or plain(opener.rest)):

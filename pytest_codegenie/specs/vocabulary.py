@@ -25,7 +25,7 @@ OBLIGATION = re.compile(
 )
 #: Lists of numbered things that are not requirements.
 OTHER_THINGS = re.compile(
-    r"(?:(?:open|known|key|resolved|design|technical|locked|implementation|review|outstanding|project) )?"
+    r"(?:(?:open|known|key|resolved|design|technical|locked|implementation|review|outstanding|project|top) )?"
     r"(?:hazards?|risks?|threats?|questions?|decisions?|issues?|findings?|bugs?|defects?|assumptions?"
     r"|(?:sub)?tasks?|action items?|actions?|milestones?|todos?|gaps?|alternatives?|options?|terms?"
     r"|glossary|definitions|abbreviations|acronyms|personas?|stakeholders?|errors?|error codes?|non-goals"
@@ -35,7 +35,7 @@ OTHER_THINGS = re.compile(
 #: Sections that point at requirements defined somewhere else.
 MENTIONS = re.compile(
     r"(?:related|see also|references?|dependenc(?:y|ies)|depends on|blocks|blocked by|prerequisites|links"
-    r"|parents?|children|implements|supersedes|(?:table of )?contents|index|changes|change ?log"
+    r"|parents?|children|implements|traces to|derived from|supersedes|(?:table of )?contents|index|changes|change ?log"
     r"|(?:revision|change|version|document) history|release notes|clarifications|qa results|dev notes"
     r"|dev agent record|senior developer review|(?:applicable|referenced?|related|external) documents"
     r"|related (?:requirements?|specs?|work|stories)|(?:parent|upstream|downstream|child) requirements?"

@@ -63,6 +63,7 @@ def test_init(project):
     before = project.files()
     data = project.codegenie("init", "--json").envelope["data"]
     assert (data["markers"], data["undefined_ids"]) == ({"spec": 2}, ["S3-009"])
+    assert data["left_out"] == ["attic/old.md"]
     assert data["config"] == {"specs": ["sdd/storage"], "markers": ["spec"]}
     assert data["toml"] in project.codegenie("init").stdout
     assert project.files() == before

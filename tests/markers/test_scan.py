@@ -7,7 +7,7 @@ import pytest
 from harness import Sandbox
 
 HELPERS = """
-import enum, functools, pytest
+import enum, functools, pytest, unittest
 LOGIN = "R-{n}-1"
 class Ids(enum.StrEnum):
     LOGIN = "R-{n}-1"
@@ -27,6 +27,9 @@ class Marked: pass
 class Contract:
     @req(LOGIN)
     def test_contract(self): pass
+class Checks(unittest.TestCase):
+    @req(LOGIN)
+    def test_check(self): pass
 @req(LOGIN)
 def test_shared(): pass
 """
@@ -58,6 +61,7 @@ EXACT = {
     "imported-cases": 'from helpers{n} import CASES\n@pytest.mark.parametrize("n", CASES)' + PARAMETRIZED,
     "imported-base": "from helpers{n} import Marked\nclass TestA(Marked):" + METHOD,
     "inherited-test": "from helpers{n} import Contract\nclass TestA(Contract): pass",
+    "imported-testcase": "from helpers{n} import Checks",
     "imported-test": "from helpers{n} import test_shared",
     "star": "from only_tests import *",
 }
@@ -68,6 +72,9 @@ UNSURE = {
     "fixture": "from helpers{n} import shared\ndef test_x(shared): pass",
     "own-fixture": '@pytest.fixture(params=[pytest.param(1, marks=pytest.mark.req("R-{n}-1"))])'
     "\ndef n(): pass" + PARAMETRIZED,
+    "fixture-chain": "from helpers{n} import shared\n@pytest.fixture\ndef n(shared): pass" + PARAMETRIZED,
+    "globals": 'pytestmark = pytest.mark.req("R-{n}-1")\nglobals()["test_x"] = lambda: None',
+    "dunder-test": '@pytest.mark.req("R-{n}-1")\ndef check(): pass\ncheck.__test__ = True',
     "call": TEST + '\ntest_x = pytest.mark.req("R-{n}-1")(test_x)',
     "statement": TEST + '\npytest.mark.req("R-{n}-1")(test_x)',
     "append": 'pytestmark = []\npytestmark.append(pytest.mark.req("R-{n}-1"))' + TEST,
@@ -83,7 +90,8 @@ NOTHING = {
     "helper": '@pytest.mark.req("R-{n}-1")\ndef check(): pass' + TEST,
     "not-a-test-class": '@pytest.mark.req("R-{n}-1")\nclass Mixin:' + METHOD,
     "switched-off": '@pytest.mark.req("R-{n}-1")\nclass TestA:\n    __test__ = False' + METHOD,
-    "redefined": '@pytest.mark.req("R-{n}-1")' + TEST + TEST,
+    "data-named-test": "test_dir = pytest.__file__.upper()" + TEST,
+    "main-guard": "from helpers{n} import wraps" + TEST + '\nif __name__ == "__main__": wraps(test_x)()',
     "metadata": '@pytest.mark.req(spec="spec", note="R-{n}-1")' + TEST,
     "data": '@pytest.mark.parametrize("n", ["R-{n}-1", *sorted("ab")])' + PARAMETRIZED,
     "other-decorator": 'from unittest import mock\n@mock.patch("os.getcwd")\ndef test_x(m): pass',
@@ -156,3 +164,42 @@ def test_a_list_that_changes_is_no_constant(project):
     project.tests('IDS = ["R-A-1"]\nIDS.append("R-A-2")\n@pytest.mark.req(IDS)' + TEST)
     project.tests('@pytest.mark.req("R-A-2")' + TEST, "test_first.py")
     assert project.trace("test_first.py").verdicts["R-A-2"] == "incomplete"
+
+
+@pytest.mark.req("REQ-VERDICT-03")
+@pytest.mark.parametrize(
+    "source",
+    [
+        '@pytest.mark.req("R-A-1")' + TEST + TEST,
+        'if not pytest:\n  @pytest.mark.req("R-A-1")\n  def test_x(): pass',
+        'class TestA:\n    def __init__(self): pass\n    @pytest.mark.req("R-A-1")' + METHOD,
+    ],
+    ids=["redefined", "conditional", "class-with-init"],
+)
+def test_a_marked_test_that_pytest_passes_over(project, source):
+    project.spec("R-A-1")
+    project.tests(source + '\n@pytest.mark.req("R-A-1")\ndef test_other(): pass')
+    run = project.trace()
+    assert run.verdicts == {"R-A-1": "incomplete"}
+    assert "did not run: pytest did not collect it" in run.reasons("R-A-1")
+
+
+@pytest.mark.req("REQ-VERDICT-05")
+@pytest.mark.parametrize(
+    ("name", "source"),
+    [
+        (
+            "tests/test_more.py",
+            'def describe_login():\n    @pytest.mark.req("R-A-1")\n    def it_works(): pass',
+        ),
+        ("tests/conftest.py", "from helpers import shared"),
+    ],
+    ids=["nested-functions", "fixture-imported-by-conftest"],
+)
+def test_marks_that_belong_to_no_test_that_we_know(project, name, source):
+    project.spec("R-A-1")
+    project.write("helpers.py", HELPERS.replace("{n}", "A"))
+    project.tests(TEST)
+    project.tests(source, name)
+    project.tests('@pytest.mark.req("R-A-1")' + TEST, "test_first.py")
+    assert f"{name}:1 might link it" in project.trace("test_first.py").reasons("R-A-1")

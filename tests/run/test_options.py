@@ -54,6 +54,20 @@ def test_gate_outlasts_a_plugin_that_resets_the_status(project):
     assert project.pytest("--req-strict").status == 1
 
 
+@pytest.mark.req("REQ-GATE-01")
+@pytest.mark.parametrize("hook", ["configure", "sessionstart", "collection_finish", "sessionfinish"])
+def test_gate_outlasts_an_exit_from_a_hook(project, hook):
+    project.tests(f"def pytest_{hook}(): pytest.exit('no database', returncode=0)", "conftest.py")
+    gated, plain = project.pytest("--req-strict"), project.pytest("--req-matrix")
+    assert (gated.status, "FAILED requirements gate" in gated.words, plain.status) == (1, True, 0)
+
+
+@pytest.mark.req("REQ-GATE-03")
+@pytest.mark.parametrize("option", ["--markers", "--fixtures", "--help"])
+def test_asking_pytest_for_information_is_no_run(project, option):
+    assert project.pytest("--req-strict", option).status == 0
+
+
 @pytest.mark.req("REQ-GATE-02")
 @pytest.mark.parametrize(
     ("name", "content", "says"),
@@ -116,6 +130,7 @@ def test_select_brings_children_and_cases(project):
         ("--req-report=json:tests", "it is a folder"),
         ("--req-report=json:pytest.ini/t.json", "pytest.ini is a file"),
         ("--req-report=json:specs/spec.md", "would overwrite"),
+        ("--req-report=json:tests/test_it.py", "would overwrite"),
         ("--req-select=R-A-01", "Did you mean R-A-1?"),
     ],
 )

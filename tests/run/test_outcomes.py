@@ -242,3 +242,35 @@ def test_allow_skips(project):
     run = project.trace()
     assert run.verdicts == {"R-A-1": "verified", "R-A-2": "skipped", "R-A-3": "incomplete"}
     assert "Windows only" in run.reasons("R-A-1")
+
+
+@pytest.mark.req("REQ-VERDICT-01")
+def test_rerun_whose_failure_is_never_reported(project):
+    project.spec("R-A-1")
+    # As the flaky package does it.
+    project.tests(
+        """
+        from _pytest.runner import runtestprotocol
+        def pytest_runtest_protocol(item):
+            for report in runtestprotocol(item, log=False):
+                if not report.failed: item.ihook.pytest_runtest_logreport(report=report)
+        """,
+        "conftest.py",
+    )
+    project.tests('runs = []\n@pytest.mark.req("R-A-1")\ndef test_a(): runs.append(1); assert len(runs) > 1')
+    assert project.trace().verdicts == {"R-A-1": "flaky"}
+
+
+@pytest.mark.req("REQ-VERDICT-01")
+def test_marks_on_the_module_at_run_time_and_renamed_items(project):
+    project.spec("R-A-1", "R-A-2")
+    project.write("conftest.py", "def pytest_itemcollected(item): item.name = 'same'")
+    project.tests("""
+        @pytest.fixture(scope="module")
+        def marks(request): request.applymarker(pytest.mark.req("R-A-1"))
+        @pytest.mark.req("R-A-2")
+        def test_bad(marks): assert False
+        @pytest.mark.req("R-A-1", "R-A-2")
+        def test_good(): pass
+    """)
+    assert project.trace().verdicts == {"R-A-1": "failed", "R-A-2": "failed"}

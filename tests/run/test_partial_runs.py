@@ -232,3 +232,27 @@ def test_uncollected_file_is_never_imported(project):
     project.tests("open('imported', 'w')\n" + SECOND, "tests/test_b.py")
     assert project.trace("tests/test_a.py").verdicts["R-A-1"] == "incomplete"
     assert "imported" not in project.files()
+
+
+MARKING_HOOK = """
+@pytest.hookimpl({order})
+def pytest_collection_modifyitems(items):
+    {before}
+    for item in items: item.add_marker(pytest.mark.req("R-A-1"))
+"""
+
+
+@pytest.mark.req("REQ-VERDICT-05", "REQ-GATE-04")
+@pytest.mark.parametrize(
+    ("order", "args", "verdict"),
+    [
+        ("", ["tests/test_b.py::test_good", "tests/test_a.py"], "incomplete"),
+        ("", ["-k", "not bad"], "incomplete"),
+        ("trylast=True", ["-k", "not bad"], "incomplete"),
+        ("wrapper=True", ["--req-select=R-A-1"], "failed"),
+    ],
+)
+def test_marks_from_a_hook_that_missed_a_test(project, order, args, verdict):
+    project.tests("def test_good(): pass\ndef test_bad(): assert False", "tests/test_b.py")
+    project.tests(MARKING_HOOK.format(order=order, before="yield" * ("wrapper" in order)), "conftest.py")
+    assert project.trace(*args).verdicts["R-A-1"] == verdict

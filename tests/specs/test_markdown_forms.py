@@ -87,6 +87,21 @@ def test_forms_and_shapes(project, form, identifier):
         ("## v1 Requirements\n### Testing\n- [ ] **TEST-01**: Unit tests cover the lexer", ["TEST-01"]),
         ("### FR-1: A\n```\ncode\n```\n### FR-2: B\n~~~\n~~~\n### FR-3: C", ["FR-1", "FR-2", "FR-3"]),
         ("## Login\n- **FR-1**: A b.\n## Dependencies\n- **FR-2**: It MUST resolve them.", ["FR-1", "FR-2"]),
+        ("# Story 1.1\n## Acceptance Criteria\n### AC 1: Drag\n1. Step\n### AC #2 - Drop", ["AC1", "AC2"]),
+        ("# Story 1.1\n## Acceptance Criteria\n1: Repo exists\n2: CI runs", ["1", "2"]),
+        ("### Requirement 1\n#### Acceptance Criteria\n1.1 WHEN a\n1.2 WHEN b", ["1", "1.1", "1.2"]),
+        ("### Defect\n1.1 WHEN a THEN it crashes\n### Fix\n2.1 WHEN a THEN it SHALL say so", ["2.1"]),
+        ("## v1 Requirements\n### Tasks\n- [ ] **TASK-01**: Users add a task", ["TASK-01"]),
+        (
+            "## Requirements\n### Login (FR-1)\nx\n### Logout\n**ID:** FR-2\n- FR-3 users export",
+            ["FR-1", "FR-2", "FR-3"],
+        ),
+        ("| ID | Requirement |\n|-|-|\n| 1.1 | It shall a |\n| 1.2 | It shall b |", ["1.1", "1.2"]),
+        ("## Requirement: FR-2 Logout\nIt shall.", ["FR-2"]),
+        ("!!! note\n    - FR-3: It shall c", ["FR-3"]),
+        ("---\nid: SPEC-9\nrequirements:\n  - id: REQ-1\n    text: It must.\n---\n# Smoke", ["REQ-1"]),
+        ("- **FR-1**: Rendering is lazy (deferred until the tab opens)", ["FR-1"]),
+        ("| ID | Text | Tests |\n|-|-|-|\n| FR-6, FR-7 | Both work | TC-3 |", ["FR-6", "FR-7"]),
         ("## Tasks\n- **FR-1**: Users add a task.", ["FR-1"]),
         ("## Deferred payments\n- **FR-1**: They accrue interest.", ["FR-1"]),
     ],
@@ -140,6 +155,11 @@ def test_one_file_per_requirement(project, name, text):
         "## Related\n- REQ-UX-001 — the status view",
         "**Depends on:**\n- REQ-UX-001: the status view",
         "# Tasks: Login\n- [ ] T001 Create the model\n- [ ] FR-001: Build it\n### AUTH-1: Wire it up",
+        "# ADR-0007: Postgres\n## Consequences\n- **POS-001**: Transactions\n- **POS-002**: Tools",
+        "# Code Review Report\n### CR-01: SQL injection",
+        "## Supported models\n- LLAMA-3: local\n- ESP32-S3: board",
+        "## Architecture\n### Login service (FR-1)",
+        "| Requirement | Has Task? | Task IDs |\n|-|-|-|\n| FR-001 (Contrast) | Yes | T004 |",
         "- ADR-0017: Use a hash chain\n- **TASK-4**: Write it",
     ],
 )
@@ -389,6 +409,9 @@ def test_spec_kit_folder(project):
     project.write("specs/001-login/tasks.md", "- [ ] T001 Build it\n- FR-001: The system MUST be built")
     project.write("specs/001-login/research.md", "## R-1: Which hash")
     project.write("specs/001-login/data-model.md", "- **FR-001**: needs a users table")
+    project.write(
+        "specs/001-login/contracts/a.md", "# RTM\n| ID | Description |\n|-|-|\n| FR-001 | POST /in |"
+    )
     project.write("specs/001-login/checklists/requirements.md", "- [ ] CHK001 Is it clear?")
     project.write("specs/001-login/contracts/api.yaml", "openapi: 3.1.0\npaths: {}")
     catalog = project.catalog()

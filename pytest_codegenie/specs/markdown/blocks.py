@@ -63,7 +63,11 @@ class _List:
 
 def parse(lines: list[Line], rules: IdRules) -> list[Block]:
     blocks: list[Block] = []
-    for block in _parse(lines, rules, _PARSER, {}, 0):
+    # Markdown would take an admonition's body for more of its first line.
+    spaced = [
+        part for line in lines for part in ([line, (line[0], "")] if line[1].startswith("!!! ") else [line])
+    ]
+    for block in _parse(spaced, rules, _PARSER, {}, 0):
         last = blocks[-1] if blocks else None
         if last and last.kind == block.kind == "table" and _continues(last, block, rules):
             last.rows += block.rows

@@ -1,23 +1,27 @@
-"""Blocks and rows that open with an ID, and which of them define it."""
+"""Blocks that open with an ID, and so may define it."""
 
 from __future__ import annotations
 
 import re
-from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from pytest_codegenie.specs import status as statuses
 from pytest_codegenie.specs.columns import Columns
 from pytest_codegenie.specs.entries import Entry
-from pytest_codegenie.specs.ids import IdRules, family, is_case_id, is_other_item
+from pytest_codegenie.specs.ids import IdRules, is_case_id
 from pytest_codegenie.specs.markdown.blocks import Block
 from pytest_codegenie.specs.markdown.sections import Section
-from pytest_codegenie.specs.marked import END_BOLD, WRAP, lines, plain
+from pytest_codegenie.specs.marked import BOLD, END_BOLD, WRAP, lines, plain
 from pytest_codegenie.specs.openers import CHECKBOX, Opener, parse_opener
 from pytest_codegenie.specs.references import find_references
-from pytest_codegenie.specs.vocabulary import OBLIGATION
 
-_GIVEN_THEN = re.compile(r"(?is)\bgiven\b.{1,600}?\bthen\b")
+#: "1.2 WHEN …" or "2: It works", which Markdown does not take for list items.
+WRITTEN_NUMBER = re.compile(
+    rf"{BOLD}?(\d{{1,4}}(?:(?:\.\d{{1,3}}){{1,4}}|(?=:)))[.:]?{END_BOLD}?[.:]?\s(?![a-z])"
+)
+_ID_FIELD = re.compile(r"(?i)(?:req(?:uirement)? )?id\s?[:：]\s?`?")
+_TRAILING_ID = re.compile(r"(?P<title>.{1,200}?)\s[(\[]`?(?P<id>[^\s()\[\]`]{2,80})`?[)\]]")
 _FILLER = re.compile(r"(?i)\b(?:and|see|by|in|via|through|covered|verified|tested)\b|[\W\d_]")
 
 
@@ -45,8 +49,11 @@ def split_lines(blocks: list[Block], rules: IdRules) -> list[Block]:
         leader = parse_opener(first, rules)
         for text in others:
             opener = parse_opener(text, rules)
-            if opener and _starts_anew(opener, leader, groups[-1][1][-1]):
-                later = (i for i in range(offset + 1, len(sources)) if opener.id in sources[i][:200])
+            number = WRITTEN_NUMBER.match(text)
+            is_next_number = number and (WRITTEN_NUMBER.match(groups[-1][1][0]) or plain(first).endswith(":"))
+            if is_next_number or (opener and _starts_anew(opener, leader, groups[-1][1][-1])):
+                name = opener.id if opener else number[1] if number else ""
+                later = (i for i in range(offset + 1, len(sources)) if name in sources[i][:200])
                 offset = next(later, offset)
                 groups.append((offset, [text]))
                 leader = opener
@@ -84,9 +91,31 @@ def of_block(block: Block, section: Section, rules: IdRules) -> Candidate | None
     if block.kind != "heading" and not opener.reads_as_definition:
         # A line with the ID alone heads its text, where there is no bold to say so.
         alone = block.kind == "paragraph" and not plain(lines(opener.rest)[0]) and not opener.only_links
-        if not (alone and rules.is_requirement(opener.id)):
+        listed = block.kind == "item" and section.lists_requirements and not opener.is_subject
+        if not ((alone or (listed and not opener.only_links)) and rules.is_requirement(opener.id)):
             return None
     return Candidate(entry_of(opener, block, rules), block, section, opener)
+
+
+def of_plain_headings(
+    blocks: list[Block], sections: dict[Block, Section], found: list[Candidate], rules: IdRules
+) -> Iterator[Candidate]:
+    """Headings whose ID is in an `ID:` line under them or, among requirements, in brackets at their end."""
+    taken, defined = {c.block for c in found}, {c.entry.id for c in found if c.entry.kind == "definition"}
+    for block, below in zip(blocks, [*blocks[1:], None], strict=False):
+        if block.kind != "heading" or block in taken:
+            continue
+        title, identifier = plain(block.text), None
+        words = plain(lines(below.text)[0]) if below and below.kind in ("paragraph", "item") else ""
+        if field := _ID_FIELD.match(words):
+            identifier = rules.opening(words[field.end() :])
+        elif sections[block].lists_requirements and (trailing := _TRAILING_ID.fullmatch(title)):
+            name = trailing["id"]
+            if rules.accepts(name) and rules.is_requirement(name) and name not in defined:
+                title, identifier = trailing["title"], name
+        if identifier:
+            opener = Opener(identifier, title, separated=True)
+            yield Candidate(entry_of(opener, block, rules), block, sections[block], opener)
 
 
 def entry_of(opener: Opener, block: Block, rules: IdRules) -> Entry:
@@ -96,6 +125,9 @@ def entry_of(opener: Opener, block: Block, rules: IdRules) -> Entry:
     words = plain(opener.rest)
     if block.kind == "heading":
         entry.title, entry.form = words, ("heading", block.level)
+        if is_case_id(opener.id) and words.endswith(")"):
+            named = find_references(words[words.rfind("(") :], rules, block.line).ids
+            entry.covers += filter(rules.is_requirement, named)
     else:
         entry.title = opener.title
     if opener.struck:
@@ -116,109 +148,3 @@ def is_only_tests(text: str, rules: IdRules) -> bool:
     for word in sorted({part for name in names for part in name.split("::")}, key=len, reverse=True):
         text = text.replace(word, " ")
     return bool(names) and not _FILLER.sub("", text)
-
-
-def screen(candidates: list[Candidate], rules: IdRules, is_plan: bool) -> list[Candidate]:
-    """Keep what defines or links something, and tell cases from requirements."""
-    listed_cases = {family(case) for c in candidates for case in c.entry.cases}
-    for candidate in candidates:
-        if candidate.entry.kind == "definition" and _is_case(candidate, listed_cases, rules):
-            candidate.entry.kind = "case"
-    sizes = Counter(family(identifier) for identifier in {c.entry.id for c in candidates})
-    binding = {family(c.entry.id) for c in candidates if OBLIGATION.search(_words(c))}
-    plausible = [c for c in candidates if _is_plausible(c, rules, sizes, binding, is_plan)]
-    in_the_open = [c for c in plausible if not _is_set_apart(c)]
-    open_ids = {c.entry.id for c in in_the_open if c.entry.kind != "link"}
-    open_forms = {(family(c.entry.id), c.entry.form) for c in in_the_open if c.block.level != 1}
-    kept = []
-    for candidate in plausible:
-        entry = candidate.entry
-        if _is_set_apart(candidate):
-            # "Dependencies" or "Tasks" may also be the name of a feature, with requirements of its own.
-            one_of_the_series = (family(entry.id), entry.form) in open_forms
-            speaks_for_itself = rules.is_requirement(entry.id) and (
-                candidate.section.role == "other"
-                or (bool(OBLIGATION.search(_words(candidate))) and _within_requirements(candidate.section))
-            )
-            if entry.id in open_ids or not (one_of_the_series or speaks_for_itself):
-                continue
-            if candidate.section.role == "non-coverage":
-                continue
-        elif candidate.section.role == "matrix" and entry.kind == "definition" and not candidate.certain:
-            entry.kind = "summary"
-        kept.append(candidate)
-    _set_restatements_apart(kept)
-    return kept
-
-
-def _set_restatements_apart(candidates: list[Candidate]) -> None:
-    """A section that only goes over earlier IDs again is about them, even in the form that defined them."""
-    first: dict[str, Candidate] = {}
-    by_section: dict[Section, list[Candidate]] = {}
-    for candidate in candidates:
-        first.setdefault(candidate.entry.id, candidate)
-        by_section.setdefault(candidate.section, []).append(candidate)
-    for section, members in by_section.items():
-        originals = [first[member.entry.id].section for member in members]
-        goes_over_them = section not in originals and not _within_requirements(section)
-        if goes_over_them and (len(members) > 1 or _within_requirements(originals[0])):
-            for member in members:
-                member.entry.form += (section,)
-
-
-def _words(candidate: Candidate) -> str:
-    return candidate.opener.rest if candidate.opener else candidate.entry.text
-
-
-def _within_requirements(section: Section) -> bool:
-    return any(above.role == "requirements" and above.level > 1 for above in section.chain())
-
-
-def _is_set_apart(candidate: Candidate) -> bool:
-    if candidate.certain or candidate.entry.kind in ("link", "case"):
-        return False
-    has_links = candidate.entry.cases or candidate.entry.named_tests
-    return candidate.section.role in ("mentions", "other", "non-coverage", "control") and not has_links
-
-
-def _is_case(candidate: Candidate, listed_cases: set[str], rules: IdRules) -> bool:
-    identifier, role = candidate.entry.id, candidate.section.role
-    if candidate.certain or (rules.is_requirement(identifier) and not is_case_id(identifier)):
-        return False
-    if family(identifier) in listed_cases or role == "cases":
-        return True
-    # As a bullet, `TEST-01` may as well be a requirement about testing.
-    return is_case_id(identifier) and (
-        role != "requirements"
-        or candidate.block.kind == "heading"
-        or bool(_GIVEN_THEN.search(_words(candidate)))
-    )
-
-
-def _is_plausible(
-    candidate: Candidate, rules: IdRules, sizes: Counter[str], binding: set[str], is_plan: bool
-) -> bool:
-    entry, opener, columns = candidate.entry, candidate.opener, candidate.columns
-    if candidate.certain or entry.kind == "link":
-        return True
-    if entry.kind == "case":
-        return not is_plan and candidate.section.role not in ("mentions", "non-coverage")
-    if is_plan:
-        return rules.is_requirement(entry.id) and bool(OBLIGATION.search(_words(candidate)))
-    if rules.is_requirement(entry.id):
-        return True
-    if rules.prefixes or rules.pattern or (columns and columns.says_other_things):
-        return False
-    announced = columns.says_requirements if columns else False
-    announced = announced or (
-        candidate.section.role == "requirements" and _within_requirements(candidate.section)
-    )
-    if is_other_item(entry.id):
-        return bool(columns and columns.says_requirements)
-    several = sizes[family(entry.id)] > 1
-    marked_out = opener is None or opener.emphasised or opener.separated
-    if not re.search(r"[-_]|[A-Z]\.", entry.id):
-        # `S3`, `P1` and `Q4` are everywhere, so this shape needs its surroundings to vouch for it.
-        obliges = family(entry.id) in binding
-        return (announced and (obliges or (several and marked_out))) or (obliges and several and marked_out)
-    return marked_out or several or announced or candidate.block.kind == "heading"

@@ -8,9 +8,9 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from pytest_codegenie.specs.markdown.blocks import Block
-from pytest_codegenie.specs.markdown.candidates import Candidate, entry_of
+from pytest_codegenie.specs.markdown.candidates import WRITTEN_NUMBER, Candidate, entry_of
 from pytest_codegenie.specs.markdown.sections import Section
-from pytest_codegenie.specs.marked import BOLD, END_BOLD, STRIKE, is_struck, plain
+from pytest_codegenie.specs.marked import STRIKE, is_struck, plain
 from pytest_codegenie.specs.model import SpecFile
 from pytest_codegenie.specs.openers import CHECKBOX, Opener
 from pytest_codegenie.specs.vocabulary import REQUIREMENT_NOUNS
@@ -26,12 +26,13 @@ _REQUIREMENT_NOUN = re.compile(rf"(?i){REQUIREMENT_NOUNS}")
 _NOT_A_REQUIREMENT = re.compile(
     r"(?i).*\b(?:phase|step|story|task|epic|chapter|section|part|appendix|option)"
 )
-_WRITTEN_NUMBER = re.compile(rf"{BOLD}?(\d{{1,4}}(?:\.\d{{1,3}}){{1,4}})[.:]?{END_BOLD}?[.:]?\s")
+_BINDING = re.compile(r"\b(?:SHALL|shall|MUST)\b")
 _STORY = re.compile(r"(?i)\W{0,4}(?:user )?story (\d{1,4}(?:[.-]\d{1,3}){0,2}[a-z]?)\b")
 
 
 def openspec(blocks: list[Block], sections: Sections, file: SpecFile) -> Iterator[Candidate]:
     """`### Requirement: Name`, where the name is the ID."""
+    has_scenarios = any(block.kind == "heading" and block.text.startswith("Scenario:") for block in blocks)
     for block in blocks:
         found = _NAMED.fullmatch(plain(block.text).replace("~~", "")) if block.kind == "heading" else None
         if found and (block.level > 1 or plain(block.text).startswith("Requirement:")):
@@ -40,7 +41,8 @@ def openspec(blocks: list[Block], sections: Sections, file: SpecFile) -> Iterato
             candidate.entry.title = name
             if (written := file.ids.opening(name)) and written != name:
                 candidate.entry.aliases.append(written)
-            if block.level > 1 or not written:
+            # Outside OpenSpec, "Requirement: FR-2 Logout" is FR-2.
+            if not written or (has_scenarios and block.level > 1):
                 yield candidate
 
 
@@ -84,7 +86,7 @@ def _criteria(blocks: list[Block], parent: str, sections: Sections) -> list[tupl
     written = [
         (block, found[1], _unticked(block)[found.end() :])
         for block in blocks
-        if (found := _WRITTEN_NUMBER.match(_unticked(block))) and found[1].startswith(parent + ".")
+        if (found := WRITTEN_NUMBER.match(_unticked(block))) and found[1].startswith(parent + ".")
     ]
     if written:
         return written
@@ -99,8 +101,14 @@ def _criteria(blocks: list[Block], parent: str, sections: Sections) -> list[tupl
 
 def story(blocks: list[Block], sections: Sections, file: SpecFile, taken: set[Block]) -> Iterator[Candidate]:
     """A story whose acceptance criteria are a numbered list. Each number is an ID."""
+    for block in blocks:
+        found = WRITTEN_NUMBER.match(block.text) if block.kind == "paragraph" and not block.depth else None
+        if found and found[1].isdigit() and sections[block].lists_criteria:
+            block.kind, block.depth, block.text = "item", 1, block.text[found.end() :]
+            block.ordinal, block.starts_list = int(found[1]), True
     items = [b for b in blocks if b.ordinal is not None and b.depth == 1 and b not in taken]
     items = [b for b in items if sections[b].role not in ("mentions", "matrix", "other")]
+    items = [b for b in items if taken.isdisjoint(above.block for above in sections[b].chain())]
     criteria = [item for item in items if sections[item].lists_criteria]
     if not criteria and ".story" in file.path.name:
         criteria = next(iter(_runs(items)), [])
@@ -116,6 +124,17 @@ def story(blocks: list[Block], sections: Sections, file: SpecFile, taken: set[Bl
                 candidate.entry.aliases = [f"AC{item.ordinal}", f"AC-{item.ordinal}"]
                 candidate.entry.aliases += [f"{number}.{item.ordinal}"] if number else []
             yield candidate
+
+
+def numbered_statements(blocks: list[Block], sections: Sections, file: SpecFile) -> Iterator[Candidate]:
+    """`2.1 WHEN … the system SHALL …`, in a document that has no other IDs."""
+    for block in blocks:
+        text = _unticked(block)
+        found = WRITTEN_NUMBER.match(text) if block.kind in ("paragraph", "item") else None
+        is_aside = sections[block].role in ("mentions", "matrix", "other")
+        if found and "." in found[1] and not is_aside and _BINDING.search(text):
+            rest = text[found.end() :]
+            yield _certain(Opener(found[1], rest, struck=is_struck(rest)), block, sections, file)
 
 
 def is_story(blocks: list[Block]) -> bool:

@@ -11,7 +11,7 @@ from pytest_codegenie.specs.vocabulary import CRITERIA, DOCUMENT_CONTROL
 
 Line = tuple[int, str]
 
-_BULLETS = "•◦▪‣●○■☐☑☒"
+_BULLETS = "•·◦▪‣●○■☐☑☒"
 _BULLET = re.compile(rf"([ \t]*+)([{_BULLETS}])[ \t]*")
 _ITEM = re.compile(r"([ \t]*+)([-*+]|\d{1,3}[.)])[ \t]+")
 _FENCE = re.compile(r"[ \t>]*+(`{3,}|~{3,})")
@@ -49,7 +49,9 @@ def to_markdown(lines: list[Line], rules: IdRules, is_plain_text: bool) -> list[
         elif _is_row(text):
             cells = (cell.strip().replace("|", "\\|") for cell in text.split("\t"))
             parts, indents = ["", f"| {' | '.join(cells)} |", ""], []
-        elif pasted and not _ITEM.match(text) and _opens_definition(text, rules, has_headings):
+        elif (
+            pasted and not _ITEM.match(text) and _opens_definition(text, rules, has_headings or is_plain_text)
+        ):
             parts, indents = ["", text.strip()], []
         elif has_headings and text[:1].isupper():
             # A web page does not wrap its lines, so each is a paragraph.

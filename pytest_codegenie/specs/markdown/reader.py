@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 
 from pytest_codegenie.errors import UnreadableError
 from pytest_codegenie.specs.columns import header_name, header_role
@@ -11,8 +12,9 @@ from pytest_codegenie.specs.entries import Entry, document_of
 from pytest_codegenie.specs.ids import is_other_item, normalise
 from pytest_codegenie.specs.markdown import about, dialects, fields, outline, pasted, sections
 from pytest_codegenie.specs.markdown.blocks import Block, parse
-from pytest_codegenie.specs.markdown.candidates import Candidate, of_block, screen, split_lines
+from pytest_codegenie.specs.markdown.candidates import Candidate, of_block, of_plain_headings, split_lines
 from pytest_codegenie.specs.markdown.dialects import Sections
+from pytest_codegenie.specs.markdown.screening import screen
 from pytest_codegenie.specs.marked import plain
 from pytest_codegenie.specs.model import Document, SpecFile
 from pytest_codegenie.specs.openers import Opener
@@ -23,9 +25,13 @@ GENERATED = "<!-- Written by pytest-codegenie"
 
 _FRONT_MATTER = re.compile(r"(?s)---[ \t]*\n(?=[\w#\"'])(.{0,65536}?)\n(?:---|\.\.\.)[ \t]*(?:\n|$)")
 _FRONT_FIELD = re.compile(r"(?m)^([\w-]+):[ \t]*(.*(?:\n[ \t]*- .*)*)")
+_FRONT_REGISTER = re.compile(r"(?m)^requirements:\s++- id:")
 _PLAN_NAME = re.compile(r"(?i)tasks?|todo|task[-_]list|implementation[-_]plan|changelog|changes|history")
 _PLAN_TITLE = re.compile(r"(?i)(?:tasks|task list|implementation (?:plan|tasks))(?:$|\s?[:：—–-])")
-_OTHER_LOG = re.compile(r"(?i).*\b(?:hazard|risk|decision|issue|threat) (?:log|register|model)")
+_OTHER_LOG = re.compile(
+    r"(?i).*\b(?:hazard|risk|decision|issue|threat) (?:log|register|model)|ADR[- ]?\d.*"
+    r"|.*\b(?:code review|(?:review|verification|validation|specification analysis) report)"
+)
 _CONFLICT = re.compile(r"(?m)^(?:<{7}|>{7}) ")
 _PIP_FILE = re.compile(r"(?m)^(?:-[rce] |--\w|[\w.\[\],-]++ ?(?:[=~<>!]=|@ ))")
 
@@ -52,14 +58,22 @@ def read(file: SpecFile) -> Document | None:
     )
     unread_rows: dict[Block, list[int]] = {}
     found = list(_candidates(blocks, placed, file, unread_rows))
+    found += of_plain_headings(blocks, placed, found, file.ids)
+    found.sort(key=lambda candidate: candidate.entry.line)
     found = _without_document_name(screen(found, file.ids, is_plan), file)
     if not is_plan:
         found = _with_dialects(found, blocks, placed, file)
+        front = {} if front.get("requirements", "").startswith("- id:") else front
         found = _with_whole_file(found, front, info.title, blocks, placed, file)
     found.sort(key=lambda candidate: candidate.entry.line)
     outline.fill(blocks, placed, found, file.ids)
     document = document_of([c.entry for c in found if _says_something(c)], info)
     document.design_paths = design_paths
+    if _FRONT_REGISTER.search(head := "\n".join(text.split("\n")[: max(skipped - 1, 0)])):
+        from pytest_codegenie.specs.data_register import read_yaml
+
+        register = read_yaml(replace(file, text=re.sub(r"(?m)^id:", "file:", head)))
+        document.rows += register.rows if register else []
     defining = {c.block for c in found if c.entry.kind in ("definition", "summary")}
     document.findings += [unnumbered(file.name, n) for b in defining for n in unread_rows.get(b, ())]
     return document
@@ -144,6 +158,8 @@ def _with_dialects(
     defined = [c for c in found if c.entry.kind == "definition" and file.ids.is_requirement(c.entry.id)]
     if not named and (dialects.is_story(blocks) or not any(c.entry.kind == "definition" for c in found)):
         named += dialects.story(blocks, placed, file, {candidate.block for candidate in found})
+    if not named and not found:
+        named += dialects.numbered_statements(blocks, placed, file)
     aliases = {alias for candidate in named for alias in candidate.entry.aliases}
     for restatement in (c for c in defined if c.entry.id in aliases):
         restatement.entry.kind = "link"

@@ -63,6 +63,15 @@ class Section:
                 return status, f'under "{section.title}"'
         return "active", ""
 
+    @cached_property
+    def within_requirements(self) -> bool:
+        """A document's title does not count: everything stands under it."""
+        return any(above.role == "requirements" and above.level > 1 for above in self.chain())
+
+    @property
+    def lists_requirements(self) -> bool:
+        return self.role == "requirements" and self.within_requirements
+
     @property
     def lists_criteria(self) -> bool:
         return any(s.level > 1 and vocabulary.CRITERIA.search(s.name) for s in self.chain())
