@@ -4,9 +4,9 @@ import argparse
 import tempfile
 from pathlib import Path
 
-from benchmarks import matrix
+from benchmarks import matrix, skills
 
-BENCHMARKS = {"matrix": matrix.run}
+BENCHMARKS = {"matrix": matrix.run, "skills": skills.run}
 
 parser = argparse.ArgumentParser(prog="python -m benchmarks", description="Exits 1 if a target is missed.")
 parser.add_argument("names", nargs="*", metavar="NAME", help=f"any of {', '.join(BENCHMARKS)}; default: all")

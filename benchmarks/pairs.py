@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import gc
 import os
 import statistics
 import subprocess
 import tempfile
+import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -47,6 +49,14 @@ def cost_of(command: Sequence[str], folder: Path) -> Cost:
             output.seek(0)
             raise SystemExit(f"{' '.join(command)} failed:\n{output.read().decode()[-2000:]}")
     return Cost(usage.ru_utime + usage.ru_stime, usage.ru_maxrss)
+
+
+def cost_of_call(function: Callable[[], object]) -> Cost:
+    """CPU time in this process, on all its threads. Memory is not measured."""
+    gc.collect()
+    started = time.process_time()
+    function()
+    return Cost(time.process_time() - started, 0)
 
 
 def paired(baseline: Callable[[], Cost], ours: Callable[[], Cost], pairs: int) -> list[tuple[Cost, Cost]]:

@@ -36,6 +36,8 @@ def read_text(path: Path) -> str:
 
 def decode(data: bytes) -> str:
     """Decode UTF-8, UTF-16, UTF-32 or Windows-1252, and end every line in `\\n`."""
+    if data.isascii() and b"\r" not in data and b"\0" not in data:
+        return data.decode()
     try:
         text = data.decode(_wide_encoding(data) or "utf-8", "surrogateescape")
     except UnicodeDecodeError as error:
@@ -53,6 +55,8 @@ def _wide_encoding(data: bytes) -> str | None:
     for mark, encoding in _BYTE_ORDER_MARKS:
         if data.startswith(mark):
             return encoding
+    if b"\0" not in data[:2000]:
+        return None
     even, odd = data[:2000:2], data[1:2000:2]
     for high, low, encoding in ((odd, even, "utf-16-le"), (even, odd, "utf-16-be")):
         if high.count(0) * 2 > len(high) and sum(byte < 9 for byte in low) * 10 < len(low):

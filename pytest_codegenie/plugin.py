@@ -6,13 +6,18 @@ PYTEST_DONT_REWRITE
 from __future__ import annotations
 
 from collections.abc import Generator
+from typing import TYPE_CHECKING
 
 import pytest
+
+if TYPE_CHECKING:
+    from pytest_codegenie.kit.tiers import SkillTiers
 
 _MARKER = (
     "req(*ids, spec=None, waive=None, characterization=False): "
     "link this test to the requirements or planned cases that it verifies."
 )
+_PEAK_MEMORY = 'peak_memory(limit): fail if the test\'s allocations rise by more than this, such as "1 MiB".'
 _OPTIONS = (
     ("--req-matrix", "store_true", None, "print the requirement matrix"),
     ("--req-spec", "append", "PATH", "file, folder or glob of specs; repeatable"),
@@ -52,11 +57,50 @@ def pytest_cmdline_main(config: pytest.Config) -> Generator[None, int, int]:
 
 def pytest_configure(config: pytest.Config) -> None:
     config.addinivalue_line("markers", _MARKER)
+    config.addinivalue_line("markers", _PEAK_MEMORY)
     if _is_traced(config):
-        from pytest_codegenie.run.speed import garbage_collection_paused, import_without_rewriting
+        from pytest_codegenie.garbage import garbage_collection_paused
+        from pytest_codegenie.run.plain_imports import import_without_rewriting
 
         import_without_rewriting(config)
         with garbage_collection_paused():
             from pytest_codegenie.run.start import start_tracing
 
             start_tracing(config)
+
+
+# Innermost, so that other plugins' work around the test does not count against it.
+@pytest.hookimpl(wrapper=True, trylast=True)
+def pytest_runtest_call(item: pytest.Item) -> Generator[None, object, object]:
+    __tracebackhide__ = True
+    mark = item.get_closest_marker("peak_memory")
+    if mark is None:
+        return (yield)
+    from pytest_codegenie.kit.memory import assert_peak_memory
+
+    try:
+        with assert_peak_memory(mark.args[0] if mark.args else mark.kwargs.get("limit", "")) as measured:
+            return (yield)
+    except AssertionError as error:
+        if error is not measured.failure:
+            raise
+    # No frame of the test is left to show, only pluggy's.
+    pytest.fail(str(measured.failure), pytrace=False)
+
+
+@pytest.fixture
+def skill_tiers(tmp_path_factory: pytest.TempPathFactory, monkeypatch: pytest.MonkeyPatch) -> SkillTiers:
+    """Empty user, repo and org tiers of skills. The home and working folders are redirected to them."""
+    from pytest_codegenie.kit.tiers import SkillTiers
+
+    tiers = SkillTiers(tmp_path_factory.mktemp("skill_tiers"))
+    for name in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(name, str(tiers.home))
+    monkeypatch.chdir(tiers.root)
+    return tiers
+
+
+@pytest.fixture(params=["user", "repo", "org"])
+def skill_tier(request: pytest.FixtureRequest) -> str:
+    """Runs the test once for each tier's name."""
+    return str(request.param)

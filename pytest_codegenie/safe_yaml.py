@@ -53,12 +53,12 @@ class _Open:
     items: list[Value]
 
 
-def load_all(text: str) -> list[Value]:
+def load_all(text: str, unique_keys_to_depth: int = MAX_DEPTH) -> list[Value]:
     """Every document of the text. A key given twice is an error, since one value would be lost."""
     loader = None
     try:
         loader = _LOADER(text)
-        return _build(loader)
+        return _build(loader, unique_keys_to_depth)
     except yaml.MarkedYAMLError as error:
         mark = error.problem_mark or error.context_mark
         line = mark.line + 1 if mark else 1
@@ -74,7 +74,7 @@ def load_all(text: str) -> list[Value]:
             loader.dispose()
 
 
-def _build(loader: Any) -> list[Value]:
+def _build(loader: Any, unique_keys_to_depth: int) -> list[Value]:
     stack = [_Open(False, None, 0, [])]
     anchors: dict[str, tuple[Value, int]] = {}
     size = aliased = 0
@@ -97,7 +97,11 @@ def _build(loader: Any) -> list[Value]:
             continue
         elif kind is yaml.MappingEndEvent or kind is yaml.SequenceEndEvent:
             done = stack.pop()
-            value = _mapping(done.items, line) if done.is_mapping else done.items
+            value = (
+                _mapping(done.items, line, len(stack) <= unique_keys_to_depth)
+                if done.is_mapping
+                else done.items
+            )
             if done.anchor:
                 anchors[done.anchor] = value, size - done.size_before
         elif kind is yaml.AliasEvent:
@@ -115,7 +119,7 @@ def _build(loader: Any) -> list[Value]:
     return stack[0].items
 
 
-def _mapping(items: list[Value], line: int) -> dict[Text, Value]:
+def _mapping(items: list[Value], line: int, unique_keys: bool) -> dict[Text, Value]:
     own: dict[Text, Value] = {}
     merged: dict[Text, Value] = {}
     for key, value in zip(items[::2], items[1::2], strict=True):
@@ -125,7 +129,7 @@ def _mapping(items: list[Value], line: int) -> dict[Text, Value]:
             for base in value if isinstance(value, list) else [value]:
                 if isinstance(base, dict):
                     merged = base | merged
-        elif key in own:
+        elif unique_keys and key in own:
             raise UnreadableError(f"The key {key!r} is given twice. Remove or rename one.", key.line)
         else:
             own[key] = value

@@ -31,8 +31,15 @@ def add_command(
     )
     parser.add_argument("--json", action="store_true", help="print one JSON object")
     parser.add_argument("-v", "--verbose", action="store_true", help="leave nothing out of long lists")
-    parser.set_defaults(run=run, command=parser.prog.partition(" ")[2])
+    parser.set_defaults(run=run)
     return parser
+
+
+def add_group(commands: Commands, name: str, summary: str) -> Commands:
+    parser: argparse.ArgumentParser = commands.add_parser(
+        name, help=summary, description=summary, allow_abbrev=False
+    )
+    return parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
 
 
 def current_project() -> Project:

@@ -6,11 +6,10 @@ import argparse
 import os
 import sys
 from collections.abc import Sequence
-from itertools import takewhile
 from typing import NoReturn
 
 from pytest_codegenie import __version__
-from pytest_codegenie.cli import init, specs
+from pytest_codegenie.cli import init, skills, specs
 from pytest_codegenie.cli.output import Answer, print_json, print_text
 from pytest_codegenie.errors import CodegenieError, UsageError
 
@@ -26,19 +25,32 @@ def build_parser() -> argparse.ArgumentParser:
     )
     parser.add_argument("--version", action="version", version=f"pytest-codegenie {__version__}")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for module in (init, specs):
+    for module in (init, specs, skills):
         module.register(commands)
     return parser
+
+
+def _command_in(arguments: list[str], parser: argparse.ArgumentParser) -> str:
+    """The leading arguments that name a command, such as `skills index`."""
+    words = []
+    for word in arguments:
+        groups = [action.choices for action in parser._actions if isinstance(action.choices, dict)]
+        if not groups or word not in groups[0]:
+            break
+        words.append(word)
+        parser = groups[0][word]
+    return " ".join(words)
 
 
 def main(argv: Sequence[str] | None = None) -> int:
     arguments = list(sys.argv[1:] if argv is None else argv)
     # Known before parsing, so that a usage error comes in the envelope too.
     as_json, verbose = "--json" in arguments, False
-    command = " ".join(takewhile(str.isalpha, arguments[:1]))
+    parser = build_parser()
+    command = _command_in(arguments, parser)
     try:
-        options = build_parser().parse_args(arguments)
-        command, as_json, verbose = options.command, options.json, options.verbose
+        options = parser.parse_args(arguments)
+        as_json, verbose = options.json, options.verbose
         answer: Answer = options.run(options)
     except CodegenieError as error:
         answer = Answer(errors=[error])

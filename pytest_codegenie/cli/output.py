@@ -23,6 +23,8 @@ class Answer:
     text: Callable[[Terminal], list[str]] = lambda terminal: []
     warnings: list[str] = field(default_factory=list)
     errors: list[CodegenieError] = field(default_factory=list)
+    #: A file's content, which a pipe gets byte for byte, in place of `text`.
+    content: bytes | None = None
 
     @property
     def exit_status(self) -> int:
@@ -43,7 +45,14 @@ def print_json(command: str, answer: Answer) -> None:
 
 
 def print_text(answer: Answer, verbose: bool) -> None:
-    _write(answer.text(_terminal(sys.stdout, verbose)), sys.stdout)
+    if answer.content is None:
+        _write(answer.text(_terminal(sys.stdout, verbose)), sys.stdout)
+    elif sys.stdout.isatty():
+        _write(
+            [printable(line) for line in answer.content.decode("utf-8", "replace").splitlines()], sys.stdout
+        )
+    else:
+        sys.stdout.buffer.write(answer.content)
     paint = _terminal(sys.stderr, verbose).paint
     lines = [f"{paint('warning', 'yellow')}: {printable(warning)}" for warning in answer.warnings]
     _write(

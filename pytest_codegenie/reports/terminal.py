@@ -14,6 +14,7 @@ _MOST_ROWS = 100
 _MOST_TESTS = 5
 _MOST_FINDINGS = 20
 _MOST_NAMES = 10
+_BRIEF = 100
 _FIVE_COLUMNS_FROM = 150
 _COLOURS = {"verified": "green", "failed": "red", "withdrawn": "dim", "deferred": "dim"}
 _URGENCY = {verdict: rank for rank, verdict in enumerate(sorted(VERDICTS, key=lambda v: v == "untested"))}
@@ -28,6 +29,10 @@ class Terminal:
 
     def say(self, text: str, colour: str = "") -> list[str]:
         return [self.paint(line, colour) for line in wrap(text, self.width, hang=2)]
+
+    def brief(self, text: str | None) -> str:
+        words = " ".join((text or "").split())
+        return words if self.verbose or len(words) <= _BRIEF else words[:_BRIEF].rsplit(" ", 1)[0] + "…"
 
     def names(self, names: list[str]) -> str:
         return first_few(names, len(names) if self.verbose else _MOST_NAMES)

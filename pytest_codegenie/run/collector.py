@@ -10,10 +10,10 @@ from pathlib import Path
 import pytest
 
 from pytest_codegenie.findings import Finding, Source
+from pytest_codegenie.garbage import garbage_collection_paused
 from pytest_codegenie.markers.claims import Reading, combine, read_mark
 from pytest_codegenie.run import causes, lost
 from pytest_codegenie.run.inventory import Inventory
-from pytest_codegenie.run.speed import garbage_collection_paused
 from pytest_codegenie.run.suite import Suite
 from pytest_codegenie.specs.model import Catalog
 from pytest_codegenie.trace.linking import link

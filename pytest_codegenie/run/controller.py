@@ -13,6 +13,7 @@ import pytest
 from pytest_codegenie import git
 from pytest_codegenie.errors import CodegenieError
 from pytest_codegenie.files import relative
+from pytest_codegenie.garbage import garbage_collection_paused
 from pytest_codegenie.reports.terminal import Terminal, render_matrix, render_totals
 from pytest_codegenie.reports.text_table import ansi, no_colour
 from pytest_codegenie.run.attempts import AttemptLog
@@ -21,7 +22,6 @@ from pytest_codegenie.run.gather import gather
 from pytest_codegenie.run.inventory import Inventory, load_test
 from pytest_codegenie.run.pinpoint import at_their_markers
 from pytest_codegenie.run.settings import Settings
-from pytest_codegenie.run.speed import garbage_collection_paused
 from pytest_codegenie.run.suite import Suite
 from pytest_codegenie.run.worker import INVENTORY, REMARKED
 from pytest_codegenie.specs.model import Catalog

@@ -14,7 +14,8 @@ _GONE = "deleted|removed|withdrawn|obsolete|retired|superseded"
 _LATER = "deferred|postponed"
 _TAIL = r"\s?(?:$|[-–—:;,(]|(?:in|as|by|per|on|since|to|until|for)\b)"
 _VALUE = re.compile(
-    rf"(?i)\W{{0,4}}(?:(?P<gone>{_GONE}|rejected|cancell?ed|dropped|won.?t (?:do|fix))|{_LATER}|future|out[ -]of[ -]scope)\b"
+    rf"(?i)\W{{0,4}}(?:(?P<gone>{_GONE}|rejected|cancell?ed|dropped|won.?t (?:do|fix))"
+    rf"|{_LATER}|future|out[ -]of[ -]scope)\b"
 )
 _TAG = rf"[(\[](?P<word>{_GONE}|{_LATER})(?={_TAIL}|[)\]])[^)\]]{{0,200}}[)\]]"
 _TOMBSTONES = (
@@ -23,9 +24,7 @@ _TOMBSTONES = (
     re.compile(rf"(?P<word>{_GONE.upper()}|{_LATER.upper()})(?:\.|{_TAIL})"),
     re.compile(rf"(?i){_TAG}"),
 )
-_RELEASE = (
-    r"(?i:(?:an? |the )?(?:v?\d|[A-Z]+-?\d|version|phase|post|later|future|next|release|milestone|sprint))"
-)
+_RELEASE = r"(?i:(?:an? |the )?(?:[A-Z]{0,8}-?\d|version|phase|post|later|future|next|release|sprint))"
 _TRAILING_TAG = re.compile(
     rf"(?:[(\[]|\s[-–—]\s)(?P<word>{_GONE.upper()}|{_LATER.upper()})\b[^)\]]{{0,200}}[)\]]?\.?$"
     rf"|[(\[](?i:(?P<lower>{_GONE}|{_LATER}))(?: (?:to|until|in|by) {_RELEASE}[^)\]]{{0,80}})?[)\]]\.?$"

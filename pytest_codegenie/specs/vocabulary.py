@@ -35,7 +35,8 @@ OTHER_THINGS = re.compile(
 #: Sections that point at requirements defined somewhere else.
 MENTIONS = re.compile(
     r"(?:related|see also|references?|dependenc(?:y|ies)|depends on|blocks|blocked by|prerequisites|links"
-    r"|parents?|children|implements|traces to|derived from|supersedes|(?:table of )?contents|index|changes|change ?log"
+    r"|parents?|children|implements|traces to|derived from|supersedes"
+    r"|(?:table of )?contents|index|changes|change ?log"
     r"|(?:revision|change|version|document) history|release notes|clarifications|qa results|dev notes"
     r"|dev agent record|senior developer review|(?:applicable|referenced?|related|external) documents"
     r"|related (?:requirements?|specs?|work|stories)|(?:parent|upstream|downstream|child) requirements?"

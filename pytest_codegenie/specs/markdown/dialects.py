@@ -68,7 +68,8 @@ def kiro(blocks: list[Block], sections: Sections, file: SpecFile, taken: set[Blo
         says_criteria = bool(criteria) and sections[criteria[0][0]].lists_criteria
         # In a language that we do not know, the file's name and the shape have to do.
         by_shape = file.path.stem.lower() == "requirements" and has_own_label and (word or says_criteria)
-        if _REQUIREMENT_NOUN.fullmatch(word) or (by_shape and not _NOT_A_REQUIREMENT.fullmatch(word)):
+        says_so = _REQUIREMENT_NOUN.fullmatch(word) or (says_criteria and _REQUIREMENT_NOUN.search(word))
+        if says_so or (by_shape and not _NOT_A_REQUIREMENT.fullmatch(word)):
             accepted[block] = word, criteria
     usual_word = Counter(word for word, _ in accepted.values()).most_common(1)
     for block, (word, criteria) in accepted.items():

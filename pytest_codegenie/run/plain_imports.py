@@ -1,27 +1,13 @@
-"""Two savings that come from how Python and pytest work, and not from what we compute."""
+"""Import our own modules past pytest's assertion rewriting."""
 
 from __future__ import annotations
 
-import gc
 import sys
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from importlib.machinery import ModuleSpec, PathFinder
 from types import ModuleType
 
 import pytest
-
-
-@contextmanager
-def garbage_collection_paused() -> Iterator[None]:
-    """Building many records at once sets off collections that walk every test and free nothing."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()
 
 
 class _PlainFinder:
