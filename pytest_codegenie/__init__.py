@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from pytest_codegenie.kit.file_opens import assert_no_file_opens
     from pytest_codegenie.kit.interdicts import FILE_READS, assert_source_forbids
     from pytest_codegenie.kit.memory import assert_peak_memory
+    from pytest_codegenie.kit.registry import SkillRegistry
     from pytest_codegenie.kit.strategies import skill_files as skill_files
     from pytest_codegenie.kit.strategies import skill_records as skill_records
     from pytest_codegenie.kit.strategies import tier_layouts as tier_layouts
@@ -29,6 +30,7 @@ if TYPE_CHECKING:
 __all__ = [
     "FILE_READS",
     "SkillFile",
+    "SkillRegistry",
     "SkillTiers",
     "SkillsIndexerConformance",
     "assert_anchors_match",
@@ -45,6 +47,7 @@ _KIT = {
     "file_opens": ("assert_no_file_opens",),
     "interdicts": ("FILE_READS", "assert_source_forbids"),
     "memory": ("assert_peak_memory",),
+    "registry": ("SkillRegistry",),
     "strategies": ("skill_files", "skill_records", "tier_layouts"),
     "tiers": ("SkillFile", "SkillTiers"),
 }

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from functools import cache
+from typing import TYPE_CHECKING
 
 import pluggy
 
@@ -10,6 +11,9 @@ from pytest_codegenie import hookspecs
 from pytest_codegenie.errors import CodegenieError
 from pytest_codegenie.reports import builtin as builtin_reports
 from pytest_codegenie.specs import builtin as builtin_readers
+
+if TYPE_CHECKING:
+    from pytest_codegenie.skills.providers import ProviderKind
 
 
 @cache
@@ -33,3 +37,12 @@ def spec_readers() -> list[hookspecs.SpecReader]:
 def report_formats() -> dict[str, hookspecs.ReportFormat]:
     offers = reversed(_manager().hook.codegenie_report_formats())
     return {report.kind: report for offered in offers for report in offered}
+
+
+def provider_kinds() -> dict[str, ProviderKind]:
+    # Only now, since a traced test run has no use for an HTTP client.
+    from pytest_codegenie.skills.providers import builtin
+
+    if not _manager().is_registered(builtin):
+        _manager().register(builtin)
+    return {kind.name: kind for offered in _manager().hook.codegenie_skill_providers() for kind in offered}

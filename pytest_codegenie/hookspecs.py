@@ -1,4 +1,4 @@
-"""Hooks for spec readers and report formats. The built-in ones register the same way.
+"""Hooks for spec readers, report formats and skill providers. The built-in ones register the same way.
 
 Put the implementations in a module, mark each with `hookimpl`, and name the module in the
 `codegenie` entry-point group.
@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING
 import pluggy
 
 if TYPE_CHECKING:
+    from pytest_codegenie.skills.providers import ProviderKind
     from pytest_codegenie.specs.model import Document, SpecFile
     from pytest_codegenie.trace.model import Trace
 
@@ -49,4 +50,10 @@ def codegenie_spec_readers() -> Iterable[SpecReader]:
 @_hookspec
 def codegenie_report_formats() -> Iterable[ReportFormat]:
     """Offer report formats."""
+    return ()
+
+
+@_hookspec
+def codegenie_skill_providers() -> Iterable[ProviderKind]:
+    """Offer kinds of skill provider."""
     return ()

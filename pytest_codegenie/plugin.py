@@ -5,12 +5,13 @@ PYTEST_DONT_REWRITE
 
 from __future__ import annotations
 
-from collections.abc import Generator
+from collections.abc import Generator, Iterator
 from typing import TYPE_CHECKING
 
 import pytest
 
 if TYPE_CHECKING:
+    from pytest_codegenie.kit.registry import SkillRegistry
     from pytest_codegenie.kit.tiers import SkillTiers
 
 _MARKER = (
@@ -96,6 +97,7 @@ def skill_tiers(tmp_path_factory: pytest.TempPathFactory, monkeypatch: pytest.Mo
     tiers = SkillTiers(tmp_path_factory.mktemp("skill_tiers"))
     for name in ("HOME", "USERPROFILE"):
         monkeypatch.setenv(name, str(tiers.home))
+    monkeypatch.delenv("CODEGENIE_HOME", raising=False)
     monkeypatch.chdir(tiers.root)
     return tiers
 
@@ -104,3 +106,18 @@ def skill_tiers(tmp_path_factory: pytest.TempPathFactory, monkeypatch: pytest.Mo
 def skill_tier(request: pytest.FixtureRequest) -> str:
     """Runs the test once for each tier's name."""
     return str(request.param)
+
+
+@pytest.fixture
+def skill_registry(
+    tmp_path_factory: pytest.TempPathFactory, monkeypatch: pytest.MonkeyPatch
+) -> Iterator[SkillRegistry]:
+    """A real HTTP server on loopback that serves a folder as GitHub's API would, and can misbehave."""
+    from pytest_codegenie.kit.registry import SkillRegistry
+
+    # A real token must not reach a test's log, nor a proxy stand between it and loopback.
+    monkeypatch.delenv("GITHUB_TOKEN", raising=False)
+    monkeypatch.setenv("no_proxy", "127.0.0.1", prepend=",")
+    registry = SkillRegistry(tmp_path_factory.mktemp("skill_registry"))
+    yield registry
+    registry.close()

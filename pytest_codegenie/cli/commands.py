@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import argparse
 from collections.abc import Callable
+from importlib import import_module
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -40,6 +41,17 @@ def add_group(commands: Commands, name: str, summary: str) -> Commands:
         name, help=summary, description=summary, allow_abbrev=False
     )
     return parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+
+
+def on_first_use(function: str) -> Callable[[argparse.Namespace], Answer]:
+    """`module.function` of this package, so that one command does not pay for another's imports."""
+
+    def run(options: argparse.Namespace) -> Answer:
+        module, name = function.split(".")
+        answer: Answer = getattr(import_module(f"{__package__}.{module}"), name)(options)
+        return answer
+
+    return run
 
 
 def current_project() -> Project:

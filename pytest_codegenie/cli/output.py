@@ -60,6 +60,11 @@ def print_text(answer: Answer, verbose: bool) -> None:
     )
 
 
+def show_progress(message: str) -> None:
+    if sys.stderr.isatty():
+        _write([f"{printable(message)} ..."], sys.stderr)
+
+
 def _terminal(stream: TextIO, verbose: bool) -> Terminal:
     coloured = stream.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
     # A pipe has no width, and its reader would rather have whole lines.

@@ -70,6 +70,8 @@ def table(
         max(floor, *(width_of(line) for row in rows for line in printable(row[i]).split("\n")), 0)
         for i, floor in enumerate(floors)
     ]
+    # The first column names the row, and people copy from it.
+    floors[0] = max(floors[0], min(widths[0], width * 2 // 5))
     room = width - _GAP * (len(headers) - 1)
     cap = max(min(max(widths), room), 1)
     while cap > 1 and sum(max(min(w, cap), floor) for w, floor in zip(widths, floors, strict=True)) > room:

@@ -74,6 +74,11 @@ def split(head: bytes, is_whole: bool) -> tuple[str, int] | None:
     return None
 
 
+def split_whole(content: bytes) -> tuple[str, int]:
+    """`split` for a whole file, which is never too short to tell."""
+    return split(content, is_whole=True) or ("", 0)
+
+
 def read_fields(text: str) -> dict[str, Any]:
     """The fields of a `Skill` that come from the frontmatter."""
     if plain := read_plain(text, _TEXTS, _LISTS):

@@ -155,4 +155,4 @@ def test_the_manuals_examples_pass(project):
         project.tests(example, f"test_example_{number}.py")
     run = project.pytest("-v")
     assert run.status == 0, run.stdout
-    assert all(f"test_example_{number}.py::" in run.stdout for number in range(5))
+    assert all(f"test_example_{number}.py::" in run.stdout for number in range(6))

@@ -1,0 +1,134 @@
+"""Put a fetched skill into a tier. Files are copied, and nothing is run."""
+
+from __future__ import annotations
+
+import json
+import os
+import posixpath
+import shutil
+import tempfile
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from pytest_codegenie.errors import CodegenieError
+from pytest_codegenie.files import absolute, relative
+from pytest_codegenie.findings import first_few
+from pytest_codegenie.hashing import content_hash_bytes
+from pytest_codegenie.skills import frontmatter
+from pytest_codegenie.skills.model import RefusedError
+from pytest_codegenie.skills.providers.cache import Fetched
+from pytest_codegenie.skills.providers.interface import Progress
+from pytest_codegenie.skills.providers.settings import home, locked
+from pytest_codegenie.skills.tiers import DEFAULT_PATHS, Tier
+from pytest_codegenie.skills.walk import SKILL_FILE
+
+#: What was installed, so that a later install can tell an edit from an older version.
+RECEIPT = ".codegenie-install.json"
+SCHEMA = "codegenie.skill-install/1"
+
+_NO_EDITS = {RECEIPT, "__pycache__", ".DS_Store"}
+
+
+def install(fetched: Fetched, tier: Tier, force: bool, progress: Progress) -> Path:
+    """Returns the installed SKILL.md."""
+    root = absolute(Path(os.path.expanduser(DEFAULT_PATHS[tier])))
+    target = root / fetched.skill.name
+    with locked(home() / "install.lock", progress):
+        root.mkdir(parents=True, exist_ok=True)
+        # Beside the tier, so that the indexer never sees half a skill.
+        with tempfile.TemporaryDirectory(prefix=".installing-", dir=root.resolve().parent) as scratch:
+            staged, old = Path(scratch, "new"), Path(scratch, "old")
+            _stage(fetched, staged)
+            hashes = _hashes(staged)
+            receipt = {
+                "schema": SCHEMA,
+                "provider": fetched.provider,
+                "commit": fetched.commit,
+                "files": hashes,
+            }
+            (staged / RECEIPT).write_text(
+                json.dumps(receipt, indent=1, sort_keys=True) + "\n", encoding="utf-8"
+            )
+            if os.path.lexists(target):
+                if not force:
+                    _refuse_if_edited(target, hashes)
+                target.rename(old)
+            try:
+                staged.rename(target)
+            except BaseException:
+                if os.path.lexists(old) and not os.path.lexists(target):
+                    old.rename(target)
+                raise
+    return target / SKILL_FILE
+
+
+def _stage(fetched: Fetched, staged: Path) -> None:
+    skill = fetched.skill
+    folder = posixpath.dirname(skill.entry_path)
+    for file in skill.files:
+        inside = (
+            file.path.removeprefix(f"{folder}/") if file.path.startswith(f"{folder}/") or not folder else None
+        )
+        name = SKILL_FILE if file.path == skill.entry_path else inside or posixpath.basename(file.path)
+        (staged / name).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copy(fetched.folder / file.path, staged / name)
+    (staged / RECEIPT).unlink(missing_ok=True)
+    entry = staged / SKILL_FILE
+    entry.write_bytes(_as_skill_file(entry.read_bytes(), skill.name, skill.summary))
+
+
+def _as_skill_file(content: bytes, name: str, description: str) -> bytes:
+    """A manifest's entry may be plain Markdown, or carry another name. The indexer needs the skill's own."""
+    fields: dict[str, Any] = {}
+    body = content
+    try:
+        text, offset = frontmatter.split_whole(content)
+        fields, body = json.loads(json.dumps(frontmatter.parse(text))), content[offset:]
+        if frontmatter.read_fields(text)["id"] == name:
+            return content
+    except RefusedError:
+        pass
+    kept = {key: value for key, value in fields.items() if key not in ("id", "name")}
+    header = yaml.safe_dump(
+        {"name": name, "description": description} | kept, sort_keys=False, allow_unicode=True
+    )
+    return f"---\n{header}---\n".encode() + body
+
+
+def _refuse_if_edited(target: Path, new: dict[str, str]) -> None:
+    present = _hashes(target) if target.is_dir() and not target.is_symlink() else {".": "no folder"}
+    if not present or present == new:
+        return
+    try:
+        receipt = json.loads((target / RECEIPT).read_bytes())
+        installed = dict(receipt["files"]) if receipt["schema"] == SCHEMA else None
+    except (OSError, ValueError, KeyError, TypeError):
+        installed = None
+    if present != installed:
+        changed = sorted({name for name, _ in present.items() ^ (installed or {}).items()})
+        why = (
+            f"was edited ({first_few(changed)})"
+            if installed
+            else "exists, and no fetch is known to have made it"
+        )
+        raise CodegenieError(
+            "SKILL_EDITED", f"{target} {why}.", "Move it away, or overwrite it with --force."
+        )
+
+
+def _hashes(folder: Path) -> dict[str, str]:
+    def refuse(error: OSError) -> None:
+        raise error
+
+    hashes = {}
+    for parent, folders, names in os.walk(folder, onerror=refuse):
+        folders[:] = set(folders) - _NO_EDITS
+        for path in (Path(parent, name) for name in {*names, *folders} - _NO_EDITS):
+            if path.is_symlink() or not path.is_dir():
+                is_plain = path.is_file() and not path.is_symlink()
+                hashes[relative(path, folder)] = (
+                    content_hash_bytes(path.read_bytes()) if is_plain else "no file"
+                )
+    return hashes

@@ -1,0 +1,107 @@
+import shutil
+from pathlib import Path
+
+import pytest
+
+from pytest_codegenie.skills import SkillsLoader, read_body
+
+from harness import Sandbox
+
+UDS = "uds_trace_minimal"
+
+
+def indexed():
+    outcome = SkillsLoader.default().load_all().value
+    assert outcome.per_file_errors == []
+    return {skill.id: skill for skill in outcome.skills}
+
+
+def contents(folder):
+    return {name: (folder / name).read_bytes() for name in Sandbox(folder).files()}
+
+
+@pytest.fixture
+def installed(skills, source):
+    source.add_file("x/SKILL.md", "---\nname: pdf\n---\nOld")
+    source.add_file("x/old.md", "Old")
+    skills.data("cache", "refresh")
+    folder = Path(skills.data("fetch", "pdf", "--install=user")["installed_path"]).parent
+    source.add_file("x/SKILL.md", "---\nname: pdf\n---\nNew")
+    (source.folder / "x/old.md").unlink()
+    skills.data("cache", "refresh")
+    return folder
+
+
+@pytest.mark.req("TEST-SKILLPROV-19")
+def test_install_into_each_tier(skills, source, skill_tiers, skill_tier, tmp_path):
+    source.add_file("x/SKILL.md", "---\nname: pdf\n---\nRead.")
+    for name in ("setup.py", "conftest.py", "install.sh"):
+        source.add_file(f"x/{name}", f"#!/usr/bin/env python3\nopen({str(tmp_path / 'ran')!r}, 'w')").chmod(
+            0o755
+        )
+    skills.data("cache", "refresh")
+    shutil.rmtree(skill_tiers[skill_tier])
+    path = skills.data("fetch", "pdf", "--install", skill_tier)["installed_path"]
+    skill = indexed()["pdf"]
+    assert (str(skill.path), skill.tier, read_body(skill)) == (path, skill_tier, b"Read.")
+    assert skill.path.with_name("install.sh").stat().st_mode & 0o100
+    assert not (tmp_path / "ran").exists()
+    assert list(skill_tiers[skill_tier].parent.glob(".installing*")) == []
+
+
+@pytest.mark.req("TEST-SKILLPROV-19")
+@pytest.mark.parametrize(
+    ("frontmatter", "tasks"),
+    [
+        ("", ["*"]),
+        ("---\nid: other\napplies_to_tasks: [trace]\n---\n", ["trace"]),
+        (f"---\nname: {UDS}\n---\n", ["*"]),
+    ],
+)
+def test_a_manifests_entry_becomes_a_skill_file(skills, source, frontmatter, tasks):
+    source.add_file(f"{UDS}.md", f"{frontmatter}# Pair them\n")
+    skills.data("cache", "refresh")
+    skills.data("fetch", UDS, "--install=repo")
+    assert {name: (s.applies_to_tasks, read_body(s)) for name, s in indexed().items()} == {
+        UDS: (tasks, b"# Pair them\n")
+    }
+
+
+@pytest.mark.req("TEST-SKILLPROV-19")
+def test_installing_under_a_shadow_warns(skills, source, skill_tiers):
+    mine = skill_tiers.add_skill(UDS)
+    skills.data("cache", "refresh")
+    skills.data("fetch", UDS, "--install=org")
+    assert f"is shadowed by {mine}" in skills.warnings
+
+
+@pytest.mark.req("TEST-SKILLPROV-20")
+def test_an_unedited_skill_is_updated(skills, installed):
+    Sandbox(installed).write("__pycache__/a.pyc", "from running it")
+    skills.data("fetch", "pdf", "--install=user")
+    assert (read_body(indexed()["pdf"]), (installed / "old.md").exists()) == (b"New", False)
+
+
+@pytest.mark.req("TEST-SKILLPROV-20")
+@pytest.mark.parametrize(
+    ("edit", "says"),
+    [
+        (lambda folder: (folder / "old.md").write_text("Mine"), "was edited (old.md)"),
+        (lambda folder: (folder / "old.md").unlink(), "was edited (old.md)"),
+        (lambda folder: (folder / "notes.md").write_text("Mine"), "was edited (notes.md)"),
+        (lambda folder: (folder / ".codegenie-install.json").unlink(), "no fetch is known"),
+        (
+            lambda folder: folder.symlink_to(folder.rename(folder.parent.with_name("dotfiles"))),
+            "pdf was edited",
+        ),
+    ],
+    ids=["changed", "removed", "added", "not-ours", "linked"],
+)
+def test_an_edited_skill_needs_force(skills, installed, edit, says):
+    edit(installed)
+    before, was_link = contents(installed), installed.is_symlink()
+    assert says in skills.error("SKILL_EDITED", "fetch", "pdf", "--install=user")
+    assert contents(installed) == before
+    skills.data("fetch", "pdf", "--install=user", "--force")
+    assert read_body(indexed()["pdf"]) == b"New"
+    assert not was_link or contents(installed.parent.with_name("dotfiles")) == before
