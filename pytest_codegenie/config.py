@@ -32,6 +32,11 @@ class Config:
     reports: tuple[str, ...] = ()
     strict: bool = False
     fail_under: float | None = None
+    baseline: str | None = None
+    junit_property: bool = False
+    repository_url: str | None = None
+    #: From `id`, `title`, `text` or `status` to the ReqIF attribute that holds it.
+    reqif_fields: Mapping[str, str] = field(default_factory=dict)
 
     @property
     def marker_names(self) -> frozenset[str]:
@@ -139,6 +144,25 @@ def _paths(value: object) -> tuple[str, ...]:
     return tuple(item.replace("\\", "/") for item in _texts(value))
 
 
+def _path(value: object) -> str:
+    if isinstance(value, str) and value.strip():
+        return _paths(value)[0]
+    raise ValueError("a path")
+
+
+def _url(value: object) -> str:
+    if isinstance(value, str) and re.fullmatch(r"https?://[^\s@?#]+", value):
+        return value.rstrip("/")
+    raise ValueError("the repository's web address, without credentials")
+
+
+def _reqif_fields(value: object) -> dict[str, str]:
+    keys = {"id", "title", "text", "status"}
+    if isinstance(value, dict) and value.keys() <= keys and all(isinstance(v, str) for v in value.values()):
+        return value
+    raise ValueError("a table from id, title, text or status to an attribute's name")
+
+
 def _names(value: object) -> tuple[str, ...]:
     names = _texts(value)
     if all(name.isidentifier() for name in names):
@@ -188,4 +212,8 @@ _CHECKS: dict[str, Callable[[object], Any]] = {
     "reports": _paths,
     "strict": _flag,
     "fail_under": percentage,
+    "baseline": _path,
+    "junit_property": _flag,
+    "repository_url": _url,
+    "reqif_fields": _reqif_fields,
 }

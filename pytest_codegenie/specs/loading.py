@@ -102,7 +102,7 @@ class Shelf:
             raise UnreadableError(
                 f"No reader knows this kind of file. Use one of {' '.join(self._suffixes)}."
             )
-        file = SpecFile(path, name, read_text(path), self._rules, named)
+        file = SpecFile(path, name, read_text(path), self._rules, named, self.project.config)
         for reader in readers:
             try:
                 document = reader.read(file)

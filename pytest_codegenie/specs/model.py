@@ -7,6 +7,7 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Literal
 
+from pytest_codegenie.config import Config
 from pytest_codegenie.findings import Finding, Source
 from pytest_codegenie.specs.ids import IdRules
 
@@ -24,6 +25,7 @@ class SpecFile:
     ids: IdRules
     #: The user named this very file, so it is meant to be a spec.
     named: bool = False
+    config: Config = field(default_factory=Config)
 
 
 @dataclass
