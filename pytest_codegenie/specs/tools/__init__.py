@@ -1,0 +1,1 @@
+"""The files of other requirement tools, one module per format."""
