@@ -57,6 +57,10 @@ class TestDoorstop:
         text = "The controller shall open the valve within 5 s.\n\n- even at 0 °C"
         assert details(catalog, "SW-001") == ("Open the valve", text, "specs/sw/SW-001.md:1")
 
+    def test_spaces_that_editors_leave(self, project):
+        text = f"---\n{ITEM}---\n# Title\n\nOne. \nTwo.\n".replace(" ", "\u00a0")
+        assert details(project.read(text, "S1.md"), "S1")[:2] == ("Title", "One.\nTwo.")
+
     def test_items_that_the_tool_has_not_rewritten(self, project):
         project.write("specs/.doorstop.yml", "settings:\n  prefix: SYS\n")
         project.write("specs/SYS001.yml", "text: no\n")
@@ -181,6 +185,10 @@ class TestOpenFastTrace:
         assert sorted(found) == ["REQ-1", "REQ-3", "req~two~1"]
         assert (found["REQ-1"].text, found["req~two~1"].aliases) == ("It shall.", ["req~two", "REQ-2"])
 
+    def test_status_below_the_description_is_text(self, project):
+        (found,) = project.read("`req~a~1`\n\nThe page shall read\n\nStatus: rejected\n").requirements
+        assert (found.status, found.text) == ("active", "The page shall read\n\nStatus: rejected")
+
     def test_examples_and_references_define_nothing(self, project):
         text = (
             "One\n---\nreq~one~1\n\nIt is like\n`req~other~1` in a way.\n\nTwo\n---\n\n"
@@ -292,7 +300,7 @@ def test_damage_is_reported_at_its_line(project, name, text, code, line):
     ("name", "text"),
     [
         ("v1.yml", "active: true\nlevel: 2\nlinks: []\nrequirements:\n- {id: REQ-1, text: It shall.}\n"),
-        ("a.json", '{"versions": {"a": 1}, "needs": [{"id": "REQ-1", "text": "It shall."}]}'),
+        ("a.json", '{"versions": {"a": {"needs": ["b"]}}, "needs": [{"id": "REQ-1", "text": "It shall."}]}'),
         ("a.md", "- **REQ-1** It shall take\n  about~5 s.\n\n```\n`req~example~1`\n```\n"),
     ],
 )

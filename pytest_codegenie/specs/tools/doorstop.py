@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from pytest_codegenie.errors import UnreadableError
 from pytest_codegenie.files import read_text
 from pytest_codegenie.specs.entries import document_of
+from pytest_codegenie.specs.ids import normalise
 from pytest_codegenie.specs.model import Document, SpecFile, SpecInfo
 from pytest_codegenie.specs.tools.items import folders_above, new_entry, one_line, refuse_conflict
 
@@ -32,12 +33,13 @@ def read(file: SpecFile) -> Document | None:
     item_format = _ITEM_FORMATS.get(file.path.suffix.lower())
     if not item_format or not _NUMBERED_OR_NAMED.search(file.path.stem):
         return None
-    head, body = _split_front_matter(file.text) if item_format == "markdown" else (file.text, "")
+    whole = normalise(file.text)
+    head, body = _split_front_matter(whole) if item_format == "markdown" else (whole, "")
     keys = set(_OWN_KEY.findall(head))
     if not (("normative" in keys and len(keys) > 2) or _is_in_document(file, item_format)):
         return None
     refuse_conflict(file.text)
-    if item_format == "markdown" and not head and _OPENING_RULE.match(file.text):
+    if item_format == "markdown" and not head and _OPENING_RULE.match(whole):
         raise UnreadableError("Its front matter does not end. Close it with a line of ---.")
     if not file.text.strip():
         raise UnreadableError("This Doorstop item is empty. Restore or remove it.")

@@ -51,7 +51,8 @@ def one_line(text: str) -> str:
 
 
 def new_entry(identifier: str, line: int, title: str = "", text: str = "", status: str = "") -> Entry:
-    entry = Entry(one_line(identifier), line, title=one_line(title), paragraphs=[normalise(text).strip()])
+    text = "\n".join(part.rstrip() for part in normalise(text).split("\n")).strip()
+    entry = Entry(one_line(identifier), line, title=one_line(title), paragraphs=[text])
     status = one_line(status)
     entry.take_status(*statuses.of_value("withdrawn" if status.lower() == "inactive" else status))
     return entry

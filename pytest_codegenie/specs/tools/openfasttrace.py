@@ -36,12 +36,15 @@ class _Item:
     title: str
     status: str = ""
     description: list[str] = field(default_factory=list)
+    has_text: bool = False
     covers: list[str] = field(default_factory=list)
     #: The keyword that the coming lines belong to.
     part: str = "Description"
 
     def take(self, line: str, is_code: bool = False) -> None:
-        if not is_code and (keyword := _KEYWORD.fullmatch(line)):
+        keyword = None if is_code else _KEYWORD.fullmatch(line)
+        # "Status: rejected" further down may be what the system shows, and must not withdraw the item.
+        if keyword and not (keyword[1] == "Status" and self.has_text):
             self.part, line = keyword[1], keyword[2].strip()
             if self.part == "Status":
                 self.status, self.part = line, "Description"
@@ -54,6 +57,7 @@ class _Item:
             self.covers += references[:1] if _BULLET.match(line) else references
         elif self.part == "Description":
             self.description.append(line)
+            self.has_text = self.has_text or bool(line)
 
 
 def read(file: SpecFile) -> Document | None:

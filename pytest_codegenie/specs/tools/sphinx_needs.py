@@ -38,7 +38,7 @@ def read(file: SpecFile) -> Document | None:
             raise
         return None
     versions = _object(_object(data).get("versions"))
-    if not any("needs" in _object(version) for version in versions.values()):
+    if not any(isinstance(_object(version).get("needs"), dict) for version in versions.values()):
         if is_certain and "current_version" in _object(data):
             raise UnreadableError(f"None of its versions has needs. {_REBUILD}")
         return None
