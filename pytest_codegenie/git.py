@@ -1,22 +1,99 @@
-"""What git knows about the project."""
+"""What git knows about the project. Nothing here changes the repository."""
 
 from __future__ import annotations
 
+import os
+import re
 import subprocess
 from collections.abc import Iterable
 from pathlib import Path
 
+from pytest_codegenie.errors import UsageError
 from pytest_codegenie.files import relative
+
+_REMOTE = re.compile(
+    r"(?:(?P<web>https?)://(?:[^/]*@)?(?P<site>[\w.-]+(?::\d+)?)/|(?:ssh|git)://(?:[^/]*@)?(?P<host>[\w.-]+)(?::\d+)?/"
+    r"|[\w.-]+@(?P<short>[\w.-]+):)(?P<path>[\w.~/-]+?)(?:\.git)?/?"
+)
+
+
+def _git(root: Path, *args: str, given: bytes = b"") -> bytes | None:
+    try:
+        command = ["git", "--no-optional-locks", *args]
+        return subprocess.run(
+            command, cwd=root, input=given, capture_output=True, check=True, timeout=120
+        ).stdout
+    except (OSError, subprocess.SubprocessError):
+        return None
+
+
+def _text(root: Path, *args: str) -> str:
+    return os.fsdecode(_git(root, *args) or b"").strip()
 
 
 def describe(root: Path, ignoring: Iterable[Path] = ()) -> tuple[str | None, bool]:
     """The commit, and whether the project differs from it. Without git: `(None, False)`."""
     excluded = [f":(exclude,literal){relative(p, root)}" for p in ignoring if p.is_relative_to(root)]
-    command = ["git", "--no-optional-locks", "status", "--porcelain=v2", "--branch", "--", ".", *excluded]
-    try:
-        done = subprocess.run(command, cwd=root, capture_output=True, check=True, timeout=60)
-    except (OSError, subprocess.SubprocessError):
-        return None, False
-    lines = done.stdout.decode("utf-8", "replace").splitlines()
+    lines = _text(root, "status", "--porcelain=v2", "--branch", "--", ".", *excluded).splitlines()
     commit = next((line.split()[-1] for line in lines if line.startswith("# branch.oid ")), None)
     return (None if commit == "(initial)" else commit), any(not line.startswith("#") for line in lines)
+
+
+def has_ignored_files(root: Path) -> bool:
+    return bool(_text(root, "ls-files", "--others", "--ignored", "--exclude-standard", "--directory"))
+
+
+def web_address(root: Path) -> str | None:
+    """Where `origin` can be browsed. CI puts tokens into remotes, so credentials are dropped."""
+    found = _REMOTE.fullmatch(_text(root, "config", "--get", "remote.origin.url"))
+    if not found:
+        return None
+    return f"{found['web'] or 'https'}://{found['site'] or found['host'] or found['short']}/{found['path']}"
+
+
+def folder_in_repository(root: Path) -> str:
+    """Empty at the top; else it ends in `/`."""
+    return _text(root, "rev-parse", "--show-prefix")
+
+
+def resolve(root: Path, ref: str) -> str:
+    if commit := _text(root, "rev-parse", "--verify", "--quiet", "--end-of-options", f"{ref}^{{commit}}"):
+        return commit
+    shallow = _text(root, "rev-parse", "--is-shallow-repository")
+    if not shallow:
+        raise UsageError(f"{root} is in no git repository, or git is not installed.")
+    hint = (
+        "This clone is shallow: fetch that ref first."
+        if shallow == "true"
+        else "Name a branch, tag or commit."
+    )
+    raise UsageError(f"git does not know {ref!r}.", hint)
+
+
+def changed_files(root: Path, commit: str) -> list[str]:
+    """What differs between the commit and the working tree, untracked files included."""
+    tracked = _git(root, "diff", "--name-only", "--no-renames", "--relative", "-z", commit, "--")
+    untracked = _git(root, "ls-files", "--others", "--exclude-standard", "-z")
+    if tracked is None or untracked is None:
+        raise UsageError(
+            f"git cannot compare the working tree with {commit[:7]}.", "Run `git status` to see why."
+        )
+    return sorted({os.fsdecode(name) for name in (tracked + untracked).split(b"\0") if name})
+
+
+def contents_at(root: Path, commit: str, names: Iterable[str]) -> dict[str, bytes]:
+    """Those of the files that the commit has."""
+    asked = [name for name in names if "\n" not in name]
+    answer = _git(
+        root, "cat-file", "--batch", given=b"".join(os.fsencode(f"{commit}:./{n}\n") for n in asked)
+    )
+    if answer is None:
+        raise UsageError(f"git cannot read the files of {commit[:7]}.", "Run `git fsck` to see why.")
+    contents, position = {}, 0
+    for name in asked:
+        end = answer.index(b"\n", position)
+        found = re.fullmatch(rb"[0-9a-f]+ (\w+) (\d+)", answer[position:end])
+        position = end + 1 + (int(found[2]) + 1 if found else 0)
+        if found and found[1] == b"blob":
+            contents[name] = answer[end + 1 : position - 1]
+    return contents

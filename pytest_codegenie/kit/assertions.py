@@ -12,6 +12,7 @@ import json
 import os
 import pprint
 from collections.abc import Callable, Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -39,20 +40,32 @@ def assert_deterministic(
     for run in range(1, runs + 1):
         result = function()
         if inspect.iscoroutine(result):
-            result = asyncio.run(result)
+            # On a thread of its own, since the caller may have a running loop.
+            with ThreadPoolExecutor(1) as pool:
+                result = pool.submit(asyncio.run, result).result()
         compared = key(result)
         if isinstance(compared, Iterator):
             compared = list(compared)
         if run == 1:
-            first = compared
-            # A copy, or a function that changes and returns one object would equal itself.
-            with suppress(TypeError, copy.Error):
-                first = clone if (clone := copy.deepcopy(compared)) == compared else compared
+            first = _snapshot(compared)
         elif compared != first:
             shown = [pprint.pformat(value, sort_dicts=False).splitlines() for value in (first, compared)]
             lines = list(difflib.unified_diff(shown[0], shown[1], "run 1", f"run {run}", lineterm=""))
             raise AssertionError("\n".join([f"run {run} differs from run 1:", *lines[:_MOST_LINES]]))
     return result
+
+
+def _snapshot(value: Any) -> Any:
+    """A copy, or a function that changes and returns one object would equal itself."""
+    with suppress(TypeError, copy.Error):
+        if (clone := copy.deepcopy(value)) == value:
+            return clone
+    # Something in it compares by identity. That stays, and the rest is copied.
+    if isinstance(value, dict):
+        return {key: _snapshot(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return (list if isinstance(value, list) else tuple)(map(_snapshot, value))
+    return value
 
 
 def assert_matches_schema(value: object, schema: Mapping[str, Any] | str | os.PathLike[str]) -> None:
@@ -73,7 +86,7 @@ def assert_matches_schema(value: object, schema: Mapping[str, Any] | str | os.Pa
     rules = dict(schema) if isinstance(schema, Mapping) else json.loads(Path(schema).read_bytes())
     kind = validators.validator_for(rules)
     kind.check_schema(rules)
-    data: Any = value.model_dump(mode="json") if hasattr(value, "model_dump") else value
+    data: Any = value.model_dump(mode="json", by_alias=True) if hasattr(value, "model_dump") else value
     # An empty registry, so that a remote $ref is an error and never a download.
     validator = kind(rules, registry=Registry(), format_checker=kind.FORMAT_CHECKER)
     problems = sorted(f"  {error.json_path}: {error.message[:300]}" for error in validator.iter_errors(data))

@@ -100,6 +100,11 @@ class SkillsIndexerConformance:
         skill_tiers.add_skill("a", first, tasks=[first])
         assert list(field_of(index().get("a"), "applies_to_tasks") or ()) == [first]
 
+    def test_reads_the_paths_that_it_is_given(self, index: Index, skill_tiers: SkillTiers) -> None:
+        skill_tiers.add_skill("a")
+        skill_tiers.search_paths[0] = skill_tiers.user.rename(skill_tiers.home / "elsewhere")
+        assert list(index()) == ["a"]
+
     def test_first_path_wins_within_a_tier(self, index: Index, skill_tiers: SkillTiers) -> None:
         for folder in ("m", "b", "z"):
             skill_tiers.add_skill("a", tasks=[folder], folder=folder)
@@ -109,6 +114,8 @@ class SkillsIndexerConformance:
         skill_tiers.add_skill("small")
         index()  # First imports would count towards the peak.
         path = skill_tiers.add_sparse_skill("large")
+        for number in range(40):
+            skill_tiers.add_sparse_skill(f"middling-{number}", body_size=60_000)
         with assert_peak_memory("1 MiB"):
             skills = index()
         assert_anchors_match(skills.get("large"), path)

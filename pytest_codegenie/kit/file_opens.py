@@ -11,6 +11,7 @@ from types import FrameType, TracebackType
 from typing import Self
 
 from pytest_codegenie.findings import counted
+from pytest_codegenie.kit.memory import may_replace
 
 _MOST_SHOWN = 20
 _STANDARD_LIBRARY = (sysconfig.get_path("stdlib"), "<frozen ")
@@ -21,6 +22,7 @@ class assert_no_file_opens:
     """Fail if Python opens, or tries to open, a file at or under `under` in the block, on any thread."""
 
     def __init__(self, under: str | os.PathLike[str]) -> None:
+        under = os.path.expanduser(under)
         self._under = Path(os.path.abspath(under))
         self._roots = {self._under, Path(os.path.realpath(under))}
         self._opens: list[str] = []
@@ -37,7 +39,7 @@ class assert_no_file_opens:
         __tracebackhide__ = True
         _watching.remove(self)
         # Here and not in the hook, whose exception the code under test could swallow.
-        if self._opens and error is None:
+        if self._opens and may_replace(error):
             heading = f"{counted(len(self._opens), 'file open')} under {self._under}:"
             raise AssertionError("\n  ".join([heading, *self._opens[:_MOST_SHOWN]]))
 

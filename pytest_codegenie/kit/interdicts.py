@@ -9,7 +9,7 @@ from pathlib import Path
 
 from pytest_codegenie.files import relative
 from pytest_codegenie.findings import counted
-from pytest_codegenie.kit.names import OWN, Names, Use
+from pytest_codegenie.kit.names import IMPORTED, OWN, Names, Use
 from pytest_codegenie.kit.sources import SourceFile, sources_of
 
 #: The usual ways to read a file's content.
@@ -29,6 +29,7 @@ FILE_READS = (
     "mmap",
 )
 
+_SAME_FUNCTION = ({"io.open", "open"}, {"builtins.open", "io.open"})
 _RULE = re.compile(r"\.[^\W\d]\w*|[^\W\d]\w*(?:\.[^\W\d]\w*)*")
 
 
@@ -70,8 +71,14 @@ def _name_hits(source: SourceFile, rules: list[str]) -> Iterator[tuple[int, str]
 
 
 def _breaks(use: Use, rule: str) -> bool:
-    if rule.startswith("."):
-        return use.attribute == rule[1:]
+    owner, _, last = rule.rpartition(".")
+    if use.attribute == last:
+        # A variable's class is unknown, so `Path.open` is any `.open` that is not a module's.
+        is_method = owner.rpartition(".")[2][:1].isupper() and not any(
+            m.startswith(IMPORTED) for m in use.meanings
+        )
+        if is_method or rule.startswith(".") or (not owner and not hasattr(builtins, rule)):
+            return True
     return any(_means(meaning, rule) for meaning in use.meanings)
 
 
@@ -81,16 +88,15 @@ def _means(meaning: str, rule: str) -> bool:
         return meaning[:-1] == rule
     is_instance = "()" in meaning
     meaning = meaning.replace("()", "") if not meaning.endswith("()") else ""
-    if meaning in (rule, f"builtins.{rule}") or (meaning, rule) in (
-        ("io.open", "open"),
-        ("builtins.open", "io.open"),
-    ):
+    if meaning in (rule, f"builtins.{rule}", f"{IMPORTED}.{rule}") or {meaning, rule} in _SAME_FUNCTION:
         return True
     if meaning.startswith(f"{rule}.") and not is_instance:
         return True
     if "." in rule:
-        return rule[0].isupper() and meaning.endswith(f".{rule}")
-    # A bare name that is no builtin means whatever this file calls so: a helper, or `Path`.
+        return meaning.endswith(f".{rule}") and (
+            rule[0].isupper() or not meaning.startswith((OWN, "builtins."))
+        )
+    # A bare name that is no builtin means whatever this file calls so.
     return meaning == f"{OWN}.{rule}" and not hasattr(builtins, rule)
 
 

@@ -24,9 +24,13 @@ class assert_peak_memory:
         __tracebackhide__ = True
         self.limit = _bytes_in(limit)
         self.peak = 0
+        self._is_open = False
         self.failure: AssertionError | None = None
 
     def __enter__(self) -> Self:
+        if self._is_open:
+            raise RuntimeError("This limit is already measuring. Call assert_peak_memory again to nest one.")
+        self._is_open = True
         self._was_tracing = tracemalloc.is_tracing()
         self._frames = tracemalloc.get_traceback_limit() if self._was_tracing else 1
         if self._was_tracing:
@@ -55,20 +59,25 @@ class assert_peak_memory:
         self.peak = self._highest - self._start
         # Stopping or clearing forgets every allocation, this one too.
         was_disturbed = tracemalloc.get_object_traceback(self._witness) is None
-        tracemalloc.reset_peak = self._reset_peak
+        tracemalloc.reset_peak, self._is_open = self._reset_peak, False
         if not self._was_tracing:
             tracemalloc.stop()
         elif not tracemalloc.is_tracing():
             tracemalloc.start(self._frames)
         elif not was_disturbed:
             _raise_peak_to(max(self._earlier_peak, self._highest))
-        if error is None and (was_disturbed or self.peak > self.limit):
+        if may_replace(error) and (was_disturbed or self.peak > self.limit):
             self.failure = AssertionError(
                 "tracemalloc was stopped or cleared inside the block, so its peak is unknown"
                 if was_disturbed
                 else f"peak memory {_shown(self.peak)} is over the limit of {_shown(self.limit)}"
             )
             raise self.failure
+
+
+def may_replace(error: BaseException | None) -> bool:
+    """`pytest.raises` may expect the block's error, and our failure must not be lost with it."""
+    return error is None or (isinstance(error, Exception) and not isinstance(error, AssertionError))
 
 
 def _raise_peak_to(size: int) -> None:

@@ -12,6 +12,8 @@ _COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
 _IMPORTERS = {"importlib.import_module", "builtins.__import__"}
 #: The owner of a name that the file defines itself.
 OWN = "<own>"
+#: The owner of an imported name, as the file spells it.
+IMPORTED = "<imported>"
 
 
 @dataclass(frozen=True)
@@ -143,7 +145,7 @@ class Names:
                 meanings.add(f"{OWN}.{node.id}")
                 for binding in bound[:16]:
                     if isinstance(binding, str):
-                        meanings.add(binding)
+                        meanings |= {binding, f"{IMPORTED}.{node.id}"}
                     elif binding is not None and len(resolving) < 4:
                         meanings |= self._meanings(binding, resolving | {binding})
                 return frozenset(meanings)

@@ -5,10 +5,11 @@ from __future__ import annotations
 import ast
 import inspect
 import os
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from importlib.util import decode_source
 from pathlib import Path
 from types import ModuleType
+from typing import Any
 
 from pytest_codegenie.errors import UnreadableError
 from pytest_codegenie.markers.modules import parse_file
@@ -43,7 +44,7 @@ def sources_of(target: object) -> list[SourceFile]:
         files = [file for place in places if place for file in _python_files(Path(place))]
         files = [file for file in files if file.suffix == ".py"]
     else:
-        return [_definition(target)]
+        return [source for part in _parts(target) for source in _definitions(part)]
     if not files:
         raise ValueError(f"{target!r} has no Python source to check.")
     return [_read(file) for file in files]
@@ -53,34 +54,49 @@ def _python_files(path: Path) -> list[Path]:
     return sorted(path.rglob("*.py")) if path.is_dir() else [path] if path.is_file() else []
 
 
-def _read(path: Path, span: range | None = None) -> SourceFile:
+def _read(path: Path) -> SourceFile:
     __tracebackhide__ = True
     try:
         tree = parse_file(path)
     except UnreadableError as error:
         raise ValueError(f"{path}:{error.line} cannot be checked: {error}.") from None
     lines = decode_source(path.read_bytes()).split("\n")
-    return SourceFile(path, tree, lines, span or range(1, len(lines) + 1))
+    return SourceFile(path, tree, lines, range(1, len(lines) + 1))
 
 
-def _definition(target: object) -> SourceFile:
+def _parts(target: Any) -> list[Any]:
+    """A property's accessors, and the function inside a decorator that does not say what it wraps."""
+    if isinstance(target, property):
+        return [
+            part
+            for accessor in (target.fget, target.fset, target.fdel)
+            if accessor
+            for part in _parts(accessor)
+        ]
+    parts = [inspect.unwrap(target)]
+    for part in parts:
+        if inspect.isfunction(part) and "<locals>" in part.__qualname__:
+            held = map(inspect.unwrap, filter(callable, inspect.getclosurevars(part).nonlocals.values()))
+            parts += [function for function in held if inspect.isfunction(function) and function not in parts]
+    return parts
+
+
+def _definitions(code: Any) -> list[SourceFile]:
     __tracebackhide__ = True
     try:
-        code = inspect.unwrap(target.fget if isinstance(target, property) else target)  # type: ignore[arg-type]
         file = inspect.getsourcefile(code)
         lines, start = inspect.getsourcelines(code)
     except (TypeError, OSError):
         file = None
     if file is None or not os.path.isfile(file):
-        raise ValueError(f"{target!r} has no Python source to check.")
+        raise ValueError(f"{code!r} has no Python source to check.")
     source = _read(Path(file))
-    # The tree knows where a definition ends better than `inspect` does.
-    definitions = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
-    ends = [
-        n.end_lineno or 0
-        for n in ast.walk(source.tree)
-        if isinstance(n, definitions) and first_line(n) == start
+    # The tree knows where a definition ends. `inspect` also picks just the first class of a name.
+    nodes = [
+        node
+        for node in ast.walk(source.tree)
+        if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef)
+        and (first_line(node) == start or (inspect.isclass(code) and node.name == code.__name__))
     ]
-    return SourceFile(
-        source.path, source.tree, source.lines, range(start, max([start + len(lines) - 1, *ends]) + 1)
-    )
+    spans = [range(first_line(node), (node.end_lineno or 0) + 1) for node in nodes]
+    return [replace(source, span=span) for span in spans or [range(start, start + len(lines))]]

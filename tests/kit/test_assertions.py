@@ -52,6 +52,12 @@ def test_file_opens(project, monkeypatch, action):
 
 
 @pytest.mark.req("REQ-KIT-06")
+def test_an_open_in_the_home_folder_that_raises(skill_tiers):
+    with pytest.raises(AssertionError, match="1 file open"), assert_no_file_opens(under="~/.codegenie"):
+        (skill_tiers.user / "missing").read_text()
+
+
+@pytest.mark.req("REQ-KIT-06")
 def test_what_is_no_open_under_the_folder(project):
     inside, beside = project.write("watched/a", "x"), project.write("watched-too/a", "y")
     with assert_no_file_opens(under=inside.parent):
@@ -72,6 +78,9 @@ def test_deterministic():
     )
     with pytest.raises(AssertionError, match=r"(?s)run 2 differs from run 1.*-\[0\]\n\+\[0, 0\]"):
         assert_deterministic(lambda: shared.append(0) or shared)
+    state = {"handle": object(), "log": []}
+    with pytest.raises(AssertionError, match="run 2 differs"):
+        assert_deterministic(lambda: state["log"].append(0) or state)
     with pytest.raises(ValueError, match="runs=2"):
         assert_deterministic(list, runs=1)
 

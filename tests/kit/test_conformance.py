@@ -41,6 +41,9 @@ def waits_on_a_fifo(paths):
         if error.path.is_fifo(): error.path.read_bytes()
     return load(paths).skills
 
+def ignores_its_paths(paths):
+    return SkillsLoader.default().load_all().value.skills
+
 def finds_nothing(paths):
     return []
 
@@ -63,6 +66,7 @@ def failures(project, name):
         ("follows_symlinks", "test_follows_no_symlink", "'linked'"),
         ("last_tier_wins", "test_first_tier_wins", "assert ['org'] == ['user']"),
         ("hashes_the_wrong_range", "test_ordinary_file_loads_with_true_anchors", "body_blake3 is"),
+        ("ignores_its_paths", "test_reads_the_paths_that_it_is_given", "assert [] == ['a']"),
         ("waits_on_a_fifo", "test_waits_on_no_fifo", "waited for a FIFO"),
     ],
 )

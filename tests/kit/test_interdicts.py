@@ -38,8 +38,9 @@ def hits(target, *rules, **options):
         (".read_text", "getattr(p, 'read_text')", [1]),
         (
             "pathlib.Path.open",
-            "from pathlib import Path\np = Path(x)\np.open()\nPath(x).open()\nq.open()",
-            [3, 4],
+            "from pathlib import Path\np = Path(x)\np.open()\nPath(x).open()\n"
+            "(q / 'a').open()\nimport gzip\ngzip.open()",
+            [3, 4, 5],
         ),
         ("Path.open", "import pathlib\npathlib.Path.open(p)", [2]),
         ("subprocess", "import subprocess as s\nfrom subprocess import run\nimport subprocess_tee", [1, 2]),
@@ -49,6 +50,10 @@ def hits(target, *rules, **options):
             [1, 3],
         ),
         ("urllib.request", "from urllib import request, parse\nparse.quote(x)", [1]),
+        ("datetime.now", "from datetime import datetime as d\nd.now()", [2]),
+        ("np.load", "import numpy as np\nnp.load(x)", [2]),
+        ("read_text", "p.read_text()", [1]),
+        ("open", "from codecs import open\nopen(x)", [2]),
         ("helper", "def helper(): pass\ndef f(): helper()", [2]),
     ],
 )
@@ -90,7 +95,13 @@ def shop(project, monkeypatch):
 
         class Cart:
             @property
-            def total(self): return open
+            def total(self): return 0
+            @total.setter
+            def total(self, value): raw(value)
+
+        def bare(function): return lambda: function()
+        @bare
+        def hidden(): return open
         """,
     )
     monkeypatch.syspath_prepend(project.root)
@@ -104,10 +115,11 @@ def test_targets(project, shop):
     rules = ("open", "os.open")
     assert hits(shop.clean, *rules) == []
     assert hits(shop.dirty, *rules) == ["cart.py:7"]
-    assert hits(shop.Cart, *rules) == hits(shop.Cart.total, *rules) == ["cart.py:14"]
-    assert hits(shop, *rules) == ["cart.py:2", "cart.py:7", "cart.py:14"]
+    assert hits(shop.Cart, *rules) == hits(shop.Cart.total, *rules) == ["cart.py:16"]
+    assert hits(shop.hidden, *rules) == ["cart.py:20"]
+    assert hits(shop, *rules) == ["cart.py:2", "cart.py:7", "cart.py:16", "cart.py:20"]
     assert (
-        hits(sys.modules["shop"], "open") == hits(project.root / "shop", "open") == ["cart.py:14", "raw.py:1"]
+        hits(sys.modules["shop"], "open") == hits(project.root / "shop", "open") == ["cart.py:20", "raw.py:1"]
     )
     assert hits(shop, "shop.db") == ["cart.py:3"]
 

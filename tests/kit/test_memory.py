@@ -103,7 +103,17 @@ def test_code_that_stops_tracing_cannot_pass(tracing, disturb):
 
 
 @pytest.mark.req("REQ-KIT-03")
-def test_an_error_in_the_block_comes_through():
-    with pytest.raises(ZeroDivisionError), assert_peak_memory(0):
+def test_an_expected_error_does_not_switch_the_limit_off():
+    with pytest.raises(ZeroDivisionError), assert_peak_memory("9 MB"):
         spike(MB) / 0
-    assert not tracemalloc.is_tracing()
+    with pytest.raises(AssertionError, match="over the limit") as failure, assert_peak_memory(0):
+        spike(MB) / 0
+    assert (type(failure.value.__context__), tracemalloc.is_tracing()) == (ZeroDivisionError, False)
+
+
+@pytest.mark.req("REQ-KIT-03")
+def test_one_limit_cannot_be_entered_twice():
+    limit, reset_peak = assert_peak_memory("1 MB"), tracemalloc.reset_peak
+    with pytest.raises(RuntimeError, match="already measuring"), limit, limit:
+        pass
+    assert (tracemalloc.is_tracing(), tracemalloc.reset_peak) == (False, reset_peak)

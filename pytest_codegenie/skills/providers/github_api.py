@@ -86,10 +86,15 @@ class GitHubApi:
                 raise self.failure(path, "it redirects to an address without TLS")
 
         try:
+            client = httpx.Client(
+                timeout=self._timeout, max_redirects=5, event_hooks={"request": [refuse_downgrade]}
+            )
+        except (OSError, ValueError, ImportError) as error:
+            hint = "Check SSL_CERT_FILE and the proxy variables."
+            raise self.failure(path, f"the client cannot be set up ({type(error).__name__})", hint) from None
+        try:
             with (
-                httpx.Client(
-                    timeout=self._timeout, max_redirects=5, event_hooks={"request": [refuse_downgrade]}
-                ) as client,
+                client,
                 client.stream("GET", self._base + path, headers=headers, follow_redirects=True) as response,
             ):
                 if response.status_code != httpx.codes.OK:

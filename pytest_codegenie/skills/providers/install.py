@@ -5,10 +5,11 @@ from __future__ import annotations
 import json
 import os
 import posixpath
+import re
 import shutil
 import tempfile
+from contextlib import suppress
 from pathlib import Path
-from typing import Any
 
 import yaml
 
@@ -53,7 +54,7 @@ def install(fetched: Fetched, tier: Tier, force: bool, progress: Progress) -> Pa
             )
             if os.path.lexists(target):
                 if not force:
-                    _refuse_if_edited(target, hashes)
+                    _refuse_if_edited(target, hashes, fetched.provider)
                 target.rename(old)
             try:
                 staged.rename(target)
@@ -81,23 +82,19 @@ def _stage(fetched: Fetched, staged: Path) -> None:
 
 def _as_skill_file(content: bytes, name: str, description: str) -> bytes:
     """A manifest's entry may be plain Markdown, or carry another name. The indexer needs the skill's own."""
-    fields: dict[str, Any] = {}
-    body = content
-    try:
-        text, offset = frontmatter.split_whole(content)
-        fields, body = json.loads(json.dumps(frontmatter.parse(text))), content[offset:]
-        if frontmatter.read_fields(text)["id"] == name:
+    text, body, keys = "", content, set[str]()
+    with suppress(RefusedError):
+        written, offset = frontmatter.split_whole(content)
+        keys, text, body = set(frontmatter.parse(written)), written.strip("\n"), content[offset:]
+        if frontmatter.read_fields(written)["id"] == name:
             return content
-    except RefusedError:
-        pass
-    kept = {key: value for key, value in fields.items() if key not in ("id", "name")}
-    header = yaml.safe_dump(
-        {"name": name, "description": description} | kept, sort_keys=False, allow_unicode=True
-    )
-    return f"---\n{header}---\n".encode() + body
+    added = {"name": name} | ({} if "description" in keys else {"description": description})
+    # The other keys stay as text, so that `true` and `3` keep their types for other clients.
+    kept = re.sub(r"(?m)^(?:id|name)[ \t]*:.*(?:\n[ \t].*)*\n?", "", f"{text}\n" if text else "")
+    return f"---\n{yaml.safe_dump(added, sort_keys=False, allow_unicode=True)}{kept}---\n".encode() + body
 
 
-def _refuse_if_edited(target: Path, new: dict[str, str]) -> None:
+def _refuse_if_edited(target: Path, new: dict[str, str], provider: str) -> None:
     present = _hashes(target) if target.is_dir() and not target.is_symlink() else {".": "no folder"}
     if not present or present == new:
         return
@@ -106,6 +103,11 @@ def _refuse_if_edited(target: Path, new: dict[str, str]) -> None:
         installed = dict(receipt["files"]) if receipt["schema"] == SCHEMA else None
     except (OSError, ValueError, KeyError, TypeError):
         installed = None
+    if present == installed and receipt.get("provider") != provider:
+        message = f"{target} came from the provider {receipt.get('provider')}."
+        raise CodegenieError(
+            "SKILL_EDITED", message, "Replace it with --force, or install into another tier."
+        )
     if present != installed:
         changed = sorted({name for name, _ in present.items() ^ (installed or {}).items()})
         why = (

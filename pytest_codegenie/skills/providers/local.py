@@ -46,7 +46,8 @@ class LocalProvider:
         except OSError as error:
             raise FetchFailedError(f"Cannot list {error.filename}: {error.strerror}.") from error
         commit, dirty = git.describe(self._root)
-        return Listing(None if dirty else commit, files)
+        is_committed = commit and not dirty and not git.has_ignored_files(self._root)
+        return Listing(commit if is_committed else None, files)
 
     def _walk(self) -> Iterator[SourceFile]:
         pending = [str(self._root)]

@@ -71,6 +71,9 @@ def test_a_folder_is_pinned_by_its_content(skills, registry):
         folder.git(*args)
     head = folder.git("rev-parse", "HEAD")
     assert commit() == head != by_content
+    folder.write(".git/info/exclude", "private/")
+    folder.write("private/SKILL.md", "---\nname: private\n---")
+    assert commit() != head
     folder.write(f"{UDS}.md", "Edited")
     assert "cache refresh" in skills.error("SKILL_FETCH_FAILED", "fetch", UDS)
     assert commit() not in (head, by_content)

@@ -231,3 +231,9 @@ def test_a_redirect_to_another_api_carries_no_token(skills, github, monkeypatch)
     finally:
         other.close()
     assert [request.headers.get("authorization") for request in other.requests] == [None]
+
+
+@pytest.mark.req("TEST-SKILLPROV-13")
+def test_a_missing_certificate_file(skills, github, monkeypatch, tmp_path):
+    monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "gone.pem"))
+    assert "SSL_CERT_FILE" in skills.error("SKILL_FETCH_FAILED", "cache", "refresh")

@@ -105,3 +105,17 @@ def test_an_edited_skill_needs_force(skills, installed, edit, says):
     skills.data("fetch", "pdf", "--install=user", "--force")
     assert read_body(indexed()["pdf"]) == b"New"
     assert not was_link or contents(installed.parent.with_name("dotfiles")) == before
+
+
+@pytest.mark.req("TEST-SKILLPROV-20")
+def test_another_providers_skill_needs_force(skills, installed, source):
+    skills.data("provider", "add", "other", source.folder, "--auto-refresh")
+    assert "from the provider acme" in skills.error("SKILL_EDITED", "fetch", "other:pdf", "--install=user")
+
+
+@pytest.mark.req("TEST-SKILLPROV-19")
+def test_an_entrys_own_keys_keep_their_types(skills, source):
+    source.add_file(f"{UDS}.md", "---\nid: old\ndescription: Mine\nhidden: false\n---\nBody")
+    skills.data("cache", "refresh")
+    installed = Path(skills.data("fetch", UDS, "--install=repo")["installed_path"])
+    assert installed.read_text() == f"---\nname: {UDS}\ndescription: Mine\nhidden: false\n---\nBody"
