@@ -20,7 +20,7 @@ lint: $(VENV)/installed
 
 ## This project's own matrix, in reports/.
 reports: $(VENV)/installed
-	$(BIN)/pytest -n auto --req-strict --req-report=json
+	$(BIN)/pytest -n auto --req-strict --req-report=md
 
 benchmark: $(VENV)/installed
 	$(BIN)/python -m benchmarks $(ARGS)

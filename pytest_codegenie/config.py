@@ -16,6 +16,9 @@ from pytest_codegenie.errors import CodegenieError, UnreadableError
 from pytest_codegenie.files import absolute, read_text
 from pytest_codegenie.findings import did_you_mean
 
+#: Set by our commands for the pytest that they start: write the trace there, and do nothing else.
+TRACE_TO = "CODEGENIE_TRACE_TO"
+
 
 @dataclass(frozen=True)
 class Config:

@@ -9,7 +9,15 @@ from dataclasses import dataclass
 from typing import Literal
 
 ERROR_CODES = frozenset(
-    {"unknown-id", "ambiguous-id", "duplicate-id", "bad-marker", "unreadable-spec", "parent-cycle"}
+    {
+        "unknown-id",
+        "ambiguous-id",
+        "duplicate-id",
+        "bad-marker",
+        "unreadable-spec",
+        "parent-cycle",
+        "test-weakened",
+    }
 )
 _NUMBER = re.compile(r"([0-9]+)")
 

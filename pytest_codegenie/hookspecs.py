@@ -39,6 +39,10 @@ class ReportFormat:
     default_name: str
     #: Gives the text, whole or in pieces.
     render: Callable[[Trace], Iterable[str]]
+    #: Gives lines for standard output, beside the file.
+    console: Callable[[Trace], Iterable[str]] = lambda trace: ()
+    #: An environment variable that names a file to add to, when no path is given.
+    appends_to: str | None = None
 
 
 @_hookspec

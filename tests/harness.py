@@ -86,7 +86,9 @@ class Sandbox:
         return self.write(name, "import pytest\n" + textwrap.dedent(source).removeprefix("\n"))
 
     def run(self, *command, cwd=".", **env):
-        inherited = {name: value for name, value in os.environ.items() if not name.startswith("PYTEST_")}
+        inherited = {
+            name: value for name, value in os.environ.items() if not name.startswith(("PYTEST_", "GITHUB_"))
+        }
         done = subprocess.run(
             command,
             cwd=self.root / cwd,
@@ -120,6 +122,24 @@ class Sandbox:
         run = self.run("git", "-c", "user.name=t", "-c", "user.email=t@example.invalid", *args)
         assert run.status == 0, run.stderr
         return run.stdout.strip()
+
+    def commit(self):
+        self.write(".gitignore", "__pycache__\n*.json\n")
+        for args in (["init", "--initial-branch=main"], ["add", "."], ["commit", "--allow-empty", "-m", "x"]):
+            self.git(*args)
+        return self.git("rev-parse", "HEAD")
+
+    def save_trace(self, name, *args, **options):
+        """Run pytest, and keep its trace in the project."""
+        run = self.trace("--req-no-gate", *args, **options)
+        self.write(name, run.trace_text.encode())
+        return run
+
+    def merge(self, *args):
+        run = self.codegenie("merge", *args, "--output=merged.json")
+        file = self.root / "merged.json"
+        run.trace_text = file.read_text(encoding="utf-8") if file.exists() else None
+        return run
 
     def catalog(self, *paths):
         return load_catalog(find_project(self.root, self.root), extensions.spec_readers(), paths, self.root)

@@ -1,4 +1,8 @@
+import re
+
 import pytest
+
+from harness import REPOSITORY
 
 HEAVY = ["pydantic", "yaml", "jsonschema", "hypothesis", "jinja2", "markdown_it", "tabulate", "blake3"]
 
@@ -26,31 +30,16 @@ def test_the_matrix_writes_no_file(project):
     assert project.files() == before
 
 
-@pytest.mark.req("REQ-PKG-02")
+@pytest.mark.req("REQ-PKG-02", "REQ-REPORT-09")
 def test_third_party_reader_and_report(project):
     project.write("../site/extra-1.dist-info/METADATA", "Name: extra\nVersion: 1")
     project.write("../site/extra-1.dist-info/entry_points.txt", "[codegenie]\nextra = extra")
-    project.write(
-        "../site/extra.py",
-        """
-        from pytest_codegenie.findings import Source
-        from pytest_codegenie.hookspecs import ReportFormat, SpecReader, hookimpl
-        from pytest_codegenie.specs.model import Document, Requirement, SpecInfo
-
-        def read(file):
-            found = [Requirement(word, word, word, Source(file.name, 1)) for word in file.text.split()]
-            return Document(SpecInfo(file.name), found)
-
-        @hookimpl
-        def codegenie_spec_readers():
-            return [SpecReader((".words",), read)]
-
-        @hookimpl
-        def codegenie_report_formats():
-            return [ReportFormat("badge", "badge.txt", lambda trace: f"{trace.summary.percent}%")]
-        """,
-    )
-    project.write("specs/a.words", "login logout")
+    manual = (REPOSITORY / "docs/extending.md").read_text(encoding="utf-8")
+    project.write("../site/extra.py", re.findall(r"(?s)```python\n(.*?)```", manual)[0])
+    project.env = {"PYTHONPATH": str(project.root.parent / "site")}
+    project.write("specs/a.reqs", "login = Users sign in.\n\nlogout = Users sign out.")
     project.tests('@pytest.mark.req("login")\ndef test_a(): pass')
-    project.pytest("--req-report=badge", PYTHONPATH=str(project.root.parent / "site"))
-    assert (project.root / "reports/badge.txt").read_text() == "50.0%"
+    project.pytest("--req-report=badge")
+    assert (project.root / "reports/badge.txt").read_text() == "50% verified"
+    project.write("specs/a.reqs", "login = Users sign in.\nlogout")
+    assert "specs/a.reqs:2: error unreadable-spec" in project.codegenie("specs").stdout

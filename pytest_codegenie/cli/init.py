@@ -9,8 +9,8 @@ from pytest_codegenie import extensions
 from pytest_codegenie.cli.commands import Commands, add_command, current_project
 from pytest_codegenie.cli.output import Answer
 from pytest_codegenie.findings import counted
+from pytest_codegenie.reports.common import printable
 from pytest_codegenie.reports.terminal import Terminal
-from pytest_codegenie.reports.text_table import printable
 from pytest_codegenie.survey import Proposal, propose, write_proposal
 
 

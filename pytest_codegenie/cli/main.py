@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from typing import NoReturn
 
 from pytest_codegenie import __version__
-from pytest_codegenie.cli import init, skills, specs
+from pytest_codegenie.cli import init, skills, specs, trace_arguments
 from pytest_codegenie.cli.output import Answer, print_json, print_text
 from pytest_codegenie.errors import CodegenieError, UsageError
 
@@ -25,7 +25,7 @@ def build_parser() -> argparse.ArgumentParser:
     )
     parser.add_argument("--version", action="version", version=f"pytest-codegenie {__version__}")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for module in (init, specs, skills):
+    for module in (init, specs, trace_arguments, skills):
         module.register(commands)
     return parser
 
@@ -50,7 +50,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     command = _command_in(arguments, parser)
     try:
         options = parser.parse_args(arguments)
-        as_json, verbose = options.json, options.verbose
+        as_json, verbose = options.json or (command == "diff" and options.format == "json"), options.verbose
         answer: Answer = options.run(options)
     except CodegenieError as error:
         answer = Answer(errors=[error])

@@ -11,9 +11,10 @@ from dataclasses import dataclass, field
 from typing import Any, TextIO
 
 from pytest_codegenie.errors import CodegenieError
+from pytest_codegenie.reports.common import printable
 from pytest_codegenie.reports.json_trace import as_data
 from pytest_codegenie.reports.terminal import Terminal
-from pytest_codegenie.reports.text_table import ansi, no_colour, printable
+from pytest_codegenie.reports.text_table import ansi, no_colour
 
 
 @dataclass
@@ -54,15 +55,19 @@ def print_text(answer: Answer, verbose: bool) -> None:
     else:
         sys.stdout.buffer.write(answer.content)
     paint = _terminal(sys.stderr, verbose).paint
-    lines = [f"{paint('warning', 'yellow')}: {printable(warning)}" for warning in answer.warnings]
+    lines = [f"{paint('warning', 'yellow')}: {_one_line(warning)}" for warning in answer.warnings]
     _write(
-        lines + [f"{paint('error', 'red')}: {printable(str(error))}" for error in answer.errors], sys.stderr
+        lines + [f"{paint('error', 'red')}: {_one_line(str(error))}" for error in answer.errors], sys.stderr
     )
 
 
 def show_progress(message: str) -> None:
     if sys.stderr.isatty():
         _write([f"{printable(message)} ..."], sys.stderr)
+
+
+def _one_line(message: str) -> str:
+    return printable(message).replace("\n", " ")
 
 
 def _terminal(stream: TextIO, verbose: bool) -> Terminal:

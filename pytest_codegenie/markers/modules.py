@@ -16,12 +16,17 @@ def parse_file(path: Path) -> ast.Module:
     try:
         if not path.is_file():
             raise UnreadableError("it is not a regular file")
+        return parse_source(path.read_bytes())
+    except OSError as error:
+        raise UnreadableError(f"it cannot be read ({error.strerror})") from error
+
+
+def parse_source(source: bytes) -> ast.Module:
+    try:
         # The file's own warnings are not ours to raise, least of all under `-W error`.
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")
-            return ast.parse(path.read_bytes(), str(path))
-    except OSError as error:
-        raise UnreadableError(f"it cannot be read ({error.strerror})") from error
+            return ast.parse(source)
     except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
         raise UnreadableError("it is not valid Python", getattr(error, "lineno", None) or 1) from error
 

@@ -6,8 +6,10 @@ from collections import defaultdict
 from dataclasses import dataclass
 
 from pytest_codegenie.findings import Finding, counted, first_few, natural_key
+from pytest_codegenie.reports.common import by_spec, gaps_by_urgency, headline, other_verdicts
 from pytest_codegenie.reports.text_table import Paint, no_colour, table, wrap
-from pytest_codegenie.trace.model import VERDICTS, Summary, Trace, TracedRequirement, summarise
+from pytest_codegenie.trace.linking import by_function
+from pytest_codegenie.trace.model import Trace, TracedRequirement, summarise
 
 _LARGE = 40
 _MOST_ROWS = 100
@@ -17,7 +19,6 @@ _MOST_NAMES = 10
 _BRIEF = 100
 _FIVE_COLUMNS_FROM = 150
 _COLOURS = {"verified": "green", "failed": "red", "withdrawn": "dim", "deferred": "dim"}
-_URGENCY = {verdict: rank for rank, verdict in enumerate(sorted(VERDICTS, key=lambda v: v == "untested"))}
 
 
 @dataclass(frozen=True)
@@ -39,13 +40,15 @@ class Terminal:
 
 
 def render_matrix(trace: Trace, terminal: Terminal) -> list[str]:
+    if not trace.requirements and trace.is_narrowed:
+        return terminal.say(f"No requirement differs ({' '.join(trace.run.selection)}), so no test was run.")
     if not trace.requirements:
         return _without_specs(trace, terminal)
     lines = terminal.say("Read " + terminal.names([spec.path for spec in trace.specs]))
     rows = trace.requirements
     if len(rows) > _LARGE and not terminal.verbose:
         lines += ["", *_per_spec(trace, terminal)]
-        gaps = sorted((row for row in rows if row.is_gap), key=lambda row: _URGENCY[row.verdict])
+        gaps = gaps_by_urgency(trace)
         if gaps:
             lines += ["", *_matrix(gaps[:_MOST_ROWS], trace, terminal)]
         shown = (
@@ -71,8 +74,10 @@ def render_totals(trace: Trace, terminal: Terminal) -> list[str]:
         if hidden := len(run.partial_reasons) - len(shown):
             lines += terminal.say(f"  and {hidden} more; -v shows all")
     errors = sum(finding.severity == "error" for finding in trace.findings)
-    total = f"{summary.verified} of {counted(summary.total, 'requirement')} verified ({summary.percent:g}%)"
-    rest = ", ".join(filter(None, [_others(summary), counted(errors, "error finding") if errors else ""]))
+    total = headline(summary)
+    rest = ", ".join(
+        filter(None, [other_verdicts(summary), counted(errors, "error finding") if errors else ""])
+    )
     is_green = 0 < summary.verified == summary.total and not errors and not run.blind_spots
     colour = "green" if is_green else "red" if errors or "failed" in summary.by_verdict else "yellow"
     return lines + terminal.say(f"{total}; {rest}" if rest else total, colour)
@@ -91,28 +96,18 @@ def render_findings(findings: list[Finding], terminal: Terminal) -> list[str]:
     return lines
 
 
-def _others(summary: Summary) -> str:
-    return ", ".join(
-        f"{count} {verdict}" for verdict, count in summary.by_verdict.items() if verdict != "verified"
-    )
-
-
 def _per_spec(trace: Trace, terminal: Terminal) -> list[str]:
-    by_spec: dict[str, list[TracedRequirement]] = defaultdict(list)
-    for requirement in trace.requirements:
-        by_spec[requirement.source.path].append(requirement)
-    summaries = {path: summarise(requirements) for path, requirements in by_spec.items()}
-    rows = [[path, f"{s.verified}/{s.total}", _others(s)] for path, s in summaries.items()]
+    summaries = {path: summarise(requirements) for path, requirements in by_spec(trace).items()}
+    rows = [[path, f"{s.verified}/{s.total}", other_verdicts(s)] for path, s in summaries.items()]
     return table(["Spec", "Verified", "Other verdicts"], rows, terminal.width)
 
 
 def _matrix(requirements: list[TracedRequirement], trace: Trace, terminal: Terminal) -> list[str]:
-    bound = {case.key: bool(case.tests) for case in trace.cases}
     rows = []
     for requirement in requirements:
-        cases = [key if bound[key] else f"{key} (unbound)" for key in requirement.cases]
+        cases = [key if trace.bound_cases[key] else f"{key} (unbound)" for key in requirement.cases]
         reasons = _at_most(requirement.reasons, terminal)
-        tests = _at_most(_tests(requirement.tests, terminal), terminal)
+        tests = _at_most(requirement.tests if terminal.verbose else by_function(requirement.tests), terminal)
         if terminal.width >= _FIVE_COLUMNS_FROM:
             details = ["\n".join(part) for part in (cases, tests, reasons)]
             rows.append([f"{requirement.key}\n{requirement.title}".strip(), requirement.verdict, *details])
@@ -126,16 +121,6 @@ def _matrix(requirements: list[TracedRequirement], trace: Trace, terminal: Termi
         return terminal.paint(line, _COLOURS.get(line, "yellow")) if column == 1 else line
 
     return table(["Requirement", "Verdict", *headers], rows, terminal.width, style)
-
-
-def _tests(nodeids: list[str], terminal: Terminal) -> list[str]:
-    """One line for all the parameters of a test."""
-    if terminal.verbose:
-        return nodeids
-    by_function: dict[str, list[str]] = defaultdict(list)
-    for nodeid in nodeids:
-        by_function[nodeid.partition("[")[0] if nodeid.endswith("]") else nodeid].append(nodeid)
-    return [ids[0] if len(ids) == 1 else f"{name} (x{len(ids)})" for name, ids in by_function.items()]
 
 
 def _at_most(lines: list[str], terminal: Terminal) -> list[str]:

@@ -7,10 +7,13 @@ from collections.abc import Callable, Sequence
 
 from tabulate import tabulate
 
+from pytest_codegenie.reports.common import printable
+
 Paint = Callable[[str, str], str]
 
 _GAP = 2
-_CONTROL = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+# GitHub Actions obeys a log line that starts with `::`, or that holds `##[`.
+_CI_COMMAND = re.compile(r"(^\s*(?=::)|##(?=\[))")
 _PIECE = re.compile(r" *(?:[^ /:]+(?:/|:+)?|[/:]+)")
 _COLOURS = {"red": 31, "green": 32, "yellow": 33, "bold": 1, "dim": 2}
 
@@ -21,11 +24,6 @@ def ansi(text: str, colour: str) -> str:
 
 def no_colour(text: str, colour: str) -> str:
     return text
-
-
-def printable(text: str) -> str:
-    """Control characters as escapes, so that a spec or a test name cannot drive the terminal."""
-    return _CONTROL.sub(lambda found: " " if found[0] == "\t" else ascii(found[0])[1:-1], text)
 
 
 def width_of(text: str) -> int:
@@ -54,7 +52,7 @@ def wrap(text: str, width: int, hang: int = 0) -> list[str]:
                         line, part = indent, part.lstrip()
                     line += part
         lines.append(line)
-    return lines
+    return [_CI_COMMAND.sub(r"\1\\", line) if "::" in line or "##[" in line else line for line in lines]
 
 
 def table(

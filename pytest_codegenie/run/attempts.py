@@ -76,6 +76,10 @@ class AttemptLog:
         """The attempts by the node ID that pytest reported."""
         for key in list(self._open):
             self._close(key, finished=False)
+        for attempts in self._closed.values():
+            reruns = [attempt for attempt in attempts if attempt.outcome == "rerun"]
+            if reruns and not any(attempt.outcome in ("passed", "failed") for attempt in attempts):
+                reruns[-1].outcome = "failed"
         return self._closed
 
     def _close(self, key: tuple[str, object], finished: bool) -> None:

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from pytest_codegenie.findings import Finding, Source
+from pytest_codegenie.findings import Finding, Source, natural_key
 from pytest_codegenie.garbage import garbage_collection_paused
 from pytest_codegenie.markers.claims import Reading, combine, read_mark
 from pytest_codegenie.run import causes, lost
@@ -131,6 +131,8 @@ class Collector:
             inventory.tests[test.nodeid] = test
             inventory.findings += [Finding.of("bad-marker", problem, test.source) for problem in problems]
         self._look_for_lost_tests()
+        if self._config.junit_property and self._catalog:
+            self._add_junit_property(session.items, self._catalog)
         names_seen = (self._suite.name_of(path) for path in self._modules)
         inventory.whole_files = [name for name in names_seen if name not in inventory.dropped]
         self._offered, self._deselected, self._fully_marked = set(), set(), set()
@@ -140,6 +142,19 @@ class Collector:
         if item in self._mark_counts and self._mark_counts[item] != _mark_count(item):
             self._above.clear()
             self.remarked.append(self._describe(item)[0])
+
+    def _add_junit_property(self, items: list[pytest.Item], catalog: Catalog) -> None:
+        """One property, joined by commas: the tools that read it break on a repeated name."""
+        tests = {item: self._describe(item)[0] for item in items if self._is_ours(item)}
+        linked = link(catalog, list(tests.values()), self._config).by_test
+        covered: dict[str, list[str]] = defaultdict(list)
+        for requirement in catalog.requirements:
+            for case in requirement.cases:
+                covered[case].append(requirement.key)
+        for item, test in tests.items():
+            links = linked[test.nodeid]
+            if keys := {*links.requirements, *(key for case in links.cases for key in covered[case])}:
+                item.user_properties.append(("requirements", ",".join(sorted(keys, key=natural_key))))
 
     def _note(self, nodes: list[Node]) -> None:
         for node in nodes:

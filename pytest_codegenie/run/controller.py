@@ -3,14 +3,18 @@
 from __future__ import annotations
 
 import json
+import os
 import sys
 import traceback
 from collections.abc import Generator
-from typing import Any
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import pytest
 
 from pytest_codegenie import git
+from pytest_codegenie.config import Project
 from pytest_codegenie.errors import CodegenieError
 from pytest_codegenie.files import relative
 from pytest_codegenie.garbage import garbage_collection_paused
@@ -30,6 +34,9 @@ from pytest_codegenie.trace.build import build_trace
 from pytest_codegenie.trace.model import Trace
 from pytest_codegenie.trace.selection import Selection
 
+if TYPE_CHECKING:
+    from pytest_codegenie.trace.lock import Lock
+
 
 class Controller:
     def __init__(
@@ -48,15 +55,17 @@ class Controller:
         self._selection = selection
         self._collector = collector
         self._targets = settings.targets(catalog)
+        self._gates = settings.gates(config, self._targets)
+        self._lock = _read_lock(settings.project.root)
         # Now, because the tests may leave files behind.
-        paths = [target.path for target in self._targets]
-        self._commit, self._dirty = git.describe(settings.project.root, paths) if paths else (None, False)
+        self._checkout = _checkout(settings.project, [target.path for target in self._targets])
         self._attempts = AttemptLog(settings.label)
         self._received: set[int] = set()
         self._interrupted: str | None = None
         #: What an exit status of 0 becomes. None until the session has been judged.
         self.status: pytest.ExitCode | None = None
         self._section: list[str] = []
+        self._console: list[str] = []
         self._failures: list[str] = []
 
     @pytest.hookimpl(tryfirst=True)
@@ -105,10 +114,11 @@ class Controller:
                     "pytest-codegenie failed, and judged nothing:",
                     *traceback.format_exc().splitlines(),
                 ]
-                status = (
-                    pytest.ExitCode.TESTS_FAILED if self._settings.gates else pytest.ExitCode.INTERNAL_ERROR
-                )
+                status = pytest.ExitCode.TESTS_FAILED if self._gates else pytest.ExitCode.INTERNAL_ERROR
         self.status = status
+        if self._settings.changed and session.exitstatus == pytest.ExitCode.NO_TESTS_COLLECTED:
+            # A change that touches no test is no mistake. The gates still judge what it did touch.
+            session.exitstatus = pytest.ExitCode.OK
         try:
             return (yield)
         finally:
@@ -123,12 +133,13 @@ class Controller:
 
     def _conclude(self, session: pytest.Session) -> pytest.ExitCode:
         trace, terminal = self._trace(session), self._terminal()
-        results = gates.check(trace, self._settings.gates)
+        results = gates.check(trace, self._gates)
         failed = [result for result in results if result.shortfalls]
         notes = []
         for target in self._targets:
             try:
                 target.write(trace)
+                self._console += target.console_lines(trace)
                 notes.append(f"Wrote {relative(target.path, self._settings.cwd)}")
             except CodegenieError as error:
                 self._failures.append(f"ERROR: {error}")
@@ -148,9 +159,9 @@ class Controller:
         results = gather(
             self._config, self._suite, inventory, self._attempts.finish(), self._why_stopped(session)
         )
-        trace = build_trace(self._catalog, results, project.config, self._selection)
+        trace = build_trace(self._catalog, results, project.config, self._selection, self._lock)
         trace.findings = at_their_markers(trace.findings, project)
-        trace.run.commit, trace.run.dirty = self._commit, self._dirty
+        trace.run = replace(trace.run, **self._checkout)
         trace.run.labels = [self._settings.label] if self._settings.label else []
         return trace
 
@@ -168,7 +179,7 @@ class Controller:
         return Terminal(writer.fullwidth, verbose, ansi if writer.hasmarkup else no_colour)
 
     def _print_section(self) -> None:
-        lines, self._section = self._section, []
+        lines, self._section, self._console = [*self._section, *self._console], [], []
         if lines and (reporter := self._config.pluginmanager.get_plugin("terminalreporter")):
             reporter.write_sep("=", "requirements")
         self._print(lines)
@@ -180,3 +191,25 @@ class Controller:
                 reporter.write_line(line)
             else:
                 print(line, file=sys.stderr)
+
+
+def _read_lock(root: Path) -> Lock | None:
+    if not os.path.lexists(root / "codegenie.lock"):
+        return None
+    from pytest_codegenie.lock_file import read_lock
+
+    return read_lock(root)
+
+
+def _checkout(project: Project, reports: list[Path]) -> dict[str, Any]:
+    """The fields of `Run` that come from git. Only reports show them."""
+    commit, dirty = git.describe(project.root, reports) if reports else (None, False)
+    if commit is None:
+        return {}
+    repository = project.config.repository_url or git.web_address(project.root)
+    return {
+        "commit": commit,
+        "dirty": dirty,
+        "repository": repository,
+        "folder": git.folder_in_repository(project.root),
+    }

@@ -25,7 +25,11 @@ def gather(
 ) -> Results:
     """`stopped` says why the run ended early, if it did."""
     results = Results(list(inventory.tests.values()), findings=inventory.findings)
-    results.partial_reasons += [stopped] if stopped else []
+    results.whole_files = inventory.whole_files
+    results.interruptions += [stopped] if stopped else []
+    results.interruptions += sorted(
+        why for name, why in inventory.dropped.items() if why.startswith(f"{name} could not")
+    )
     never_started = causes.why_no_test_ran(config) or stopped or "pytest gave no result for it"
     sharing = Counter(inventory.reported_as.values())
     unclaimed = dict(attempts)

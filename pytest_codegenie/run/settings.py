@@ -3,15 +3,17 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 import pytest
 
 from pytest_codegenie import extensions
-from pytest_codegenie.config import Project, find_project, percentage
+from pytest_codegenie.config import TRACE_TO, Project, find_project
 from pytest_codegenie.errors import UsageError
 from pytest_codegenie.files import absolute
+from pytest_codegenie.gate_options import choose_gates
 from pytest_codegenie.reports.targets import Target, parse_target
 from pytest_codegenie.specs.loading import load_catalog
 from pytest_codegenie.specs.model import Catalog
@@ -25,7 +27,7 @@ class Settings:
     specs: tuple[str, ...]
     select: tuple[str, ...]
     reports: tuple[str, ...]
-    gates: Gates
+    changed: str | None
     label: str | None
     show_matrix: bool
 
@@ -35,23 +37,34 @@ class Settings:
         project = find_project(_starting_folder(config), config.rootpath)
         if option.req_docstrings:
             project = replace(project, config=replace(project.config, docstrings=True))
-        for flag in ("--req-spec", "--req-select", "--req-label"):
+        for flag in ("--req-spec", "--req-select", "--req-changed", "--req-baseline", "--req-label"):
             values = config.getoption(flag)
             if values == "" or (isinstance(values, list) and "" in values):
                 raise UsageError(f"{flag} is empty.", "Give it a value, or leave it out.")
-        configured = (
-            Gates() if option.req_no_gate else Gates(project.config.strict, project.config.fail_under)
-        )
-        fail_under = configured.fail_under if option.req_fail_under is None else _limit(option.req_fail_under)
-        return cls(
+        settings = cls(
             project=project,
             cwd=config.invocation_params.dir,
             specs=tuple(option.req_spec or ()),
             select=tuple(option.req_select or ()),
             reports=tuple(option.req_report or ()),
-            gates=Gates(bool(option.req_strict) or configured.strict, fail_under),
+            changed=option.req_changed,
             label=option.req_label,
             show_matrix=bool(option.req_matrix) or not option.req_report,
+        )
+        if file := os.environ.get(TRACE_TO):
+            return replace(settings, select=(), changed=None, reports=(f"json:{file}",))
+        return settings
+
+    def gates(self, config: pytest.Config, targets: Iterable[Target] = ()) -> Gates:
+        option = config.option
+        return choose_gates(
+            self.project,
+            strict=bool(option.req_strict),
+            fail_under=option.req_fail_under,
+            baseline=option.req_baseline,
+            no_gate=bool(option.req_no_gate),
+            writes=[target.path for target in targets],
+            cwd=self.cwd,
         )
 
     def catalog(self) -> Catalog:
@@ -69,13 +82,6 @@ class Settings:
                 )
             taken[target.path] = "another report"
         return targets
-
-
-def _limit(written: str) -> float:
-    try:
-        return percentage(float(written.removesuffix("%")))
-    except ValueError:
-        raise UsageError(f"--req-fail-under must be a number from 0 to 100, not {written!r}.") from None
 
 
 def _starting_folder(config: pytest.Config) -> Path:

@@ -12,7 +12,8 @@ from pytest_codegenie.run.collector import Collector
 from pytest_codegenie.run.settings import Settings
 from pytest_codegenie.run.suite import Suite
 from pytest_codegenie.run.worker import WorkerRelay
-from pytest_codegenie.trace.selection import select
+from pytest_codegenie.specs.model import Catalog
+from pytest_codegenie.trace.selection import Selection, matching, select
 
 
 def start_tracing(config: pytest.Config) -> None:
@@ -20,8 +21,11 @@ def start_tracing(config: pytest.Config) -> None:
     try:
         settings = Settings.of(config)
         suite = Suite(settings.project, config)
-        catalog = settings.catalog() if settings.select or not is_worker else None
-        selection = select(catalog, settings.select) if catalog and settings.select else None
+        needs_catalog = (
+            not is_worker or settings.select or settings.changed or settings.project.config.junit_property
+        )
+        catalog = settings.catalog() if needs_catalog else None
+        selection = _selection(config, settings, suite, catalog) if catalog else None
         collector = Collector(suite, catalog, selection)
         if catalog is None or is_worker:
             config.pluginmanager.register(WorkerRelay(collector), "codegenie-worker")
@@ -37,6 +41,18 @@ def start_tracing(config: pytest.Config) -> None:
         config.addinivalue_line("markers", f"{name}(*ids): read by pytest-codegenie like req.")
 
 
+def _selection(config: pytest.Config, settings: Settings, suite: Suite, catalog: Catalog) -> Selection | None:
+    options = [f"--req-select={','.join(settings.select)}"] if settings.select else []
+    wanted = matching(catalog.requirements, settings.select) if settings.select else catalog.requirements
+    if settings.changed:
+        from pytest_codegenie.run.changed import changed_requirements
+
+        changed = {r.key for r in changed_requirements(config, suite, catalog, settings.changed)}
+        wanted = [requirement for requirement in wanted if requirement.key in changed]
+        options.append(f"--req-changed={settings.changed}")
+    return select(catalog, wanted, options, settings.select) if options else None
+
+
 def status_in_place_of_success(config: pytest.Config) -> pytest.ExitCode:
     """`pytest.exit(returncode=0)` in a hook skips the end of the session, or overrules it."""
     controller = config.pluginmanager.get_plugin("codegenie-controller")
@@ -44,7 +60,7 @@ def status_in_place_of_success(config: pytest.Config) -> pytest.ExitCode:
     if status is not None:
         return status
     with suppress(CodegenieError):
-        if hasattr(config, "workerinput") or not Settings.of(config).gates:
+        if hasattr(config, "workerinput") or not Settings.of(config).gates(config):
             return pytest.ExitCode.OK
     print("FAILED requirements gate: pytest stopped before its session began.", file=sys.stderr)
     return pytest.ExitCode.TESTS_FAILED

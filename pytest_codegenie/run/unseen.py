@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import sys
+from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path, PurePosixPath
 from types import ModuleType
@@ -59,14 +60,14 @@ class Unseen:
             module = self._evaluator.module(hook_file)
             patterns = {ANYTHING} if module.problem else self._scanner.side_effects(module)
             reason = module.problem or "its hooks or fixtures add markers, and some tests were not collected"
-            self._unknown(Source(self._suite.name_of(hook_file), 1), reason, patterns)
+            self._unknown(Source(self._suite.name_of(hook_file), 1), reason, patterns, files)
 
     def add_collection_hooks(self, files: list[Path]) -> None:
         """These files were collected, but some of their tests were taken away before a hook saw them."""
         for hook_file in self._hook_files(files):
             patterns = self._scanner.collection_hook_marks(self._evaluator.module(hook_file))
             reason = "its hooks add markers, and they did not see every test"
-            self._unknown(Source(self._suite.name_of(hook_file), 1), reason, patterns)
+            self._unknown(Source(self._suite.name_of(hook_file), 1), reason, patterns, files)
 
     def add_lost_tests(self, files: list[Path]) -> None:
         """Marked tests that pytest passes over: redefined, conditional, or in a class that it refuses."""
@@ -90,7 +91,9 @@ class Unseen:
             matters = (lambda name: name not in finished) if file in shared else unfinished.__contains__
             patterns = self._scanner.run_time_marks(self._evaluator.module(file), matters)
             reason = "it adds markers while tests run, and some tests did not"
-            self._unknown(Source(self._suite.name_of(file), 1), reason, patterns)
+            self._unknown(
+                Source(self._suite.name_of(file), 1), reason, patterns, [file] if file in files else missed
+            )
 
     def _add_file(self, file: Path, name: str, why: str) -> bool:
         module = self._evaluator.module(file)
@@ -114,12 +117,16 @@ class Unseen:
         self._results.tests.append(test)
         self._results.findings += [Finding.of("bad-marker", problem, source) for problem in reading.problems]
         reason = f"the IDs of {scanned.names[-1]} are computed, and it did not run ({why})"
-        self._unknown(source, reason, scanned.could_link)
+        self._unknown(
+            source, reason, scanned.could_link, [self._suite.project.root / nodeid.partition("::")[0]]
+        )
         return True
 
-    def _unknown(self, source: Source, reason: str, patterns: set[str]) -> None:
+    def _unknown(self, source: Source, reason: str, patterns: set[str], files: Iterable[Path] = ()) -> None:
+        """`files` are the test files that it is about, where that is not the source's own."""
         if patterns:
-            self._results.unknowns.append(Unknown(source, reason, frozenset(patterns)))
+            names = tuple(map(self._suite.name_of, files)) or (source.path,)
+            self._results.unknowns.append(Unknown(source, reason, frozenset(patterns), names))
 
     def _hook_files(self, files: list[Path]) -> list[Path]:
         if not files:

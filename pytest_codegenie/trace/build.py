@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 from fnmatch import fnmatchcase
+from typing import TYPE_CHECKING
 
 from pytest_codegenie.config import Config
 from pytest_codegenie.findings import Finding, counted, in_order, natural_key
@@ -24,49 +25,67 @@ from pytest_codegenie.trace.model import (
 from pytest_codegenie.trace.results import Results, SuiteTest, outcome_of
 from pytest_codegenie.trace.selection import Selection
 from pytest_codegenie.trace.verdicts import judge
+from pytest_codegenie.trace.wording import catalog_fingerprint
+
+if TYPE_CHECKING:
+    from pytest_codegenie.trace.lock import Lock
 
 _MAX_PARTIAL_REASONS = 50
 
 
 def build_trace(
-    catalog: Catalog, results: Results, config: Config, selection: Selection | None = None
+    catalog: Catalog,
+    results: Results,
+    config: Config,
+    selection: Selection | None = None,
+    lock: Lock | None = None,
 ) -> Trace:
     linking = link(catalog, results.tests, config)
     requirements = [TracedRequirement(**vars(requirement)) for requirement in catalog.requirements]
     cases = [TracedCase(**vars(case)) for case in catalog.cases]
-    tests = sorted(
-        (_traced(test, linking) for test in results.tests), key=lambda test: natural_key(test.nodeid)
-    )
-    spots = [BlindSpot(u.source, u.reason, could_link(u, catalog)) for u in results.unknowns]
+    tests = sorted((_traced(test, linking) for test in results.tests), key=lambda t: natural_key(t.nodeid))
+    spots = [BlindSpot(u.source, u.reason, could_link(u, catalog), list(u.files)) for u in results.unknowns]
     findings = [*catalog.findings, *results.findings, *(finding for finding, _ in linking.findings)]
-    reasons = list(results.partial_reasons)
+    locked = lock.match(requirements) if lock else {}
+    if lock:
+        lock.mark_changes(requirements, locked)
     if selection:
-        requirements = [
-            requirement for requirement in requirements if requirement.key in selection.requirements
-        ]
+        requirements = [r for r in requirements if r.key in selection.requirements]
         cases = [case for case in cases if case.key in selection.cases]
         tests = [test for test in tests if selection.wants(linking.by_test[test.nodeid])]
         spots = [_narrowed(spot, selection) for spot in spots]
         findings = list(_narrowed_findings([*catalog.findings, *results.findings], linking, tests, selection))
-        reasons.insert(0, f"narrowed by --req-select={','.join(selection.globs)}")
     for requirement in requirements if linking.missing else ():
         keys = (requirement.key, *requirement.cases)
         requirement.missing_tests = [name for key in keys for name in linking.missing.get(key, ())]
-    spots = sorted(
-        (spot for spot in spots if spot.could_link != []), key=lambda spot: (spot.source, spot.reason)
-    )
-    reasons += _partial_reasons(tests, spots)
     run = Run(
-        complete=not reasons,
-        partial_reasons=reasons,
-        selection=list(selection.globs) if selection else [],
+        selection=list(selection.options) if selection else [],
         allow_skips=config.allow_skips,
         exclude_tests=list(config.exclude_tests),
-        blind_spots=spots,
+        blind_spots=[spot for spot in spots if spot.could_link != []],
+        catalog=catalog_fingerprint(catalog),
+        catalog_size=len(catalog.requirements),
+        interruptions=results.interruptions,
+        # A narrowed trace leaves tests out, so it vouches for no file.
+        whole_files=[] if selection else sorted(results.whole_files, key=natural_key),
     )
-    judge(requirements, cases, tests, run)
-    findings += _coverage_findings(requirements, cases)
-    return Trace(run, summarise(requirements), catalog.specs, requirements, cases, tests, in_order(findings))
+    trace = Trace(run, summarise([]), catalog.specs, requirements, cases, tests, findings)
+    conclude(trace)
+    if lock:
+        trace.findings = in_order([*trace.findings, *lock.weakened(trace, locked)])
+    return trace
+
+
+def conclude(trace: Trace) -> None:
+    """Work out all that follows from the evidence: verdicts, totals, and whether the run was whole."""
+    run = trace.run
+    run.blind_spots.sort(key=lambda spot: (spot.source, spot.reason))
+    narrowed = [f"narrowed by {' '.join(run.selection)}"] if run.selection else []
+    run.partial_reasons = [*narrowed, *run.interruptions, *_partial_reasons(trace.tests, run.blind_spots)]
+    run.complete = not run.partial_reasons
+    judge(trace.requirements, trace.cases, trace.tests, run)
+    trace.summary = summarise(trace.requirements)
+    trace.findings = in_order([*trace.findings, *_coverage_findings(trace.requirements, trace.cases)])
 
 
 def _traced(test: SuiteTest, linking: Linking) -> TracedTest:
@@ -80,8 +99,8 @@ def _traced(test: SuiteTest, linking: Linking) -> TracedTest:
         test.source,
         message,
         test.collected,
-        links.requirements,
-        links.cases,
+        sorted(links.requirements, key=natural_key) if len(links.requirements) > 1 else links.requirements,
+        sorted(links.cases, key=natural_key) if len(links.cases) > 1 else links.cases,
         test.claims,
         test.attempts,
     )

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 
 from pytest_codegenie.findings import counted, first_few
+from pytest_codegenie.trace.diff import Diff, diff
 from pytest_codegenie.trace.model import Trace
 
 
@@ -13,9 +14,10 @@ from pytest_codegenie.trace.model import Trace
 class Gates:
     strict: bool = False
     fail_under: float | None = None
+    baseline: Trace | None = None
 
     def __bool__(self) -> bool:
-        return self.strict or self.fail_under is not None
+        return self.strict or self.fail_under is not None or self.baseline is not None
 
 
 @dataclass(frozen=True)
@@ -46,7 +48,22 @@ def check(trace: Trace, gates: Gates) -> list[GateResult]:
         results.append(
             GateResult(f"fail-under={gates.fail_under:g}", unsound + ([shortfall] if below else []))
         )
+    if gates.baseline:
+        changes = diff(gates.baseline, trace)
+        new_gaps = [change.key for change in changes.new_gaps]
+        shortfalls = [f"{counted(len(new_gaps), 'new gap')} ({first_few(new_gaps)})"] if new_gaps else []
+        results.append(GateResult("baseline", unsound + regressions(changes) + shortfalls))
     return results
+
+
+def regressions(changes: Diff) -> list[str]:
+    listed = {
+        "regression": [
+            f"{c.key}: {c.old_verdict or 'new'} to {c.new_verdict or 'removed'}" for c in changes.regressed
+        ],
+        "new error": [f"{finding.code} at {finding.source}" for finding in changes.new_errors],
+    }
+    return [f"{counted(len(items), noun)} ({first_few(items)})" for noun, items in listed.items() if items]
 
 
 def _why_unsound(trace: Trace) -> list[str]:
@@ -54,7 +71,10 @@ def _why_unsound(trace: Trace) -> list[str]:
     reasons = []
     if unreadable := [finding.source.path for finding in trace.findings if finding.code == "unreadable-spec"]:
         reasons.append(f"cannot read {first_few(unreadable)}")
-    if not trace.summary.total:
+    nothing_changed = trace.run.catalog_size and any(
+        o.startswith("--req-changed") for o in trace.run.selection
+    )
+    if not trace.summary.total and not nothing_changed:
         reasons.append("there is no requirement to count")
     if blind := list(dict.fromkeys(spot.source.path for spot in trace.run.blind_spots)):
         reasons.append(f"cannot tell what the tests in {first_few(blind)} link")

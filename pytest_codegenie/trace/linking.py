@@ -79,12 +79,12 @@ def _link_named_tests(catalog: Catalog, tests: list[SuiteTest], linking: Linking
     items = [item for item in catalog.items if item.named_tests]
     by_name: dict[str, list[SuiteTest]] = defaultdict(list)
     for test in tests if items else ():
-        for name in _without_parameters(test.nodeid).split("::")[1:]:
+        for name in without_parameters(test.nodeid).split("::")[1:]:
             by_name[name].append(test)
     test_files = {spec.path: " ".join(spec.control.values()) for spec in catalog.specs}
     for item in items:
         for written in item.named_tests:
-            name = _without_parameters(written).rpartition("::")[2]
+            name = without_parameters(written).rpartition("::")[2]
             found = [test for test in by_name.get(name, ()) if _is_named(test, written)]
             # A bare name that several files have means the one in Document Control's test file.
             found = [t for t in found if t.nodeid.partition("::")[0] in test_files[item.source.path]] or found
@@ -93,12 +93,14 @@ def _link_named_tests(catalog: Catalog, tests: list[SuiteTest], linking: Linking
             if not found:
                 linking.missing.setdefault(item.key, []).append(written)
                 message = f"{item.key} names the test {written}, which the suite lacks. Correct the name."
-                linking.findings.append((Finding.of("missing-test", message, item.source, item.key), None))
+                linking.findings.append(
+                    (Finding.of("missing-test", message, item.source, item.key, written), None)
+                )
 
 
 def _is_named(test: SuiteTest, written: str) -> bool:
-    path, *names = _without_parameters(test.nodeid).split("::")
-    wanted = _without_parameters(written).removeprefix("./").split("::")
+    path, *names = without_parameters(test.nodeid).split("::")
+    wanted = without_parameters(written).removeprefix("./").split("::")
     if wanted[0].endswith(".py"):
         file = wanted.pop(0)
         if path != file and not path.endswith(f"/{file}"):
@@ -109,9 +111,17 @@ def _is_named(test: SuiteTest, written: str) -> bool:
     return all(name in remaining for name in wanted)
 
 
-def _without_parameters(nodeid: str) -> str:
+def without_parameters(nodeid: str) -> str:
     path, separator, names = nodeid.partition("::")
     return path + separator + names.partition("[")[0] if separator else path.partition("[")[0]
+
+
+def by_function(nodeids: Iterable[str]) -> list[str]:
+    """One name for all the parameters of a test."""
+    grouped: dict[str, list[str]] = defaultdict(list)
+    for nodeid in nodeids:
+        grouped[without_parameters(nodeid)].append(nodeid)
+    return [ids[0] if len(ids) == 1 else f"{name} (x{len(ids)})" for name, ids in grouped.items()]
 
 
 def could_link(unknown: Unknown, catalog: Catalog) -> list[str] | None:

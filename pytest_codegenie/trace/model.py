@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Literal, get_args
 
 from pytest_codegenie.findings import Finding, Source
@@ -34,6 +35,10 @@ class TracedRequirement(Requirement):
     tests: list[str] = field(default_factory=list)
     #: The entries of `named_tests`, its own and its cases', that match no test.
     missing_tests: list[str] = field(default_factory=list)
+    #: None without a lock file.
+    lock: Literal["current", "changed", "missing"] | None = None
+    #: Its words in the lock file, where they differ.
+    locked_text: str | None = None
     verdict: Verdict = "untested"
     reasons: list[str] = field(default_factory=list)
 
@@ -70,6 +75,8 @@ class BlindSpot:
     reason: str
     #: Keys; None for any requirement at all.
     could_link: list[str] | None
+    #: The test files whose run would settle it.
+    files: list[str] = field(default_factory=list)
 
 
 @dataclass
@@ -79,11 +86,19 @@ class Run:
     commit: str | None = None
     dirty: bool = False
     labels: list[str] = field(default_factory=list)
-    #: The globs of `--req-select`.
+    #: The options that narrowed the run.
     selection: list[str] = field(default_factory=list)
     allow_skips: bool = False
     exclude_tests: list[str] = field(default_factory=list)
     blind_spots: list[BlindSpot] = field(default_factory=list)
+    #: The repository's web address, and the project's folder in it.
+    repository: str | None = None
+    folder: str = ""
+    #: For `merge`: the whole catalog's fingerprint and size, what cut the run short, and what it collected.
+    catalog: str = ""
+    catalog_size: int = 0
+    interruptions: list[str] = field(default_factory=list)
+    whole_files: list[str] = field(default_factory=list)
 
 
 @dataclass
@@ -103,6 +118,14 @@ class Trace:
     cases: list[TracedCase]
     tests: list[TracedTest]
     findings: list[Finding]
+
+    @property
+    def is_narrowed(self) -> bool:
+        return bool(self.run.selection)
+
+    @cached_property
+    def bound_cases(self) -> dict[str, bool]:
+        return {case.key: bool(case.tests) for case in self.cases}
 
 
 def summarise(requirements: list[TracedRequirement]) -> Summary:

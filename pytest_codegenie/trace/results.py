@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -62,6 +61,8 @@ class Unknown:
     reason: str
     #: IDs, or beginnings of IDs followed by `*`.
     patterns: frozenset[str]
+    #: The test files whose run would settle it.
+    files: tuple[str, ...] = ()
 
 
 @dataclass
@@ -69,22 +70,20 @@ class Results:
     tests: list[SuiteTest] = field(default_factory=list)
     unknowns: list[Unknown] = field(default_factory=list)
     findings: list[Finding] = field(default_factory=list)
-    partial_reasons: list[str] = field(default_factory=list)
+    #: What cut the run short, or kept a file from being collected.
+    interruptions: list[str] = field(default_factory=list)
+    whole_files: list[str] = field(default_factory=list)
 
 
 def outcome_of(attempts: list[Attempt]) -> tuple[Outcome, str]:
     """A test's outcome over all its attempts, and the message that explains it."""
     if len(attempts) == 1 and attempts[0].outcome == "passed":
         return "passed", ""
-    by_label: dict[str | None, set[str]] = defaultdict(set)
-    for attempt in attempts:
-        by_label[attempt.label].add(attempt.outcome)
-    outcomes: list[tuple[Outcome, str]] = []
-    for attempt in attempts:
-        if attempt.outcome == "rerun":
-            outcomes.append(("flaky" if "passed" in by_label[attempt.label] else "failed", attempt.message))
-        else:
-            outcomes.append(
-                ("not-run" if attempt.outcome == "unfinished" else attempt.outcome, attempt.message)
-            )
+    outcomes: list[tuple[Outcome, str]] = [
+        (
+            "flaky" if a.outcome == "rerun" else "not-run" if a.outcome == "unfinished" else a.outcome,
+            a.message,
+        )
+        for a in attempts
+    ]
     return min(outcomes, key=lambda pair: (_WORST_FIRST.index(pair[0]), pair[1]), default=("not-run", ""))

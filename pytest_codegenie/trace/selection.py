@@ -1,10 +1,11 @@
-"""The part of a catalog that `--req-select` asks for."""
+"""The part of a catalog that `--req-select` or `--req-changed` asks for."""
 
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from typing import TypeVar
 
 from pytest_codegenie.errors import UsageError
 from pytest_codegenie.findings import did_you_mean
@@ -12,9 +13,13 @@ from pytest_codegenie.specs.lookup import Qualifiers
 from pytest_codegenie.specs.model import Catalog, Requirement
 from pytest_codegenie.trace.linking import Links
 
+Chosen = TypeVar("Chosen", bound=Requirement)
+
 
 @dataclass(frozen=True)
 class Selection:
+    #: The options that made it, for reports.
+    options: tuple[str, ...]
     globs: tuple[str, ...]
     requirements: frozenset[str]
     cases: frozenset[str]
@@ -23,16 +28,23 @@ class Selection:
         return not (self.requirements.isdisjoint(links.requirements) and self.cases.isdisjoint(links.cases))
 
 
-def select(catalog: Catalog, globs: Sequence[str]) -> Selection:
-    """The requirements that match, and their children, without which they cannot be judged."""
-    pending: list[Requirement] = []
+def matching(requirements: Sequence[Chosen], globs: Sequence[str]) -> list[Chosen]:
+    matches: list[Chosen] = []
     for written in globs:
         # An ID may hold a comma, so the whole is tried first.
-        for glob in [written] if _matching(catalog, written) else written.split(","):
-            if not (found := _matching(catalog, glob.strip())):
-                hint = did_you_mean(glob, (requirement.key for requirement in catalog.requirements))
+        for glob in [written] if _matching(requirements, written) else written.split(","):
+            if not (found := _matching(requirements, glob.strip())):
+                hint = did_you_mean(glob, (requirement.key for requirement in requirements))
                 raise UsageError(f"No requirement matches {glob!r}.", hint or "`codegenie specs` lists them.")
-            pending += found
+            matches += found
+    return matches
+
+
+def select(
+    catalog: Catalog, wanted: Iterable[Requirement], options: Sequence[str], globs: Sequence[str]
+) -> Selection:
+    """These requirements and their children, without which they cannot be judged."""
+    pending = list(wanted)
     children: dict[str, list[Requirement]] = defaultdict(list)
     for requirement in catalog.requirements:
         for parent in requirement.parents:
@@ -44,16 +56,13 @@ def select(catalog: Catalog, globs: Sequence[str]) -> Selection:
             chosen[requirement.key] = requirement
             pending += children[requirement.key]
     cases = frozenset(case for requirement in chosen.values() for case in requirement.cases)
-    return Selection(tuple(globs), frozenset(chosen), cases)
+    return Selection(tuple(options), tuple(globs), frozenset(chosen), cases)
 
 
-def _matching(catalog: Catalog, glob: str) -> list[Requirement]:
-    found = [requirement for requirement in catalog.requirements if requirement.matches(glob)]
+def _matching(requirements: Sequence[Chosen], glob: str) -> list[Chosen]:
+    found = [requirement for requirement in requirements if requirement.matches(glob)]
     qualifier, colon, rest = glob.partition(":")
-    if (
-        colon
-        and len(specs := Qualifiers({r.source.path for r in catalog.requirements}).matches(qualifier)) == 1
-    ):
+    if colon and len(specs := Qualifiers({r.source.path for r in requirements}).matches(qualifier)) == 1:
         # A qualifier picks from its spec also where the key needs none.
-        found += [r for r in catalog.requirements if r.source.path in specs[0] and r.matches(rest)]
-    return found or [requirement for requirement in catalog.requirements if glob in requirement.aliases]
+        found += [r for r in requirements if r.source.path in specs[0] and r.matches(rest)]
+    return found or [requirement for requirement in requirements if glob in requirement.aliases]

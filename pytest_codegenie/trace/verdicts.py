@@ -16,6 +16,7 @@ from pytest_codegenie.trace.model import (
     TracedTest,
     Verdict,
 )
+from pytest_codegenie.trace.wording import word_diff, words_of
 
 _MAX_REASONS = 10
 _SAYS = {
@@ -124,6 +125,11 @@ def _decide(
 
     if reruns := evidence.reasons("flaky"):
         return "flaky", reruns
+    if requirement.lock == "missing":
+        return "suspect", [f"it is not in codegenie.lock ({requirement.source})"]
+    if requirement.lock == "changed":
+        change = word_diff(requirement.locked_text or "", words_of(requirement))
+        return "suspect", [f"its text changed since it was locked: {change} ({requirement.source})"]
     return "verified", evidence.reasons(*tolerated)
 
 

@@ -1,21 +1,11 @@
 import re
-import shutil
 
 import pytest
 from wcwidth import wcswidth
 
-from harness import REPOSITORY
-
 
 def section(run):
     return run.stdout.partition("= requirements =")[2].splitlines()[1:-1]
-
-
-@pytest.fixture
-def sample(project):
-    (project.root / "pytest.ini").unlink()
-    shutil.copytree(REPOSITORY / "fixtures/lending-library", project.root, dirs_exist_ok=True)
-    return project
 
 
 @pytest.mark.req("REQ-PKG-03")

@@ -16,12 +16,9 @@ from pytest_codegenie.specs.markdown.candidates import Candidate, of_block, of_p
 from pytest_codegenie.specs.markdown.dialects import Sections
 from pytest_codegenie.specs.markdown.screening import screen
 from pytest_codegenie.specs.marked import plain
-from pytest_codegenie.specs.model import Document, SpecFile
+from pytest_codegenie.specs.model import GENERATED_MARK, Document, SpecFile
 from pytest_codegenie.specs.openers import Opener
 from pytest_codegenie.specs.tables import read_table, unnumbered
-
-#: Our own Markdown reports start with this, so that a committed matrix is never read as a spec.
-GENERATED = "<!-- Written by pytest-codegenie"
 
 _FRONT_MATTER = re.compile(r"(?s)---[ \t]*\n(?=[\w#\"'])(.{0,65536}?)\n(?:---|\.\.\.)[ \t]*(?:\n|$)")
 _FRONT_FIELD = re.compile(r"(?m)^([\w-]+):[ \t]*(.*(?:\n[ \t]*- .*)*)")
@@ -38,7 +35,7 @@ _PIP_FILE = re.compile(r"(?m)^(?:-[rce] |--\w|[\w.\[\],-]++ ?(?:[=~<>!]=|@ ))")
 
 def read(file: SpecFile) -> Document | None:
     is_plain_text = file.path.suffix.lower() == ".txt"
-    if file.text.startswith(GENERATED) or (is_plain_text and _is_for_pip(file)):
+    if file.text.startswith(GENERATED_MARK) or (is_plain_text and _is_for_pip(file)):
         return None
     if file.text.startswith("version https://git-lfs"):
         raise UnreadableError("It is a Git LFS pointer. Run `git lfs pull`.")

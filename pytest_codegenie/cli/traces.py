@@ -1,0 +1,139 @@
+"""`codegenie report`, `merge`, `diff` and `lock`."""
+
+from __future__ import annotations
+
+import argparse
+from functools import partial
+from pathlib import Path
+
+from pytest_codegenie import extensions, lock_file, locking
+from pytest_codegenie.cli.commands import current_project
+from pytest_codegenie.cli.output import Answer, show_progress
+from pytest_codegenie.errors import CheckFailedError, CodegenieError, UsageError
+from pytest_codegenie.files import absolute
+from pytest_codegenie.findings import counted, first_few
+from pytest_codegenie.garbage import garbage_collection_paused
+from pytest_codegenie.gate_options import choose_gates
+from pytest_codegenie.reports import changes
+from pytest_codegenie.reports.targets import Target, format_named, target_at
+from pytest_codegenie.reports.terminal import Terminal, render_findings, render_matrix, render_totals
+from pytest_codegenie.reports.trace_file import read_trace
+from pytest_codegenie.trace import gates
+from pytest_codegenie.trace.diff import diff as diff_traces
+from pytest_codegenie.trace.merge import merge as merge_traces
+from pytest_codegenie.trace.model import Trace
+
+
+@garbage_collection_paused()
+def report(options: argparse.Namespace) -> Answer:
+    report_format = (
+        None if options.format == "text" else format_named(options.format, extensions.report_formats())
+    )
+    if options.output and not report_format:
+        raise UsageError("--output needs a --format other than text.")
+    trace = read_trace(options.trace)
+    target = target_at(report_format, options.output, Path.cwd()) if report_format else None
+    if target and target.path == absolute(options.trace):
+        raise UsageError("--output would overwrite the trace.", "Give another path.")
+    answer = _gated(trace, options, target)
+    if target:
+        target.write(trace)
+        answer.data["output"] = str(target.path)
+        answer.text = lambda terminal: [*render_totals(trace, terminal), *target.console_lines(trace)]
+    elif report_format:
+        content = "".join(report_format.render(trace))
+        answer.data["content"] = content
+        console = "".join(f"{line}\n" for line in report_format.console(trace))
+        answer.content = (content + console).encode(errors="backslashreplace")
+    else:
+        answer.text = partial(render_matrix, trace)
+    return answer
+
+
+@garbage_collection_paused()
+def merge(options: argparse.Namespace) -> Answer:
+    target = target_at(extensions.report_formats()["json"], options.output, Path.cwd())
+    if target is None:
+        raise UsageError("--output is empty.", "Give the merged trace a path.")
+    trace = merge_traces({str(file): read_trace(file) for file in dict.fromkeys(options.traces)})
+    expected = [name.strip() for listed in options.expect or () for name in listed.split(",") if name.strip()]
+    if options.expect and not expected:
+        raise UsageError("--expect names no run.", "Give the names from --req-label.")
+    if absent := [name for name in expected if name not in trace.run.labels]:
+        # In the trace too, so that no report of it looks whole.
+        lost = [f"the run {name} is missing" for name in absent]
+        trace.run.interruptions += lost
+        trace.run.partial_reasons[:0] = lost
+        trace.run.complete = False
+    answer = _gated(trace, options, target)
+    target.write(trace)
+    if absent:
+        message = f"No trace has the label {', '.join(absent)}."
+        hint = f"The labels are: {', '.join(trace.run.labels) or 'none'}. Set them with --req-label."
+        answer.errors.insert(0, CheckFailedError("RUN_MISSING", message, hint))
+    answer.data["output"] = str(target.path)
+    answer.text = partial(render_matrix if answer.errors else render_totals, trace)
+    return answer
+
+
+def _gated(trace: Trace, options: argparse.Namespace, target: Target | None) -> Answer:
+    chosen = choose_gates(
+        current_project(),
+        strict=options.strict,
+        fail_under=options.fail_under,
+        baseline=options.baseline,
+        no_gate=options.no_gate,
+        writes=[target.path] if target else [],
+    )
+    errors: list[CodegenieError] = [
+        CheckFailedError("GATE_FAILED", f"The gate {result.name} failed: {'; '.join(result.shortfalls)}.")
+        for result in gates.check(trace, chosen)
+        if result.shortfalls
+    ]
+    return Answer({"summary": trace.summary, "run": trace.run}, errors=errors)
+
+
+def diff(options: argparse.Namespace) -> Answer:
+    old, new = read_trace(options.old), read_trace(options.new)
+    result = diff_traces(old, new)
+    caveats = [
+        f"The {name} trace is of a partial run: {first_few(trace.run.partial_reasons, 1)}."
+        for name, trace in (("old", old), ("new", new))
+        if not trace.run.complete
+    ]
+    answer = Answer(vars(result), partial(changes.render_text, result), caveats)
+    if options.format == "md":
+        answer.content = changes.render_markdown(result, caveats).encode(errors="backslashreplace")
+    if regressions := gates.regressions(result):
+        answer.errors.append(CheckFailedError("REGRESSION", f"{'; '.join(regressions)}."))
+    return answer
+
+
+def lock(options: argparse.Namespace) -> Answer:
+    project = current_project()
+    existed = (project.root / lock_file.NAME).exists()
+    show_progress("Collecting the tests")
+    review = locking.review(project, options.ids, write=not options.check)
+    answer = Answer(vars(review), partial(_review_text, review, options.check))
+    if options.check and review.needs_review:
+        message = f"{lock_file.NAME} {'is out of date' if existed else 'does not exist'}."
+        answer.errors.append(
+            CheckFailedError("LOCK_OUTDATED", message, "Review the above, then run `codegenie lock`.")
+        )
+    elif options.ids and not existed:
+        answer.warnings.append("The other requirements are suspect until they are locked too.")
+    return answer
+
+
+def _review_text(review: locking.Review, only_checked: bool, terminal: Terminal) -> list[str]:
+    lines = [
+        line for key, change in review.changed.items() for line in terminal.say(f"Reworded {key}: {change}")
+    ]
+    for label, keys in (
+        ("New", review.added),
+        ("Removed", review.removed),
+        ("Moved, or other tests", review.updated),
+    ):
+        lines += terminal.say(f"{label}: {terminal.names(keys)}") if keys else []
+    lines += render_findings(review.weakened, terminal)
+    return [*lines, f"{'Checked' if only_checked else 'Locked'} {counted(review.total, 'requirement')}."]

@@ -1,0 +1,51 @@
+"""A `needs.json` for sphinx-needs to import."""
+
+from __future__ import annotations
+
+import json
+import re
+import textwrap
+
+from pytest_codegenie import __version__
+from pytest_codegenie.reports.common import printable
+from pytest_codegenie.trace.model import Trace, TracedRequirement
+
+_VERSION = "trace"
+_PLAIN_PROSE = re.compile(r"[^\W\d_](?:[^\W_]|[ ,.;'\"()%/?!-]|:(?= ))*")
+
+
+def render(trace: Trace) -> str:
+    keys = {requirement.key for requirement in trace.requirements}
+    needs = {
+        requirement.key: _need(requirement, keys, trace.run.complete) for requirement in trace.requirements
+    }
+    version = {
+        "creator": {"program": "pytest-codegenie", "version": __version__},
+        "needs": needs,
+        "needs_amount": len(needs),
+    }
+    data = {"current_version": _VERSION, "project": "requirements", "versions": {_VERSION: version}}
+    return json.dumps(data, indent=2, ensure_ascii=False) + "\n"
+
+
+def _need(requirement: TracedRequirement, keys: set[str], is_complete: bool) -> dict[str, object]:
+    return {
+        "id": requirement.key,
+        "type": "req",
+        "title": _inert(requirement.title or requirement.key),
+        "content": _content(requirement.text),
+        "status": requirement.verdict,
+        "tags": [] if is_complete else ["partial-run"],
+        "links": [parent for parent in requirement.parents if parent in keys],
+    }
+
+
+def _content(text: str) -> str:
+    """Sphinx reads it as reStructuredText, so anything but plain prose goes into a literal block."""
+    text = _inert(text)
+    return text if not text or _PLAIN_PROSE.fullmatch(text) else f"::\n\n{textwrap.indent(text, '   ')}"
+
+
+def _inert(text: str) -> str:
+    """sphinx-needs would call `[[name()]]` as a function."""
+    return printable(text).replace("[[", "[ [")

@@ -1,0 +1,162 @@
+"""The requirements whose text or tests differ from a git ref. Production code is not looked at."""
+
+from __future__ import annotations
+
+import ast
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path, PurePosixPath
+
+import pytest
+
+from pytest_codegenie import extensions, git
+from pytest_codegenie.config import Project
+from pytest_codegenie.errors import UnreadableError
+from pytest_codegenie.findings import Source
+from pytest_codegenie.markers.bodies import ModuleBodies, canonical
+from pytest_codegenie.markers.claims import Claim
+from pytest_codegenie.markers.locate import written_markers
+from pytest_codegenie.markers.modules import parse_source
+from pytest_codegenie.run.inventory import Inventory
+from pytest_codegenie.run.suite import Suite
+from pytest_codegenie.run.unseen import Unseen
+from pytest_codegenie.specs.assembly import assemble
+from pytest_codegenie.specs.loading import Shelf
+from pytest_codegenie.specs.model import Catalog, Requirement
+from pytest_codegenie.trace.linking import could_link, link
+from pytest_codegenie.trace.results import Results, SuiteTest
+from pytest_codegenie.trace.wording import identity_of, pair_up, words_of
+
+_NOTHING = ast.Module([], [])
+
+
+def changed_requirements(
+    config: pytest.Config, suite: Suite, catalog: Catalog, ref: str
+) -> list[Requirement]:
+    project = suite.project
+    commit = git.resolve(project.root, ref)
+    changed = git.changed_files(project.root, commit)
+    keys = set(_reworded(catalog, _catalog_at(commit, changed, catalog, project)))
+    results = _changed_tests(config, suite, commit, [name for name in changed if name.endswith(".py")])
+    linking = link(catalog, results.tests, project.config)
+    keys |= {key for links in linking.by_test.values() for key in (*links.requirements, *links.cases)}
+    # A marker that is gone has lost its module's qualifier, so every spec with that ID is taken.
+    keys |= {
+        key for finding, _ in linking.findings if finding.code == "ambiguous-id" for key in finding.subjects
+    }
+    for unknown in results.unknowns:
+        reached = could_link(unknown, catalog)
+        keys.update((r.key for r in catalog.requirements) if reached is None else reached)
+    return [r for r in catalog.requirements if r.key in keys or not keys.isdisjoint(r.cases)]
+
+
+def _catalog_at(commit: str, changed: list[str], catalog: Catalog, project: Project) -> Catalog:
+    readers = extensions.spec_readers()
+    suffixes = tuple(suffix for reader in readers for suffix in reader.suffixes)
+    edited = [name for name in changed if name.lower().endswith(suffixes)]
+    if not edited:
+        return catalog
+    current = [spec.path for spec in catalog.specs if not spec.path.startswith("../")]
+    deleted = [name for name in edited if not (project.root / name).exists()]
+    # Some formats keep settings in a hidden file beside their specs.
+    folders = {(project.root / name).parent for name in current}
+    hidden = [
+        file.relative_to(project.root).as_posix() for folder in folders for file in folder.glob(".*.yml")
+    ]
+    with tempfile.TemporaryDirectory() as folder:
+        then = Project(Path(folder), project.config)
+        contents = git.contents_at(project.root, commit, [*current, *deleted, *hidden])
+        for name, content in contents.items():
+            (then.root / name).parent.mkdir(parents=True, exist_ok=True)
+            (then.root / name).write_bytes(content)
+        shelf = Shelf(then, readers)
+        shelf.read_all([name for name in contents if name not in hidden], then.root)
+        return assemble(list(shelf.documents.values()), shelf.follow_design_paths(), then)
+
+
+def _reworded(now: Catalog, then: Catalog) -> Iterator[str]:
+    def meanings(catalog: Catalog) -> list[object]:
+        cases = {case.key: (case.id, case.steps, case.named_tests) for case in catalog.cases}
+        return [
+            (words_of(r), r.status, r.named_tests, [cases[key] for key in r.cases])
+            for r in catalog.requirements
+        ]
+
+    pairs = pair_up([*map(identity_of, then.requirements)], [*map(identity_of, now.requirements)])
+    earlier = meanings(then)
+    for position, meaning in enumerate(meanings(now)):
+        if position not in pairs or earlier[pairs[position]] != meaning:
+            yield now.requirements[position].key
+
+
+def _changed_tests(config: pytest.Config, suite: Suite, commit: str, changed: list[str]) -> Results:
+    """Read from source, since the selection must be known before any worker collects."""
+    root, before = suite.project.root, git.contents_at(suite.project.root, commit, changed)
+    edits: dict[str, set[str] | None] = {}
+    gone = []
+    for name in (name for name in changed if suite.holds_file(root / name)):
+        file = root / name
+        old, new = _tree(before.get(name)), _tree(file.read_bytes() if file.is_file() else None)
+        edited = edits[name] = _edited_tests(old, new, tuple(config.getini("python_functions")))
+        for tree in (old, new):
+            gone += _written_links(name, tree or _NOTHING, edited, suite.project.config.marker_names)
+    conftests = [
+        PurePosixPath(n).parent
+        for n, edited in edits.items()
+        if n.endswith("conftest.py") and edited != set()
+    ]
+
+    def is_edited(name: str, test: str | None = None) -> bool:
+        if any(PurePosixPath(name).is_relative_to(folder) for folder in conftests):
+            return True
+        edited = edits.get(name, set())
+        return edited is None or (bool(edited) if test is None else test in edited)
+
+    results = Results()
+    files = [file for file in suite.test_files() if is_edited(suite.name_of(file))] if edits else []
+    Unseen(config, suite, Inventory(), results).add_files(files, "changed")
+    results.tests = [test for test in results.tests if is_edited(*test.nodeid.split("::", 1))] + gone
+    return results
+
+
+def _tree(source: bytes | None) -> ast.Module | None:
+    """None where it cannot be parsed."""
+    try:
+        return _NOTHING if source is None else parse_source(source)
+    except UnreadableError:
+        return None
+
+
+def _edited_tests(
+    old: ast.Module | None, new: ast.Module | None, prefixes: tuple[str, ...]
+) -> set[str] | None:
+    """The test functions that differ. None if anything else does, since that may bear on them all."""
+    if old is None or new is None:
+        return None
+    versions, rest = [], []
+    for tree in (old, new):
+        tests = {
+            names: node
+            for names, node in ModuleBodies(tree).definitions.items()
+            if names[-1].startswith(prefixes)
+        }
+        versions.append({"::".join(names): canonical(node) for names, node in tests.items()})
+        rest.append(canonical(tree, leaving_out=set(tests.values())))
+    if rest[0] != rest[1]:
+        return None
+    return {name for name, _ in versions[0].items() ^ versions[1].items()}
+
+
+def _written_links(
+    name: str, tree: ast.Module, edited: set[str] | None, markers: frozenset[str]
+) -> list[SuiteTest]:
+    """Stand-ins for what a scan of today's test files misses: deleted tests, old markers and base classes."""
+    definitions = {"::".join(names): node for names, node in ModuleBodies(tree).definitions.items()}
+    written = list(written_markers(tree, markers))
+    tests = []
+    for function, node in definitions.items():
+        if edited is None or function in edited:
+            over_it = (m for m in written if m.span is None or m.span[0] <= node.lineno <= m.span[1])
+            claims = [Claim(identifier) for marker in over_it for identifier in marker.ids]
+            tests.append(SuiteTest(f"{name}::{function}", Source(name, node.lineno), claims))
+    return tests

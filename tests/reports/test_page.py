@@ -1,0 +1,191 @@
+"""The HTML report, in a real browser."""
+
+import shutil
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
+QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-quic", "--disable-sync"]
+
+pytestmark = pytest.mark.skipif(
+    not CHROMIUM, reason="Chromium is not on the path; install it to test the page"
+)
+
+
+@pytest.fixture
+def visit():
+    # For each test: Playwright holds an event loop, which other tests in this process must not meet.
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=CHROMIUM, args=QUIET)
+        problems = []
+
+        def open_report(project, *args, address="", **options):
+            if args or not (project.root / "page.html").exists():
+                project.pytest("--req-report=html:page.html", *args)
+            page = browser.new_page(offline=True, **options)
+            page.on("pageerror", lambda error: problems.append(error))
+            page.on("console", lambda message: problems.append(message.text))
+            page.on("dialog", lambda dialog: (problems.append("a dialog"), dialog.dismiss()))
+            page.on("request", lambda request: "page.html" in request.url or problems.append(request.url))
+            page.goto((project.root / "page.html").as_uri() + address)
+            return page
+
+        yield open_report
+        browser.close()
+    assert problems == []
+
+
+def keys(page):
+    return page.locator(".row > summary .key").all_inner_texts()
+
+
+@pytest.mark.req("REQ-PAGE-01")
+def test_totals_come_first_and_a_partial_run_before_them(sample, visit):
+    page = visit(sample)
+    assert page.locator("h1").inner_text() == "3 of 6 requirements verified 50%"
+    bars = page.locator(".specs .bar")
+    assert [bar.get_attribute("aria-label") for bar in bars.all()] == ["2 of 3 verified", "1 of 3 verified"]
+    assert bars.last.bounding_box()["y"] < page.locator(".row").first.bounding_box()["y"]
+    assert page.locator("#partial").count() == 0
+    page = visit(sample, "-k", "renewal")
+    expect(page.locator("#partial")).to_contain_text("deselected by -k")
+    assert page.locator("#partial").bounding_box()["y"] < page.locator("h1").bounding_box()["y"]
+
+
+@pytest.mark.req("REQ-PAGE-02")
+def test_search_and_filters_by_keyboard(sample, visit):
+    page = visit(sample)
+    page.keyboard.press("/")
+    page.keyboard.type("member LOAN")
+    assert keys(page) == ["REQ-LOAN-02", "REQ-LOAN-04"]
+    for key in ("Tab", "Tab", "Space"):
+        page.keyboard.press(key)
+    assert keys(page) == ["REQ-LOAN-02"]
+    for key in [*["Tab"] * 5, "Enter"]:
+        page.keyboard.press(key)
+    expect(page.locator(".row[open] .body")).to_contain_text("test_sixth_book")
+    page.get_by_label("Search requirements").fill("")
+    page.get_by_role("button", name="specs/fines.md").click()
+    assert keys(page) == ["AC-1"]
+
+
+@pytest.mark.req("REQ-PAGE-03")
+def test_deep_link_opens_a_row(sample, visit):
+    sample.tests('@pytest.mark.req("TEST-LOAN-04")\ndef test_twice(): assert 2 == 1, "renewed twice"')
+    body = visit(sample, address="#req=REQ-LOAN-03").locator(".row[open] .body")
+    for text in (
+        "but only once",
+        "Given a loan that was renewed",
+        "AssertionError: renewed twice\nassert 2 == 1",
+    ):
+        expect(body).to_contain_text(text)
+    command = body.locator(".command pre").inner_text().split()
+    assert "1 failed, 1 passed, 5 deselected" in sample.pytest(*command[1:]).stdout
+
+
+@pytest.mark.req("REQ-PAGE-04")
+def test_other_views(sample, visit):
+    sample.tests("def test_stray(): pass")
+    page = visit(sample)
+    page.get_by_role("link", name="Grid").click()
+    page.locator("#grid-spec").select_option("specs/fines.md")
+    assert page.locator(".grid thead code").all_inner_texts() == ["test_daily_fine", "test_cap"]
+    assert page.locator(".grid tbody td:not(.verdict)").all_text_contents() == [
+        "✓passed",
+        "",
+        "",
+        "»xfailed",
+        "",
+        "",
+    ]
+    page.get_by_role("link", name="Findings").click()
+    expect(page.locator("#finding-list")).to_contain_text("unbound-case")
+    page.get_by_role("link", name="Tests").click()
+    page.locator("#unlinked").check()
+    assert page.locator("#test-list .line code").all_inner_texts() == ["tests/test_it.py::test_stray"]
+    page.locator("#unlinked").uncheck()
+    page.locator("#test-list").get_by_role("link", name="AC-2").click()
+    expect(page.locator(".row[open] summary")).to_contain_text("AC-2")
+
+
+@pytest.mark.req("REQ-PAGE-05")
+@pytest.mark.parametrize(
+    ("remote", "start"),
+    [
+        ("git@git.invalid:acme/lib.git", "https://git.invalid/acme/lib/blob"),
+        ("https://ci:hunter2@gitlab.invalid/a/b/lib.git", "https://gitlab.invalid/a/b/lib/-/blob"),
+    ],
+)
+def test_locations_link_to_the_commit(project, visit, remote, start):
+    project.write("app/codegenie.toml", "")
+    project.spec("FR-1", name="app/specs/my spec.md")
+    commit = project.commit()
+    project.git("remote", "add", "origin", remote)
+    page = visit(project, "app", address="#req=FR-1")
+    link = page.get_by_role("link", name="specs/my spec.md:1")
+    assert link.get_attribute("href") == f"{start}/{commit}/app/specs/my%20spec.md#L1"
+    assert "hunter2" not in page.content()
+
+
+CONTRASTS = """() => {
+  const light = (colour) => colour.match(/[\\d.]+/g).slice(0, 3)
+    .map((v) => ((v / 255 + 0.055) / 1.055) ** 2.4)
+    .reduce((sum, v, i) => sum + v * [0.2126, 0.7152, 0.0722][i], 0.05);
+  const paper = light(getComputedStyle(document.body).backgroundColor);
+  const inks = [...document.querySelectorAll(".status, .muted, .why, a")]
+    .map((e) => light(getComputedStyle(e).color));
+  return [paper, Math.min(...inks.map((ink) => Math.max(ink, paper) / Math.min(ink, paper)))];
+}"""
+
+
+@pytest.mark.req("REQ-PAGE-06")
+@pytest.mark.parametrize("scheme", ["light", "dark"])
+def test_narrow_dark_and_without_colour(sample, visit, scheme):
+    page = visit(
+        sample, address="#req=REQ-LOAN-03", color_scheme=scheme, viewport={"width": 360, "height": 700}
+    )
+    paper, contrast = page.evaluate(CONTRASTS)
+    assert (paper < 0.1, contrast >= 4.5) == (scheme == "dark", True)
+    shown = {"✓verified", "◐incomplete", "…deferred", "»skipped", "○untested"}
+    assert set(page.locator(".row > summary .status").all_text_contents()) == shown
+    for view in ("Requirements", "Grid", "Tests", "Findings", "Scope"):
+        page.locator("nav").get_by_role("link", name=view).click()
+        expect(page.locator(f"#view-{view.lower()}")).to_be_visible()
+        assert page.evaluate("document.documentElement.scrollWidth") == 360, view
+
+
+@pytest.mark.req("REQ-PAGE-06")
+def test_print_has_every_row(project, visit):
+    project.spec(*(f"FR-{number}" for number in range(1, 451)))
+    page = visit(project, color_scheme="dark")
+    assert (len(keys(page)), page.pdf()[:4], len(keys(page))) == (200, b"%PDF", 450)
+    page.emulate_media(media="print")
+    assert page.evaluate(CONTRASTS)[0] > 1
+    expect(page.locator("#search")).to_be_hidden()
+
+
+@pytest.mark.req("REQ-PAGE-07")
+def test_20_000_requirements(project, visit):
+    rows = "".join(f"FR-{number},It shall do thing{number}.\n" for number in range(1, 20_001))
+    project.write("specs/all.csv", f"ID,Requirement\n{rows}")
+    page = visit(project, address="#req=FR-19999")
+    expect(page.locator(".row[open]")).to_contain_text("thing19999")
+    assert page.evaluate("document.querySelectorAll('*').length") < 3000
+    page.get_by_label("Search requirements").fill("thing12345")
+    assert keys(page) == ["FR-12345"]
+    page.get_by_label("Search requirements").fill("")
+    page.get_by_role("button", name="Show more").click()
+    assert keys(page) == [f"FR-{number}" for number in range(1, 401)]
+
+
+@pytest.mark.req("REQ-REPORT-02")
+def test_text_stays_text(hostile, visit):
+    page = visit(hostile, address="#req=FR-1")
+    assert (
+        page.locator(".words").inner_text().startswith(r"=1+1 </script><img src=x onerror=alert(1)> a|b \x07")
+    )
+    for view in ("Grid", "Tests", "Findings"):
+        page.locator("nav").get_by_role("link", name=view).click()
+    expect(page.locator("#finding-list")).to_contain_text("<img")
+    assert page.locator("img").count() == 0

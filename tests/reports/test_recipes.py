@@ -1,0 +1,51 @@
+import os
+import re
+import shutil
+import sys
+
+import pytest
+import yaml
+
+from harness import REPOSITORY
+
+pytestmark = pytest.mark.req("REQ-REPORT-09")
+
+GITHUB, GITLAB = re.findall(r"(?s)```yaml\n(.*?)```", (REPOSITORY / "docs/ci.md").read_text(encoding="utf-8"))
+
+
+@pytest.mark.skipif(not shutil.which("actionlint"), reason="actionlint is not on the path")
+def test_workflows_pass_actionlint(project):
+    run = project.run(
+        "actionlint", project.write("recipe.yml", GITHUB), REPOSITORY / ".github/workflows/ci.yml"
+    )
+    assert (run.status, run.stdout) == (0, "")
+
+
+def github_commands():
+    jobs = yaml.safe_load(GITHUB)["jobs"].values()
+    return [[step["run"] for step in job["steps"] if "pip" not in step.get("run", "pip")] for job in jobs]
+
+
+def gitlab_commands():
+    jobs = yaml.safe_load(GITLAB)
+    return [jobs["test"]["script"], jobs["judge"]["script"] + jobs["judge"]["after_script"]]
+
+
+@pytest.mark.parametrize(
+    ("commands", "changes"), [(github_commands, "summary"), (gitlab_commands, "changes.md")]
+)
+def test_the_recipes_commands_work(project, commands, changes):
+    project.spec("FR-1", "FR-2")
+    project.tests('@pytest.mark.req("FR-1")\ndef test_a(): pass', "tests/unit/test_a.py")
+    project.save_trace("baseline.json")
+    project.tests('@pytest.mark.req("FR-2")\ndef test_b(): pass', "tests/api/test_b.py")
+    project.env = {
+        "PATH": os.path.dirname(sys.executable) + os.pathsep + os.environ["PATH"],
+        "GITHUB_STEP_SUMMARY": "summary",
+    }
+    test, judge = commands()
+    for shard, script in (("unit", test), ("api", test), ("", judge)):
+        run = project.run("bash", "-ec", "\n".join(script), SHARD=shard)
+        assert run.status == 0, run.words
+    assert "| FR-2 | untested → verified |" in (project.root / changes).read_text()
+    assert "2 of 2 requirements verified" in (project.root / "matrix.html").read_text()
