@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import ast
-import builtins
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 from pytest_codegenie.errors import UnreadableError
 from pytest_codegenie.markers.modules import ModuleFinder, parse_file
+from pytest_codegenie.markers.namespaces import MISSING, Namespaces
 from pytest_codegenie.markers.values import (
     Class,
     Either,
@@ -23,15 +23,14 @@ from pytest_codegenie.markers.values import (
 )
 
 MARK = "pytest.mark."
-_MISSING = object()
 _MAX_CALL_DEPTH = 8
 _MAX_LENGTH = 10_000
 _COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.GeneratorExp)
 
 
-class Evaluator:
+class Evaluator(Namespaces):
     def __init__(self, finder: ModuleFinder) -> None:
-        self._finder = finder
+        super().__init__(finder)
         self._modules: dict[Path, Module] = {}
         self._call_depth = 0
 
@@ -126,70 +125,6 @@ class Evaluator:
             scope.is_dynamic |= isinstance(target, ast.Attribute) and target.attr == "__test__"
             self._spoil(target, value, scope)
 
-    # Names
-
-    def lookup(self, name: str, scope: Scope | None, default: object = _MISSING) -> object:
-        while scope is not None:
-            if name in scope.names:
-                return scope.names[name]
-            for module in self.star_modules(scope):
-                if isinstance(module, Module) and name in module.scope.names:
-                    return module.scope.names[name]
-                if isinstance(module, External) and module.name == "pytest" and name in ("mark", "param"):
-                    return External(f"pytest.{name}")
-            scope = scope.parent
-        if default is not _MISSING:
-            return default
-        return External(name) if hasattr(builtins, name) else Opaque()
-
-    def star_modules(self, scope: Scope) -> Iterator[object]:
-        pending, seen = list(scope.star_imports), set()
-        while pending:
-            module = self.force(pending.pop())
-            if module not in seen:
-                seen.add(module)
-                yield module
-                pending += module.scope.star_imports if isinstance(module, Module) else []
-
-    def force(self, value: object) -> object:
-        """Follow an import to what it names."""
-        for _ in range(32):
-            if not isinstance(value, Imported):
-                return value
-            path = self._finder.own(value.module, value.importer, value.level)
-            owner = self.module(path) if path else External(value.module)
-            value = self._member(owner, value.attribute, value) if value.attribute else owner
-        return Opaque()
-
-    def installed(self, value: object) -> object:
-        """Read on into an installed package, whose base classes may carry marks too."""
-        for _ in range(8):
-            if not isinstance(value, External):
-                break
-            module, _, name = value.name.rpartition(".")
-            if not (module and (path := self._finder.installed(module))):
-                break
-            value = self.force(self._member(self.module(path), name))
-        return value
-
-    def _member(self, owner: object, name: str, asked_by: object = None) -> object:
-        if isinstance(owner, External):
-            return External("pytest.mark" if name == "mark" else f"{owner.name}.{name}")
-        if isinstance(owner, Module):
-            found = self.lookup(name, owner.scope, None)
-            # `from . import x` in a package's own __init__ names the submodule, not itself.
-            if found is not None and found is not asked_by and not _imports_own_submodule(found, name):
-                return found
-            package = owner.path if owner.path.suffix != ".py" else owner.path.parent
-            is_package = owner.path.suffix != ".py" or owner.path.stem == "__init__"
-            path = self._finder.own(name, package / "__init__.py", level=1) if is_package else None
-            return self.module(path) if path else found or Opaque([owner])
-        if isinstance(owner, Class) and name in owner.scope.names:
-            return owner.scope.names[name]
-        if (isinstance(owner, str) and name == "value") or (isinstance(owner, Mark) and name == "with_args"):
-            return owner
-        return External("pytest.mark") if name == "mark" and isinstance(owner, Opaque) else Opaque([owner])
-
     # Expressions
 
     def value(self, node: ast.AST, scope: Scope) -> object:
@@ -198,7 +133,7 @@ class Evaluator:
         if isinstance(node, ast.Name):
             return self.lookup(node.id, scope)
         if isinstance(node, ast.Attribute):
-            return self._member(self._forced(node.value, scope), node.attr)
+            return self.member(self._forced(node.value, scope), node.attr)
         if isinstance(node, ast.Call):
             return self._call(node, scope)
         if isinstance(node, ast.List | ast.Tuple | ast.Set):
@@ -302,10 +237,10 @@ class Evaluator:
         if name == "getattr" and len(args) > 1:
             owner, attribute = self.force(args[0]), self.force(args[1])
             if isinstance(attribute, str):
-                return self._member(owner, attribute)
+                return self.member(owner, attribute)
             if owner == External("pytest.mark"):
                 return Mark(None, [], {}, scope.path, node.lineno)
-        if isinstance(callee, Function) and (result := self._inlined(callee, args, kwargs)) is not _MISSING:
+        if isinstance(callee, Function) and (result := self._inlined(callee, args, kwargs)) is not MISSING:
             return result
         return Opaque([callee, *args, *kwargs.values()])
 
@@ -318,7 +253,7 @@ class Evaluator:
             not (is_simple and isinstance(last, ast.Return) and last.value)
             or self._call_depth > _MAX_CALL_DEPTH
         ):
-            return _MISSING
+            return MISSING
         scope = self.parameters(function)
         positional = [argument.arg for argument in (*signature.posonlyargs, *signature.args)]
         if not any(isinstance(arg, Opaque) for arg in args):
@@ -356,10 +291,6 @@ def _bind(scope: Scope, name: str, value: object, conditional: bool) -> None:
     if not conditional and isinstance(old, Function | Class) and isinstance(value, Function | Class):
         scope.redefined += [old] if old.node.name == name == value.node.name and old is not value else []
     scope.names[name] = Either([scope.names[name], value]) if conditional and name in scope.names else value
-
-
-def _imports_own_submodule(value: object, name: str) -> bool:
-    return isinstance(value, Imported) and value.level == 1 and not value.module and value.attribute == name
 
 
 def _joined(parts: list[object]) -> object:

@@ -15,10 +15,8 @@ _PLAIN_PROSE = re.compile(r"[^\W\d_](?:[^\W_]|[ ,.;'\"()%/?!-]|:(?= ))*")
 
 
 def render(trace: Trace) -> str:
-    keys = {requirement.key for requirement in trace.requirements}
-    needs = {
-        requirement.key: _need(requirement, keys, trace.run.complete) for requirement in trace.requirements
-    }
+    ids = _need_ids([requirement.key for requirement in trace.requirements])
+    needs = {ids[r.key]: _need(r, ids, trace.run.complete) for r in trace.requirements}
     version = {
         "creator": {"program": "pytest-codegenie", "version": __version__},
         "needs": needs,
@@ -28,15 +26,27 @@ def render(trace: Trace) -> str:
     return json.dumps(data, indent=2, ensure_ascii=False) + "\n"
 
 
-def _need(requirement: TracedRequirement, keys: set[str], is_complete: bool) -> dict[str, object]:
+def _need_ids(keys: list[str]) -> dict[str, str]:
+    """sphinx-needs takes what follows a dot for a part of a need, so only plain characters stay."""
+    ids, taken = {}, set(keys)
+    for key in keys:
+        plain = re.sub(r"[^\w-]", "_", key)
+        while plain != key and plain in taken:
+            plain += "_"
+        ids[key] = plain
+        taken.add(plain)
+    return ids
+
+
+def _need(requirement: TracedRequirement, ids: dict[str, str], is_complete: bool) -> dict[str, object]:
     return {
-        "id": requirement.key,
+        "id": ids[requirement.key],
         "type": "req",
         "title": _inert(requirement.title or requirement.key),
         "content": _content(requirement.text),
         "status": requirement.verdict,
         "tags": [] if is_complete else ["partial-run"],
-        "links": [parent for parent in requirement.parents if parent in keys],
+        "links": [ids[parent] for parent in requirement.parents if parent in ids],
     }
 
 

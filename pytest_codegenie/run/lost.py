@@ -15,10 +15,10 @@ from pytest_codegenie.markers.claims import replaced_test
 
 def has_unused_markers(source: bytes, items: Iterable[pytest.Item], names: frozenset[str]) -> bool:
     """More markers are written than collected. It is cheap, and only says whether to read the source."""
-    written = len(re.findall(rb"(?m)^[ \t]*+@[\w.]*\b(?:%s)\b" % _either(names), source))
-    owners = {
-        owner for item in items if isinstance(item, pytest.Function) for owner in (item.cls, item.function)
-    }
+    written = len(re.findall(rb"\n[ \t]*+@[\w.]*\b(?:%s)\b" % _either(names), source))
+    functions = [item for item in items if isinstance(item, pytest.Function)]
+    classes = {item.parent.obj for item in functions if isinstance(item.parent, pytest.Class)}
+    owners = classes | {item.function for item in functions}
     marks = (getattr(owner, "__dict__", {}).get("pytestmark") for owner in owners)
     used = sum(getattr(mark, "name", "") in names for own in marks if isinstance(own, list) for mark in own)
     return written > used
@@ -26,7 +26,7 @@ def has_unused_markers(source: bytes, items: Iterable[pytest.Item], names: froze
 
 def replaced_tests(source: bytes, module: pytest.Module, names: frozenset[str]) -> Iterator[tuple[int, str]]:
     """`req(some_function)` marks that function and calls it on the test, which then vanishes."""
-    if not re.search(rb"\b(?:%s)\(\s*+[A-Za-z_][\w.]*+\s*+,?\s*+\)" % _either(names), source):
+    if not re.search(rb"(?:%s)\(\s*+[A-Za-z_][\w.]*+\s*+,?\s*+\)" % _either(names), source):
         return
     from pytest_codegenie.markers.locate import written_markers
     from pytest_codegenie.markers.modules import parse_file

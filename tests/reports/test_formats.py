@@ -160,7 +160,7 @@ def test_property_in_pytests_own_junit(sample, workers):
 
 @pytest.mark.req("REQ-REPORT-06")
 def test_sarif_and_needs(project):
-    project.write("specs/my spec.md", "- FR-1: Lend.\n  - FR-2: Renew.\n- FR-1: Again.")
+    project.write("specs/my spec.md", "- FR-1.1: Lend.\n  - FR-2: Renew.\n- FR-1.1: Again.\n- FR-1_1: Twin.")
     project.save_trace("trace.json")
     log = json.loads(report(project, "sarif"))
     (result,) = log["runs"][0]["results"]
@@ -171,7 +171,7 @@ def test_sarif_and_needs(project):
     }
     data = json.loads(report(project, "needs"))
     need = data["versions"][data["current_version"]]["needs"]["FR-2"]
-    assert (need["content"], need["status"], need["links"]) == ("Renew.", "untested", ["FR-1"])
+    assert (need["content"], need["status"], need["links"]) == ("Renew.", "untested", ["FR-1_1_"])
 
 
 @pytest.mark.req("REQ-REPORT-08")

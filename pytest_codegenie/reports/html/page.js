@@ -3,7 +3,7 @@
 const data = JSON.parse(document.getElementById("data").textContent);
 const PAGE = 200;
 const GRID_ROWS = 40;
-const GRID_COLUMNS = 40;
+const GRID_COLUMNS = 22;
 const SYMBOLS = {
   ...data.symbols, passed: "✓", "not-run": "○", xfailed: "»", xpassed: "!", "partly-skipped": "◐", error: "✕", warning: "!",
 };
@@ -13,7 +13,9 @@ const byId = (id) => document.getElementById(id);
 const plural = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
 const tests = data.tests.map(([nodeid, outcome, message, source, runs]) => ({ nodeid, outcome, message, source, runs, keys: [] }));
 const byKey = new Map(data.requirements.map((requirement) => [requirement.key, requirement]));
+const longestKey = new Map();
 for (const requirement of data.requirements) {
+  longestKey.set(requirement.source[0], Math.max(longestKey.get(requirement.source[0]) ?? 0, requirement.key.length));
   requirement.tests = requirement.tests.map((position) => tests[position]);
   for (const test of requirement.tests) test.keys.push(requirement.key);
   for (const parent of requirement.parents) {
@@ -126,10 +128,11 @@ function body(requirement) {
 function requirementRow(requirement, previous) {
   const explains = !["verified", "untested"].includes(requirement.verdict) && requirement.reasons[0];
   const row = element("details", "row", element("summary", {}, status(requirement.verdict), element("span", "key", requirement.key),
-    element("span", "title", requirement.title !== requirement.key && withCode(requirement.title),
+    element("span", "title", withCode(requirement.title === requirement.key ? requirement.text.split("\n")[0] : requirement.title),
       explains && element("span", "why", requirement.verdict === "suspect" ? withChanges(explains) : explains)),
     element("span", "tally", requirement.tests.length > 0 && plural(requirement.tests.length, "test"))));
   row.dataset.key = requirement.key;
+  row.style.setProperty("--key-width", `${Math.min(longestKey.get(requirement.source[0]), 30) * 0.52}rem`);
   row.ontoggle = () => row.open && row.children.length === 1 && row.append(body(requirement));
   return [previous?.source[0] !== requirement.source[0] && element("h2", "group", requirement.source[0]), row];
 }
@@ -289,6 +292,4 @@ addEventListener("beforeprint", () => {
   }
 });
 addEventListener("afterprint", () => switchTo(currentView()));
-const longestKey = data.requirements.reduce((most, requirement) => Math.max(most, requirement.key.length), 4);
-document.body.style.setProperty("--key-width", `${Math.min(longestKey, 26) * 0.52}rem`);
 followAddress();
