@@ -55,28 +55,26 @@ def merge(options: argparse.Namespace) -> Answer:
     target = target_at(extensions.report_formats()["json"], options.output, Path.cwd())
     if target is None:
         raise UsageError("--output is empty.", "Give the merged trace a path.")
-    trace = merge_traces({str(file): read_trace(file) for file in dict.fromkeys(options.traces)})
     expected = [name.strip() for listed in options.expect or () for name in listed.split(",") if name.strip()]
     if options.expect and not expected:
         raise UsageError("--expect names no run.", "Give the names from --req-label.")
-    if absent := [name for name in expected if name not in trace.run.labels]:
-        # In the trace too, so that no report of it looks whole.
-        lost = [f"the run {name} is missing" for name in absent]
-        trace.run.interruptions += lost
-        trace.run.partial_reasons[:0] = lost
-        trace.run.complete = False
-    answer = _gated(trace, options, target)
+    trace = merge_traces({str(file): read_trace(file) for file in dict.fromkeys(options.traces)}, expected)
+    answer = _gated(trace, options, target, is_merged=True)
     target.write(trace)
-    if absent:
-        message = f"No trace has the label {', '.join(absent)}."
-        hint = f"The labels are: {', '.join(trace.run.labels) or 'none'}. Set them with --req-label."
+    if trace.run.lost_runs:
+        message = f"No finished run has the label {', '.join(trace.run.lost_runs)}."
+        hint = f"The traces' labels are: {', '.join(trace.run.labels) or 'none'}. Set them with --req-label."
         answer.errors.insert(0, CheckFailedError("RUN_MISSING", message, hint))
+    if trace.run.dirty:
+        answer.warnings.append("A run had uncommitted changes, so the runs may not be of the same code.")
     answer.data["output"] = str(target.path)
     answer.text = partial(render_matrix if answer.errors else render_totals, trace)
     return answer
 
 
-def _gated(trace: Trace, options: argparse.Namespace, target: Target | None) -> Answer:
+def _gated(
+    trace: Trace, options: argparse.Namespace, target: Target | None, is_merged: bool = False
+) -> Answer:
     chosen = choose_gates(
         current_project(),
         strict=options.strict,
@@ -87,7 +85,7 @@ def _gated(trace: Trace, options: argparse.Namespace, target: Target | None) -> 
     )
     errors: list[CodegenieError] = [
         CheckFailedError("GATE_FAILED", f"The gate {result.name} failed: {'; '.join(result.shortfalls)}.")
-        for result in gates.check(trace, chosen)
+        for result in gates.check(trace, chosen, is_merged)
         if result.shortfalls
     ]
     return Answer({"summary": trace.summary, "run": trace.run}, errors=errors)

@@ -24,7 +24,7 @@ class Body:
 class ModuleBodies:
     def __init__(self, tree: ast.Module) -> None:
         self.definitions = dict(_definitions(tree.body, ()))
-        self._by_name = {names[-1]: node for names, node in self.definitions.items()}
+        self._classes = {node: names[:-1] for names, node in self.definitions.items()}
 
     def by_line_and_name(self) -> dict[int | str, Body]:
         """Each function's body, under its first line and under its name."""
@@ -48,14 +48,18 @@ class ModuleBodies:
             elif isinstance(node, ast.Call):
                 name = getattr(node.func, "attr", None) or getattr(node.func, "id", "")
                 owner = getattr(getattr(node.func, "value", None), "id", None)
-                helper = (
-                    self._by_name.get(name) if isinstance(node.func, ast.Name) or owner == "self" else None
-                )
+                helper = self.definitions.get((name,)) if isinstance(node.func, ast.Name) else None
+                helper = self._method(function, name) if owner == "self" else helper
                 if helper is None:
                     count += _CHECK.fullmatch(name) is not None
                 elif helper not in entered and len(entered) < 6:
                     count += self._assertions(helper, set(entered))
         return count
+
+    def _method(self, caller: Definition, name: str) -> Definition | None:
+        """The caller's own class's, else the first in the module: a base class comes before its heirs."""
+        inherited = (node for names, node in self.definitions.items() if names[1:] and names[-1] == name)
+        return self.definitions.get((*self._classes[caller], name)) or next(inherited, None)
 
 
 def canonical(value: object, leaving_out: Container[object] = ()) -> str:
@@ -89,7 +93,10 @@ def _definitions(
 
 def _reachable(body: list[ast.stmt]) -> Iterator[ast.AST]:
     for statement in body:
-        yield from ast.walk(statement)
+        if isinstance(statement, ast.If) and isinstance(statement.test, ast.Constant):
+            yield from _reachable(statement.body if statement.test.value else statement.orelse)
+        else:
+            yield from ast.walk(statement)
         if isinstance(statement, ast.Return):
             return
 

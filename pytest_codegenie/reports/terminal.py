@@ -41,7 +41,8 @@ class Terminal:
 
 def render_matrix(trace: Trace, terminal: Terminal) -> list[str]:
     if not trace.requirements and trace.is_narrowed:
-        return terminal.say(f"No requirement differs ({' '.join(trace.run.selection)}), so no test was run.")
+        nothing = f"No requirement differs ({' '.join(trace.run.selection)}), so no test was run."
+        return render_findings(trace.findings, terminal) + terminal.say(nothing)
     if not trace.requirements:
         return _without_specs(trace, terminal)
     lines = terminal.say("Read " + terminal.names([spec.path for spec in trace.specs]))

@@ -53,7 +53,9 @@ def read_baseline(file: Path) -> Trace:
     baseline = read_trace(file)
     if not baseline.run.complete:
         why = next(iter(baseline.run.partial_reasons), "")
-        hint = "A regression could hide in what it missed. Use the trace of a whole run."
+        hint = (
+            "A regression could hide there. Use a whole run, and list tests that cannot run in exclude_tests."
+        )
         raise UsageError(f"The baseline {file} is of a partial run ({why}).", hint)
     return baseline
 

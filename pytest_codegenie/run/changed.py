@@ -93,11 +93,14 @@ def _changed_tests(config: pytest.Config, suite: Suite, commit: str, changed: li
     """Read from source, since the selection must be known before any worker collects."""
     root, before = suite.project.root, git.contents_at(suite.project.root, commit, changed)
     edits: dict[str, set[str] | None] = {}
-    gone = []
+    gone: list[SuiteTest] = []
+    has_methods = False
     for name in (name for name in changed if suite.holds_file(root / name)):
         file = root / name
         old, new = _tree(before.get(name)), _tree(file.read_bytes() if file.is_file() else None)
         edited = edits[name] = _edited_tests(old, new, tuple(config.getini("python_functions")))
+        methods = (names[-1] for names in ModuleBodies(new or _NOTHING).definitions if len(names) > 1)
+        has_methods |= edited != set() and any(method.startswith("test") for method in methods)
         for tree in (old, new):
             gone += _written_links(name, tree or _NOTHING, edited, suite.project.config.marker_names)
     conftests = [
@@ -110,12 +113,21 @@ def _changed_tests(config: pytest.Config, suite: Suite, commit: str, changed: li
         if any(PurePosixPath(name).is_relative_to(folder) for folder in conftests):
             return True
         edited = edits.get(name, set())
-        return edited is None or (bool(edited) if test is None else test in edited)
+        return edited is None or (
+            bool(edited) if test is None else any(e.rpartition("::")[2] == test for e in edited)
+        )
 
     results = Results()
-    files = [file for file in suite.test_files() if is_edited(suite.name_of(file))] if edits else []
+    # A test class in any file may inherit an edited method.
+    files = [f for f in suite.test_files() if has_methods or is_edited(suite.name_of(f))] if edits else []
     Unseen(config, suite, Inventory(), results).add_files(files, "changed")
-    results.tests = [test for test in results.tests if is_edited(*test.nodeid.split("::", 1))] + gone
+    results.tests = gone + [
+        test
+        for test in results.tests
+        for name in {test.nodeid.partition("::")[0], test.source.path}
+        if is_edited(name, test.nodeid.rpartition("::")[2])
+    ]
+    results.unknowns = [u for u in results.unknowns if any(map(is_edited, (u.source.path, *u.files)))]
     return results
 
 

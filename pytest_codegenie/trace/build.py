@@ -20,6 +20,7 @@ from pytest_codegenie.trace.model import (
     TracedCase,
     TracedRequirement,
     TracedTest,
+    is_by_change,
     summarise,
 )
 from pytest_codegenie.trace.results import Results, SuiteTest, outcome_of
@@ -81,7 +82,13 @@ def conclude(trace: Trace) -> None:
     run = trace.run
     run.blind_spots.sort(key=lambda spot: (spot.source, spot.reason))
     narrowed = [f"narrowed by {' '.join(run.selection)}"] if run.selection else []
-    run.partial_reasons = [*narrowed, *run.interruptions, *_partial_reasons(trace.tests, run.blind_spots)]
+    lost = [f"the run {label} is missing or did not finish" for label in run.lost_runs]
+    run.partial_reasons = [
+        *lost,
+        *narrowed,
+        *run.interruptions,
+        *_partial_reasons(trace.tests, run.blind_spots),
+    ]
     run.complete = not run.partial_reasons
     judge(trace.requirements, trace.cases, trace.tests, run)
     trace.summary = summarise(trace.requirements)
@@ -125,6 +132,8 @@ def _narrowed_findings(
         )
         # What concerns no ID in particular, such as an unreadable spec, may concern a selected one.
         is_general = not finding.subjects and finding.code != "bad-marker"
+        # A change can break a marker that it does not touch, by removing its requirement.
+        is_general |= finding.severity == "error" and is_by_change(selection.options)
         if is_selected or is_general or nodeid in nodeids or finding.source in sources:
             yield finding
 

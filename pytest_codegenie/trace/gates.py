@@ -7,7 +7,7 @@ from fractions import Fraction
 
 from pytest_codegenie.findings import counted, first_few
 from pytest_codegenie.trace.diff import Diff, diff
-from pytest_codegenie.trace.model import Trace
+from pytest_codegenie.trace.model import Trace, is_by_change
 
 
 @dataclass(frozen=True)
@@ -27,10 +27,13 @@ class GateResult:
     shortfalls: list[str]
 
 
-def check(trace: Trace, gates: Gates) -> list[GateResult]:
+def check(trace: Trace, gates: Gates, is_merged: bool = False) -> list[GateResult]:
     results = []
     summary = trace.summary
     unsound = _why_unsound(trace)
+    if is_merged and trace.is_narrowed and not is_by_change(trace.run.selection):
+        absent = trace.run.catalog_size - len(trace.requirements)
+        unsound.append(f"no shard has {counted(absent, 'requirement')} of the catalog")
     if gates.strict:
         gaps = [requirement.key for requirement in trace.requirements if requirement.is_gap]
         errors = [f for f in trace.findings if f.severity == "error" and f.code != "unreadable-spec"]
@@ -71,11 +74,11 @@ def _why_unsound(trace: Trace) -> list[str]:
     reasons = []
     if unreadable := [finding.source.path for finding in trace.findings if finding.code == "unreadable-spec"]:
         reasons.append(f"cannot read {first_few(unreadable)}")
-    nothing_changed = trace.run.catalog_size and any(
-        o.startswith("--req-changed") for o in trace.run.selection
-    )
+    nothing_changed = trace.run.catalog_size and is_by_change(trace.run.selection)
     if not trace.summary.total and not nothing_changed:
         reasons.append("there is no requirement to count")
+    if trace.run.lost_runs:
+        reasons.append(f"the run {first_few(trace.run.lost_runs)} is missing or did not finish")
     if blind := list(dict.fromkeys(spot.source.path for spot in trace.run.blind_spots)):
         reasons.append(f"cannot tell what the tests in {first_few(blind)} link")
     return reasons

@@ -70,5 +70,5 @@ class Lock:
                 elif before.fingerprint and before in newcomers:
                     newcomers.remove(before)  # Only renamed or moved.
                 elif not (all_unsure or key in unsure) and (".py::" in name or trace.run.complete):
-                    message = f"{name} no longer links {key}. {remedy}"
+                    message = f"{name} no longer links {key}, or was both renamed and edited. {remedy}"
                     yield Finding.of("test-weakened", message, requirement.source, key)

@@ -11,7 +11,7 @@ from pytest_codegenie.findings import Finding, natural_key
 from pytest_codegenie.trace.build import conclude
 from pytest_codegenie.trace.linking import without_parameters
 from pytest_codegenie.trace.model import BlindSpot, Run, Trace, TracedRequirement, TracedTest, summarise
-from pytest_codegenie.trace.results import outcome_of
+from pytest_codegenie.trace.results import RUNS_NO_TEST, outcome_of
 
 _JUDGED_AGAIN = ("unbound-case", "withdrawn-linked")
 _MUST_AGREE: dict[str, Callable[[Run], object]] = {
@@ -22,7 +22,7 @@ _MUST_AGREE: dict[str, Callable[[Run], object]] = {
 }
 
 
-def merge(named: Mapping[str, Trace]) -> Trace:
+def merge(named: Mapping[str, Trace], expected: Iterable[str] = ()) -> Trace:
     """The names are for messages. The result depends on neither their order nor their repeats."""
     _refuse_strangers(named)
     traces = list(named.values())
@@ -39,6 +39,7 @@ def merge(named: Mapping[str, Trace]) -> Trace:
         selection=[] if is_whole else _union(run.selection for run in runs),
         interruptions=_union(run.interruptions for run in runs),
         whole_files=_union(run.whole_files for run in runs),
+        lost_runs=_lost_runs(traces, expected),
         blind_spots=_blind_spots(runs, tests),
     )
     ordered_cases = sorted(
@@ -63,6 +64,18 @@ def _refuse_strangers(named: Mapping[str, Trace]) -> None:
 
 def _union(lists: Iterable[Iterable[str]]) -> list[str]:
     return sorted({item for items in lists for item in items}, key=natural_key)
+
+
+def _lost_runs(traces: list[Trace], expected: Iterable[str]) -> list[str]:
+    """A job that broke off, or only collected, is as lost as one that left no trace."""
+    finished = set()
+    for trace in traces:
+        ran_nothing = any(RUNS_NO_TEST in reason for reason in trace.run.partial_reasons)
+        if not (trace.run.interruptions or ran_nothing):
+            finished.update(trace.run.labels)
+    return [
+        label for label in _union([expected, *(t.run.lost_runs for t in traces)]) if label not in finished
+    ]
 
 
 def _requirements(traces: list[Trace]) -> list[TracedRequirement]:

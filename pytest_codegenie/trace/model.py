@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal, get_args
@@ -99,6 +100,8 @@ class Run:
     catalog_size: int = 0
     interruptions: list[str] = field(default_factory=list)
     whole_files: list[str] = field(default_factory=list)
+    #: Labels that `merge --expect` asked for, and that no finished run had.
+    lost_runs: list[str] = field(default_factory=list)
 
 
 @dataclass
@@ -126,6 +129,10 @@ class Trace:
     @cached_property
     def bound_cases(self) -> dict[str, bool]:
         return {case.key: bool(case.tests) for case in self.cases}
+
+
+def is_by_change(selection: Iterable[str]) -> bool:
+    return any(option.startswith("--req-changed") for option in selection)
 
 
 def summarise(requirements: list[TracedRequirement]) -> Summary:

@@ -13,6 +13,9 @@ AttemptOutcome = Literal[
     "passed", "failed", "skipped", "partly-skipped", "xfailed", "xpassed", "rerun", "unfinished"
 ]
 
+#: Follows the name of an option such as `--collect-only`, as the reason that a test did not run.
+RUNS_NO_TEST = "runs no test"
+
 # A skip comes after a pass: a test that one platform skips and another passes has passed.
 _WORST_FIRST: tuple[Outcome, ...] = (
     "failed",

@@ -22,9 +22,12 @@ _MOST_WORDS_COMPARED = 2000
 def words_of(requirement: Requirement) -> str:
     title, text = requirement.title, requirement.text
     is_in_text = text.startswith(title) or title == title_of(text)
-    words = " ".join((text if is_in_text else f"{title} {text}").replace("`", "").split())
-    # Registers and other tools' files keep their markup.
-    return _EMPHASIS.sub(r"\2", words) if "*" in words or "_" in words else words
+    pieces = " ".join((text if is_in_text else f"{title} {text}").split()).split("`")
+    # Registers and other tools' files keep their markup. In a code span it is no markup.
+    pieces[::2] = [
+        _EMPHASIS.sub(r"\2", piece) if "*" in piece or "_" in piece else piece for piece in pieces[::2]
+    ]
+    return "".join(pieces)
 
 
 def identity_of(requirement: Requirement) -> Identity:

@@ -98,6 +98,7 @@ def test_the_stored_sample_fits_on_this_python(project):
         ("assert 2 + 3 == 5", "pass", "tests/test_it.py:5", "test_limit has 1 of the 2 assertions"),
         ("2 + 3 == 5", "2 + 3 == 5 or True", "tests/test_it.py:5", "has 1 of the 2"),
         ("    assert 2", "    return\n    assert 2", "tests/test_it.py:5", "has 0 of the 2"),
+        ("    assert 2", "    if False:\n        assert 2", "tests/test_it.py:5", "has 1 of the 2"),
         ("assert value > 0", "pass", "tests/test_it.py:10", "test_period has 0 of the 1 assertion"),
         ('@pytest.mark.req("FR-1")\n', "", "specs/a.md:1", "test_limit no longer links FR-1"),
     ],
@@ -261,7 +262,12 @@ def test_changed_with_new_files_workers_and_bad_refs(project):
 
 @pytest.mark.req("REQ-CHANGE-02")
 @pytest.mark.parametrize(
-    ("text", "verdict"), [("Lend **five**  _books_, 2*3*4", "verified"), ("Lend five books, 234", "suspect")]
+    ("text", "verdict"),
+    [
+        ("Lend **five**  _books_, 2*3*4", "verified"),
+        ("Lend five books, 234", "suspect"),
+        ("Lend `*five*` books, 2*3*4", "suspect"),
+    ],
 )
 def test_emphasis_in_a_register(project, text, verdict):
     project.write("specs/a.md", SPEC.partition("books.")[2])
@@ -269,3 +275,30 @@ def test_emphasis_in_a_register(project, text, verdict):
     project.codegenie("lock")
     project.write("specs/r.yaml", f"FR-1: {text}")
     assert project.trace().verdicts["FR-1"] == verdict
+
+
+@pytest.mark.req("REQ-CHANGE-03")
+def test_each_class_has_its_own_helper(project):
+    group = (
+        "class Test{}:\n    def check(self): {}\n"
+        "    @pytest.mark.req('FR-1')\n    def test_a(self): self.check()\n"
+    )
+    project.tests(group.format("A", "assert len('a')") + group.format("B", "assert len('b')"))
+    project.codegenie("lock")
+    edit(project, "tests/test_it.py", "assert len('a')", "pass")
+    assert project.trace().findings == [("test-weakened", "tests/test_it.py:4")]
+
+
+@pytest.mark.req("REQ-CHANGE-07")
+def test_changed_sees_inherited_tests_and_broken_markers(project):
+    project.write("tests/base.py", "class Base:\n    def test_shared(self): assert 1")
+    project.tests(
+        'from base import Base\n@pytest.mark.req("FR-1")\nclass TestA(Base): pass', "tests/test_a.py"
+    )
+    project.commit()
+    edit(project, "tests/base.py", "assert 1", "assert 0")
+    assert project.trace("--req-changed=HEAD").verdicts == {"FR-1": "failed"}
+    project.commit()
+    project.write("specs/a.md", SPEC.partition("- [ ] **FR-2")[0])
+    run = project.trace("--req-changed=HEAD", "--req-strict")
+    assert (run.status, run.findings) == (1, [("unknown-id", "tests/test_it.py:10")])

@@ -118,6 +118,7 @@ def test_a_narrowed_shard_vouches_only_for_its_own_requirements(project):
     project.tests("def test_other(): pass", B)
     project.save_trace("narrowed.json", "--req-select=FR-1")
     project.save_trace("b.json", B)
+    assert "no shard has 5 requirements" in project.merge("narrowed.json", "--strict").stderr
     verdicts = project.merge("narrowed.json", "b.json").verdicts
     assert (verdicts["FR-1"], verdicts["FR-3"]) == ("verified", "incomplete")
 
@@ -127,11 +128,15 @@ def test_labels_and_interruptions(project):
     project.save_trace("linux.json", "--req-label=linux")
     project.save_trace("mac.json", "--req-label=mac", "-x")
     assert project.merge("linux.json", "--expect=linux").trace["run"]["complete"] is True
-    run = project.merge("linux.json", "mac.json", "--expect=linux,mac")
+    run = project.merge("linux.json", "mac.json")
     assert (run.status, run.trace["run"]["partial_reasons"]) == (
         0,
         ["the run stopped early (-x or --maxfail)"],
     )
+    project.save_trace("bsd.json", "--req-label=bsd", "--collect-only")
+    run = project.merge("linux.json", "mac.json", "bsd.json", "--expect=linux,mac,bsd")
+    assert (run.status, run.trace["run"]["lost_runs"]) == (1, ["bsd", "mac"])
+    assert project.codegenie("report", "merged.json", "--fail-under=0").status == 1
     run = project.merge("linux.json", "--expect=linux,windows")
     assert (run.status, "label windows" in run.stderr, run.trace["run"]["complete"]) == (1, True, False)
 
