@@ -48,7 +48,8 @@ def read_lock(root: Path) -> Lock | None:
     except (UnreadableError, tomllib.TOMLDecodeError) as error:
         raise CodegenieError("LOCK_INVALID", f"{file}: {str(error).rstrip('.')}.", _REMEDY) from error
     except (KeyError, TypeError, ValueError, AttributeError, RecursionError) as error:
-        raise CodegenieError("LOCK_INVALID", f"{file} is no whole lock file ({error!r}).", _REMEDY) from error
+        cause = f"the key {error} is missing" if isinstance(error, KeyError) else str(error)
+        raise CodegenieError("LOCK_INVALID", f"{file} is no whole lock file: {cause}.", _REMEDY) from error
     return Lock(entries, body_reader(root))
 
 

@@ -141,7 +141,7 @@ def test_branches_merge_and_a_conflict_is_clear(locked):
 @pytest.mark.parametrize(
     ("name", "content", "says"),
     [
-        ("codegenie.lock", "", "no whole lock file"),
+        ("codegenie.lock", "", "no whole lock file: the key 'schema' is missing"),
         ("codegenie.lock", 'schema = "codegenie.lock/2"', "codegenie.lock/2"),
         ("tests/test_broken.py", "import not_installed", "would miss some requirements or links"),
     ],

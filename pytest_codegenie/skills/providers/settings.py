@@ -128,10 +128,10 @@ class Providers:
         except (UnreadableError, TOMLKitError) as error:
             raise self._invalid(f"{error}".rstrip("."), getattr(error, "line", 1)) from error
         data = document.unwrap()
-        if data.get("version", VERSION) != VERSION:
-            raise self._invalid(
-                f"version {data['version']!r} is not {VERSION}. Upgrade pytest-codegenie", "version"
-            )
+        if (version := data.get("version", VERSION)) != VERSION:
+            is_newer = isinstance(version, int) and version > VERSION
+            fix = "Upgrade pytest-codegenie" if is_newer else f"Write version = {VERSION}"
+            raise self._invalid(f"version {version!r} is not {VERSION}. {fix}", "version")
         for key in data.keys() - _TOP_KEYS:
             raise self._invalid(f"unknown key {key!r}. {did_you_mean(key, _TOP_KEYS) or 'Remove it'}", key)
         tables = data.get("providers", {})

@@ -154,6 +154,7 @@ def test_adding_keeps_what_a_person_wrote(skills, skill_tiers, monkeypatch):
     [
         ("autorefresh = true", "2: unknown key 'autorefresh'. Did you mean auto_refresh?"),
         ("version = 2", "2: version 2 is not 1. Upgrade"),
+        ('version = "1"', "2: version '1' is not 1. Write version = 1"),
         ("[providers.a\n", "2: "),
         ('[providers."../a"]', "2: each provider must be a table"),
         ('[providers.a]\nkind = "gitlab"', "2: provider a: kind must be one of github, local"),
