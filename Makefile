@@ -9,7 +9,9 @@ matrix: $(VENV)/installed
 	cd fixtures/lending-library && $(abspath $(BIN))/pytest -q --req-matrix
 
 ## The tests. Pass options with ARGS, as in `make test ARGS=--req-strict`.
+## They start thousands of processes, so the package is compiled first, even where Python writes no bytecode.
 test: $(VENV)/installed
+	$(BIN)/python -m compileall -q pytest_codegenie
 	$(BIN)/pytest -n auto $(ARGS)
 
 lint: $(VENV)/installed

@@ -4,9 +4,9 @@ import argparse
 import tempfile
 from pathlib import Path
 
-from benchmarks import matrix, skills
+from benchmarks import matrix, mutation, skills
 
-BENCHMARKS = {"matrix": matrix.run, "skills": skills.run}
+BENCHMARKS = {"matrix": matrix.run, "skills": skills.run, "mutation": mutation.run}
 
 parser = argparse.ArgumentParser(prog="python -m benchmarks", description="Exits 1 if a target is missed.")
 parser.add_argument("names", nargs="*", metavar="NAME", help=f"any of {', '.join(BENCHMARKS)}; default: all")

@@ -21,7 +21,7 @@ def write_project(folder: Path, areas: int = 100, requirements: int = 20, tests:
         items = (f"- **{name}** The system shall handle `case {name}` within a second.\n" for name in ids)
         (folder / f"specs/area{area}.md").write_text(f"# Area {area}\n\n{''.join(items)}")
         functions = (
-            f'\n\n@pytest.mark.req("{name}")\ndef test_{number}_{copy}():\n    assert True\n'
+            f'\n\n@pytest.mark.req("{name}")\ndef test_{number}_{copy}():\n    assert len("ab") == 2\n'
             for number, name in enumerate(ids)
             for copy in range(tests)
         )

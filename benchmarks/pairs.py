@@ -17,6 +17,7 @@ from pathlib import Path
 class Cost:
     cpu_seconds: float
     peak_kib: int
+    wall_seconds: float = 0.0
 
 
 @dataclass(frozen=True)
@@ -41,6 +42,7 @@ class Ratio:
 
 def cost_of(command: Sequence[str], folder: Path) -> Cost:
     environment = {name: value for name, value in os.environ.items() if name != "PYTHONDONTWRITEBYTECODE"}
+    started = time.monotonic()
     with tempfile.TemporaryFile() as output:
         process = subprocess.Popen(command, cwd=folder, stdout=output, stderr=output, env=environment)
         _, status, usage = os.wait4(process.pid, 0)
@@ -48,7 +50,7 @@ def cost_of(command: Sequence[str], folder: Path) -> Cost:
         if process.returncode:
             output.seek(0)
             raise SystemExit(f"{' '.join(command)} failed:\n{output.read().decode()[-2000:]}")
-    return Cost(usage.ru_utime + usage.ru_stime, usage.ru_maxrss)
+    return Cost(usage.ru_utime + usage.ru_stime, usage.ru_maxrss, time.monotonic() - started)
 
 
 def cost_of_call(function: Callable[[], object]) -> Cost:

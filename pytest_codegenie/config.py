@@ -13,11 +13,13 @@ from pathlib import Path
 from typing import Any
 
 from pytest_codegenie.errors import CodegenieError, UnreadableError
-from pytest_codegenie.files import absolute, read_text
-from pytest_codegenie.findings import did_you_mean
+from pytest_codegenie.files import absolute, read_text, relative
+from pytest_codegenie.findings import Source, did_you_mean
 
 #: Set by our commands for the pytest that they start: write the trace there, and do nothing else.
 TRACE_TO = "CODEGENIE_TRACE_TO"
+#: Where results that took extra runs are kept, from the project.
+EVIDENCE = ".codegenie/evidence"
 
 
 @dataclass(frozen=True)
@@ -40,6 +42,10 @@ class Config:
     repository_url: str | None = None
     #: From `id`, `title`, `text` or `status` to the ReqIF attribute that holds it.
     reqif_fields: Mapping[str, str] = field(default_factory=dict)
+    #: The production code, where the names of files and folders would mislead.
+    source: tuple[str, ...] = ()
+    #: From a glob of requirement keys to why its tests need not notice broken code.
+    waivers: Mapping[str, str] = field(default_factory=dict)
 
     @property
     def marker_names(self) -> frozenset[str]:
@@ -56,8 +62,9 @@ class Project:
         """The file and line of a setting, for messages."""
         return _where(self.config_file, key) if self.config_file else key
 
-    def line_of(self, key: str) -> int:
-        return _line_of(self.config_file, key) if self.config_file else 1
+    def source_of(self, key: str) -> Source:
+        file = self.config_file
+        return Source(relative(file, self.root), _line_of(file, key)) if file else Source(key, 1)
 
 
 def find_project(start: Path, fallback: Path) -> Project:
@@ -202,6 +209,14 @@ def _reasons(value: object) -> dict[str, str]:
     raise ValueError('a list of IDs, or a table from quoted ID to reason, such as {"FR-1.2" = "why"}')
 
 
+def _waivers(value: object) -> dict[str, str]:
+    if isinstance(value, dict) and all(
+        isinstance(reason, str) and reason.strip() for reason in value.values()
+    ):
+        return value
+    raise ValueError('a table from quoted ID to a reason, such as {"FR-1.2" = "it must only not raise"}')
+
+
 _CHECKS: dict[str, Callable[[object], Any]] = {
     "specs": _paths,
     "exclude": _paths,
@@ -219,4 +234,6 @@ _CHECKS: dict[str, Callable[[object], Any]] = {
     "junit_property": _flag,
     "repository_url": _url,
     "reqif_fields": _reqif_fields,
+    "source": _paths,
+    "waivers": _waivers,
 }

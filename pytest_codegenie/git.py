@@ -1,4 +1,4 @@
-"""What git knows about the project. Nothing here changes the repository."""
+"""What git knows about the project. Nothing here changes the user's repository."""
 
 from __future__ import annotations
 
@@ -17,11 +17,31 @@ _REMOTE = re.compile(
 )
 
 
-def _git(root: Path, *args: str, given: bytes = b"") -> bytes | None:
+def environment_apart() -> dict[str, str]:
+    """In a git hook, variables name the user's repository, which a command elsewhere would then change."""
+    theirs = (
+        "GIT_DIR",
+        "GIT_WORK_TREE",
+        "GIT_INDEX_FILE",
+        "GIT_COMMON_DIR",
+        "GIT_OBJECT_DIRECTORY",
+        "GIT_PREFIX",
+    )
+    return {name: value for name, value in os.environ.items() if name not in theirs}
+
+
+def _git(root: Path, *args: str, given: bytes = b"", apart: bool = False) -> bytes | None:
+    """`apart` is for a repository that is not the user's."""
     try:
         command = ["git", "--no-optional-locks", *args]
         return subprocess.run(
-            command, cwd=root, input=given, capture_output=True, check=True, timeout=120
+            command,
+            cwd=root,
+            env=environment_apart() if apart else None,
+            input=given,
+            capture_output=True,
+            check=True,
+            timeout=120,
         ).stdout
     except (OSError, subprocess.SubprocessError):
         return None
@@ -97,3 +117,29 @@ def contents_at(root: Path, commit: str, names: Iterable[str]) -> dict[str, byte
         if found and found[1] == b"blob":
             contents[name] = answer[end + 1 : position - 1]
     return contents
+
+
+def top_folder(root: Path) -> Path:
+    return Path(_text(root, "rev-parse", "--show-toplevel") or root)
+
+
+def modes_at(root: Path, commit: str) -> dict[str, str]:
+    entries = (
+        entry.split(b"\t", 1)
+        for entry in (_git(root, "ls-tree", "-r", "-z", commit) or b"").split(b"\0")
+        if entry
+    )
+    return {os.fsdecode(name): about.split()[0].decode() for about, name in entries}
+
+
+def lend_history(repository: Path, copy: Path) -> None:
+    """Make a copy of the working tree a repository of its own, for tests that ask git something."""
+    clone = copy.with_name(f"{copy.name}.clone")
+    if (
+        _git(copy.parent, "clone", "--shared", "--no-checkout", "--", str(repository), str(clone), apart=True)
+        is not None
+    ):
+        (clone / ".git").rename(copy / ".git")
+        clone.rmdir()
+        for args in (["remote", "remove", "origin"], ["read-tree", "HEAD"]):
+            _git(copy, *args, apart=True)

@@ -2,19 +2,15 @@
 
 from __future__ import annotations
 
-import os
-import subprocess
-import sys
-import tempfile
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from pathlib import Path
 
-from pytest_codegenie.config import TRACE_TO, Project
+from pytest_codegenie.collecting import collect_trace, hidden_links
+from pytest_codegenie.config import Project
 from pytest_codegenie.errors import CodegenieError
 from pytest_codegenie.findings import Finding, first_few
 from pytest_codegenie.lock_file import body_reader, read_lock, write_lock
-from pytest_codegenie.reports.trace_file import read_trace
+from pytest_codegenie.scratch import Scratch
 from pytest_codegenie.trace.lock import Lock
 from pytest_codegenie.trace.model import Trace
 from pytest_codegenie.trace.selection import matching
@@ -69,39 +65,9 @@ def review(project: Project, globs: Sequence[str], write: bool) -> Review:
 
 
 def _collect(project: Project) -> Trace:
-    """Only pytest knows every link, so it collects the suite. No test runs."""
-    with tempfile.TemporaryDirectory() as folder:
-        file = Path(folder, "trace.json")
-        command = [
-            sys.executable,
-            "-m",
-            "pytest",
-            "-p",
-            "codegenie",
-            "--collect-only",
-            "-qq",
-            "--req-no-gate",
-        ]
-        done = subprocess.run(
-            command,
-            cwd=project.root,
-            env=os.environ | {TRACE_TO: str(file)},
-            capture_output=True,
-            check=False,
-        )
-        if not file.exists():
-            output = (done.stderr or done.stdout).decode(errors="replace").strip()[-1000:]
-            raise CodegenieError("COLLECTION_FAILED", f"pytest could not collect the tests: {output}")
-        trace = read_trace(file)
-    unreadable = [f"{f.source}: {f.message}" for f in trace.findings if f.code == "unreadable-spec"]
-    # Markers that tests add as they run cannot be locked, and are no reason to refuse.
-    whole = set(trace.run.whole_files)
-    unsure = [
-        f"{spot.source}: {spot.reason}"
-        for spot in trace.run.blind_spots
-        if not whole.issuperset(spot.files or [""])
-    ]
-    if problems := [*unreadable, *trace.run.interruptions, *unsure]:
+    with Scratch() as scratch:
+        trace = collect_trace(scratch, project.root, {})
+    if problems := hidden_links(trace):
         message = f"The lock would miss some requirements or links: {first_few(problems)}"
         raise CodegenieError("COLLECTION_FAILED", f"{message.rstrip('.')}.", "Mend that first.")
     if not trace.requirements:

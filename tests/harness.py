@@ -5,6 +5,7 @@ import os
 import subprocess
 import sys
 import textwrap
+import time
 import traceback
 from dataclasses import dataclass
 from functools import cache, cached_property
@@ -85,14 +86,17 @@ class Sandbox:
         """`import pytest` is line 1."""
         return self.write(name, "import pytest\n" + textwrap.dedent(source).removeprefix("\n"))
 
-    def run(self, *command, cwd=".", **env):
+    def _environment(self, env):
         inherited = {
             name: value for name, value in os.environ.items() if not name.startswith(("PYTEST_", "GITHUB_"))
         }
+        return inherited | {"COLUMNS": "100", "NO_COLOR": "1", "CI": ""} | self.env | env
+
+    def run(self, *command, cwd=".", **env):
         done = subprocess.run(
             command,
             cwd=self.root / cwd,
-            env=inherited | {"COLUMNS": "100", "NO_COLOR": "1", "CI": ""} | self.env | env,
+            env=self._environment(env),
             capture_output=True,
             encoding="utf-8",
             timeout=300,
@@ -149,8 +153,43 @@ class Sandbox:
         self.write(name, text)
         return self.catalog(name)
 
+    def snapshot(self):
+        """Every byte of the project and its repository, but for the evidence that we store."""
+        names = (name for name in self.files() if not name.startswith(".codegenie/evidence/"))
+        return {name: (self.root / name).read_bytes() for name in names}
+
+    def edit(self, name, old, new):
+        text = (self.root / name).read_text()
+        assert old in text
+        self.write(name, text.replace(old, new).encode())
+
+    def start(self, *args, **env):
+        """`codegenie`, left running."""
+        command = [sys.executable, "-m", "pytest_codegenie", *args]
+        pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "encoding": "utf-8"}
+        return subprocess.Popen(command, cwd=self.root, env=self._environment(env), **pipes)
+
     def files(self):
         return {path.relative_to(self.root).as_posix() for path in self.root.rglob("*") if path.is_file()}
+
+
+def no_assertion(*lines):
+    return [("no-assertion", f"tests/test_it.py:{line}") for line in lines]
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + 90
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.02)
+
+
+def is_running(pid):
+    status = Path(f"/proc/{pid}/stat")
+    try:
+        return status.read_text().rpartition(")")[2].split()[0] != "Z"
+    except OSError:
+        return False
 
 
 def by_key(catalog):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import argparse
 from collections.abc import Callable
+from contextlib import suppress
 from importlib import import_module
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -61,3 +62,23 @@ def current_project() -> Project:
         folder for folder in (cwd, *cwd.parents) if any((folder / name).is_file() for name in _ROOT_FILES)
     )
     return find_project(cwd, next(marked, cwd))
+
+
+def words(written: str) -> str:
+    """An unset shell variable must not read as an option that was left out."""
+    if not written.strip():
+        raise argparse.ArgumentTypeError("it is empty")
+    return written
+
+
+def seconds(written: str) -> float:
+    with suppress(ValueError):
+        if 0 < float(written) < 10**7:
+            return float(written)
+    raise argparse.ArgumentTypeError(f"{written!r} is not a number of seconds above 0")
+
+
+def positive(written: str) -> int:
+    if written.isdecimal() and int(written):
+        return int(written)
+    raise argparse.ArgumentTypeError(f"{written!r} is not a whole number above 0")

@@ -62,8 +62,11 @@ def print_text(answer: Answer, verbose: bool) -> None:
 
 
 def show_progress(message: str) -> None:
+    """One line, which each message replaces. An empty one clears it."""
     if sys.stderr.isatty():
-        _write([f"{printable(message)} ..."], sys.stderr)
+        width = shutil.get_terminal_size().columns - 1
+        line = f"{_one_line(message)} ..."[:width] if message else ""
+        print(f"\r{line:<{width}}\r", end="", file=sys.stderr, flush=True)
 
 
 def _one_line(message: str) -> str:

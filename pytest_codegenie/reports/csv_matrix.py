@@ -6,6 +6,7 @@ import csv
 import io
 
 from pytest_codegenie.reports.common import printable
+from pytest_codegenie.reports.proof import proof_of
 from pytest_codegenie.trace.model import Trace
 
 _HEADER = (
@@ -22,6 +23,7 @@ _HEADER = (
     "tests",
     "reasons",
     "run",
+    "proof",
 )
 _EXCEL_CELL_LIMIT = 32_767
 _STARTS_A_FORMULA = ("=", "+", "-", "@", "＝", "＋", "－", "＠")
@@ -47,6 +49,7 @@ def render(trace: Trace) -> str:
             str(r.source.line),
             *lists,
             run,
+            "\n".join(proof_of(r, trace)),
         )
         writer.writerow(map(_cell, cells))
     return buffer.getvalue()

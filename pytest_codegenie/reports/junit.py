@@ -5,6 +5,7 @@ from __future__ import annotations
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from pytest_codegenie.reports.common import by_spec, printable
+from pytest_codegenie.reports.proof import proof_of
 from pytest_codegenie.trace.model import NOT_COUNTED, Trace, TracedRequirement
 
 
@@ -19,7 +20,7 @@ def render(trace: Trace) -> str:
             partial = printable("; ".join(trace.run.partial_reasons))
             SubElement(SubElement(suite, "properties"), "property", name="partial", value=partial)
         for requirement in requirements:
-            _add_case(suite, requirement)
+            _add_case(suite, requirement, proof_of(requirement, trace))
     indent(root)
     return f'<?xml version="1.0" encoding="utf-8"?>\n{tostring(root, encoding="unicode")}\n'
 
@@ -32,7 +33,7 @@ def _counts(requirements: list[TracedRequirement]) -> dict[str, str]:
     }
 
 
-def _add_case(suite: Element, requirement: TracedRequirement) -> None:
+def _add_case(suite: Element, requirement: TracedRequirement, proof: list[str]) -> None:
     case = SubElement(
         suite, "testcase", classname=printable(requirement.source.path), name=printable(requirement.key)
     )
@@ -43,5 +44,5 @@ def _add_case(suite: Element, requirement: TracedRequirement) -> None:
         )
         result.text = printable("\n".join(requirement.reasons))
     SubElement(case, "system-out").text = printable(
-        "\n".join([requirement.text, "", *requirement.tests]).strip()
+        "\n".join([requirement.text, "", *requirement.tests, *proof]).strip()
     )

@@ -8,6 +8,7 @@ import textwrap
 
 from pytest_codegenie import __version__
 from pytest_codegenie.reports.common import printable
+from pytest_codegenie.reports.proof import proof_of
 from pytest_codegenie.trace.model import Trace, TracedRequirement
 
 _VERSION = "trace"
@@ -16,7 +17,7 @@ _PLAIN_PROSE = re.compile(r"[^\W\d_](?:[^\W_]|[ ,.;'\"()%/?!-]|:(?= ))*")
 
 def render(trace: Trace) -> str:
     ids = _need_ids([requirement.key for requirement in trace.requirements])
-    needs = {ids[r.key]: _need(r, ids, trace.run.complete) for r in trace.requirements}
+    needs = {ids[r.key]: _need(r, ids, trace) for r in trace.requirements}
     version = {
         "creator": {"program": "pytest-codegenie", "version": __version__},
         "needs": needs,
@@ -38,14 +39,14 @@ def _need_ids(keys: list[str]) -> dict[str, str]:
     return ids
 
 
-def _need(requirement: TracedRequirement, ids: dict[str, str], is_complete: bool) -> dict[str, object]:
+def _need(requirement: TracedRequirement, ids: dict[str, str], trace: Trace) -> dict[str, object]:
     return {
         "id": ids[requirement.key],
         "type": "req",
         "title": _inert(requirement.title or requirement.key),
-        "content": _content(requirement.text),
+        "content": _content("\n\n".join([requirement.text, *proof_of(requirement, trace)])),
         "status": requirement.verdict,
-        "tags": [] if is_complete else ["partial-run"],
+        "tags": [] if trace.run.complete else ["partial-run"],
         "links": [ids[parent] for parent in requirement.parents if parent in ids],
     }
 

@@ -8,11 +8,18 @@ from urllib.parse import quote
 from pytest_codegenie import __version__
 from pytest_codegenie.findings import Finding
 from pytest_codegenie.reports.common import path_in_repository, printable
+from pytest_codegenie.reports.proof import proof_of
 from pytest_codegenie.trace.model import Run, Trace
 
 
 def render(trace: Trace) -> str:
-    levels = {finding.code: finding.severity for finding in trace.findings}
+    proof = {r.key: lines for r in trace.requirements if (lines := proof_of(r, trace))}
+    findings = trace.findings + [
+        Finding.of("hollow", "; ".join([f"{r.key} is hollow", *r.reasons, *proof[r.key]]), r.source)
+        for r in trace.requirements
+        if r.verdict == "hollow" and r.key in proof
+    ]
+    levels = {finding.code: finding.severity for finding in findings}
     rules = [
         {
             "id": code,
@@ -27,7 +34,8 @@ def render(trace: Trace) -> str:
     run = {
         "tool": {"driver": {"name": "pytest-codegenie", "version": __version__, "rules": rules}},
         "invocations": [{"executionSuccessful": True, "toolExecutionNotifications": notes}],
-        "results": [_result(finding, trace.run) for finding in trace.findings],
+        "results": [_result(finding, trace.run) for finding in findings],
+        **({"properties": {"proof": proof}} if proof else {}),
     }
     log = {"$schema": "https://json.schemastore.org/sarif-2.1.0.json", "version": "2.1.0", "runs": [run]}
     return json.dumps(log, indent=2, ensure_ascii=False) + "\n"

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from pytest_codegenie.findings import Finding, counted, first_few, natural_key
 from pytest_codegenie.reports.common import by_spec, gaps_by_urgency, headline, other_verdicts
+from pytest_codegenie.reports.proof import proof_of, proof_totals
 from pytest_codegenie.reports.text_table import Paint, no_colour, table, wrap
 from pytest_codegenie.trace.linking import by_function
 from pytest_codegenie.trace.model import Trace, TracedRequirement, summarise
@@ -65,7 +66,7 @@ def render_matrix(trace: Trace, terminal: Terminal) -> list[str]:
 
 def render_totals(trace: Trace, terminal: Terminal) -> list[str]:
     summary, run = trace.summary, trace.run
-    lines = []
+    lines = [line for total in proof_totals(trace) for line in terminal.say(total)]
     if run.exclude_tests:
         lines += terminal.say(f"Left out of the suite by exclude_tests: {', '.join(run.exclude_tests)}")
     if not run.complete:
@@ -109,12 +110,13 @@ def _matrix(requirements: list[TracedRequirement], trace: Trace, terminal: Termi
         cases = [key if trace.bound_cases[key] else f"{key} (unbound)" for key in requirement.cases]
         reasons = _at_most(requirement.reasons, terminal)
         tests = _at_most(requirement.tests if terminal.verbose else by_function(requirement.tests), terminal)
+        proof = _at_most(proof_of(requirement, trace), terminal)
         if terminal.width >= _FIVE_COLUMNS_FROM:
-            details = ["\n".join(part) for part in (cases, tests, reasons)]
+            details = ["\n".join(part) for part in (cases, tests, reasons + proof)]
             rows.append([f"{requirement.key}\n{requirement.title}".strip(), requirement.verdict, *details])
         else:
             details = [requirement.title, *([f"cases: {', '.join(cases)}"] if cases else [])]
-            details += [f"test: {test}" for test in tests] + [f"why: {reason}" for reason in reasons]
+            details += [f"test: {test}" for test in tests] + [f"why: {reason}" for reason in reasons] + proof
             rows.append([requirement.key, requirement.verdict, "\n".join(filter(None, details))])
     headers = ["Cases", "Tests", "Reason"] if terminal.width >= _FIVE_COLUMNS_FROM else ["Evidence"]
 

@@ -10,7 +10,6 @@ from pathlib import Path
 import pytest
 
 from pytest_codegenie.files import absolute, relative
-from pytest_codegenie.trace.results import RUNS_NO_TEST
 
 
 def why_deselected(config: pytest.Config, nodeid: str) -> str:
@@ -59,7 +58,7 @@ def why_ignored(config: pytest.Config, path: Path, root: Path) -> str:
 
 def why_no_test_ran(config: pytest.Config) -> str | None:
     modes = (("collectonly", "--collect-only"), ("setupplan", "--setup-plan"), ("setuponly", "--setup-only"))
-    return next((f"{flag} {RUNS_NO_TEST}" for name, flag in modes if config.getoption(name, False)), None)
+    return next((f"{flag} runs no test" for name, flag in modes if config.getoption(name, False)), None)
 
 
 def conftests(config: pytest.Config) -> list[object]:

@@ -3,14 +3,11 @@
 from __future__ import annotations
 
 import ast
-import tempfile
-from collections.abc import Iterator
-from pathlib import Path, PurePosixPath
+from pathlib import PurePosixPath
 
 import pytest
 
-from pytest_codegenie import extensions, git
-from pytest_codegenie.config import Project
+from pytest_codegenie import git
 from pytest_codegenie.errors import UnreadableError
 from pytest_codegenie.findings import Source
 from pytest_codegenie.markers.bodies import ModuleBodies, canonical
@@ -20,12 +17,10 @@ from pytest_codegenie.markers.modules import parse_source
 from pytest_codegenie.run.inventory import Inventory
 from pytest_codegenie.run.suite import Suite
 from pytest_codegenie.run.unseen import Unseen
-from pytest_codegenie.specs.assembly import assemble
-from pytest_codegenie.specs.loading import Shelf
+from pytest_codegenie.spec_changes import reworded_since
 from pytest_codegenie.specs.model import Catalog, Requirement
 from pytest_codegenie.trace.linking import could_link, link
 from pytest_codegenie.trace.results import Results, SuiteTest
-from pytest_codegenie.trace.wording import identity_of, pair_up, words_of
 
 _NOTHING = ast.Module([], [])
 
@@ -36,7 +31,7 @@ def changed_requirements(
     project = suite.project
     commit = git.resolve(project.root, ref)
     changed = git.changed_files(project.root, commit)
-    keys = set(_reworded(catalog, _catalog_at(commit, changed, catalog, project)))
+    keys = reworded_since(project, commit, changed, catalog)
     results = _changed_tests(config, suite, commit, [name for name in changed if name.endswith(".py")])
     linking = link(catalog, results.tests, project.config)
     keys |= {key for links in linking.by_test.values() for key in (*links.requirements, *links.cases)}
@@ -48,45 +43,6 @@ def changed_requirements(
         reached = could_link(unknown, catalog)
         keys.update((r.key for r in catalog.requirements) if reached is None else reached)
     return [r for r in catalog.requirements if r.key in keys or not keys.isdisjoint(r.cases)]
-
-
-def _catalog_at(commit: str, changed: list[str], catalog: Catalog, project: Project) -> Catalog:
-    readers = extensions.spec_readers()
-    suffixes = tuple(suffix for reader in readers for suffix in reader.suffixes)
-    edited = [name for name in changed if name.lower().endswith(suffixes)]
-    if not edited:
-        return catalog
-    current = [spec.path for spec in catalog.specs if not spec.path.startswith("../")]
-    deleted = [name for name in edited if not (project.root / name).exists()]
-    # Some formats keep settings in a hidden file beside their specs.
-    folders = {(project.root / name).parent for name in current}
-    hidden = [
-        file.relative_to(project.root).as_posix() for folder in folders for file in folder.glob(".*.yml")
-    ]
-    with tempfile.TemporaryDirectory() as folder:
-        then = Project(Path(folder), project.config)
-        contents = git.contents_at(project.root, commit, [*current, *deleted, *hidden])
-        for name, content in contents.items():
-            (then.root / name).parent.mkdir(parents=True, exist_ok=True)
-            (then.root / name).write_bytes(content)
-        shelf = Shelf(then, readers)
-        shelf.read_all([name for name in contents if name not in hidden], then.root)
-        return assemble(list(shelf.documents.values()), shelf.follow_design_paths(), then)
-
-
-def _reworded(now: Catalog, then: Catalog) -> Iterator[str]:
-    def meanings(catalog: Catalog) -> list[object]:
-        cases = {case.key: (case.id, case.steps, case.named_tests) for case in catalog.cases}
-        return [
-            (words_of(r), r.status, r.named_tests, [cases[key] for key in r.cases])
-            for r in catalog.requirements
-        ]
-
-    pairs = pair_up([*map(identity_of, then.requirements)], [*map(identity_of, now.requirements)])
-    earlier = meanings(then)
-    for position, meaning in enumerate(meanings(now)):
-        if position not in pairs or earlier[pairs[position]] != meaning:
-            yield now.requirements[position].key
 
 
 def _changed_tests(config: pytest.Config, suite: Suite, commit: str, changed: list[str]) -> Results:

@@ -13,6 +13,7 @@ from pytest_codegenie.findings import Finding, Source, natural_key
 from pytest_codegenie.garbage import garbage_collection_paused
 from pytest_codegenie.markers.claims import Reading, combine, read_mark
 from pytest_codegenie.run import causes, lost
+from pytest_codegenie.run.checks import Checks
 from pytest_codegenie.run.inventory import Inventory
 from pytest_codegenie.run.suite import Suite
 from pytest_codegenie.specs.model import Catalog
@@ -29,6 +30,7 @@ class Collector:
         #: Tests that gained a marker while they ran, until someone passes them on.
         self.remarked: list[SuiteTest] = []
         self._suite = suite
+        self._checks = Checks(suite)
         self._catalog = catalog
         self._selection = selection
         self._config = suite.project.config
@@ -222,6 +224,7 @@ class Collector:
         source = Source(self._suite.name_from_rootdir(path), (line or 0) + 1)
         nodeid = f"{start}::{self._items.get(item, item.name)}"
         test = SuiteTest(nodeid, source, reading.claims, default_spec=reading.default_spec)
+        test.checks_nothing = self._checks.checks_nothing(item)
         if self._config.docstrings and isinstance(item, pytest.Function):
             docstring = getattr(item.function, "__doc__", None)
             test.docstring = docstring if isinstance(docstring, str) else ""

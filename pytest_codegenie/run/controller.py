@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Any
 import pytest
 
 from pytest_codegenie import git
-from pytest_codegenie.config import Project
+from pytest_codegenie.config import EVIDENCE, Project
 from pytest_codegenie.errors import CodegenieError
 from pytest_codegenie.files import relative
 from pytest_codegenie.garbage import garbage_collection_paused
@@ -32,6 +32,8 @@ from pytest_codegenie.specs.model import Catalog
 from pytest_codegenie.trace import gates
 from pytest_codegenie.trace.build import build_trace
 from pytest_codegenie.trace.model import Trace
+from pytest_codegenie.trace.proof import Waiver
+from pytest_codegenie.trace.proving import Proof
 from pytest_codegenie.trace.selection import Selection
 
 if TYPE_CHECKING:
@@ -57,6 +59,7 @@ class Controller:
         self._targets = settings.targets(catalog)
         self._gates = settings.gates(config, self._targets)
         self._lock = _read_lock(settings.project.root)
+        self._proof = _read_proof(settings.project.root)
         # Now, because the tests may leave files behind.
         self._checkout = _checkout(settings.project, [target.path for target in self._targets])
         self._attempts = AttemptLog(settings.label)
@@ -159,7 +162,12 @@ class Controller:
         results = gather(
             self._config, self._suite, inventory, self._attempts.finish(), self._why_stopped(session)
         )
-        trace = build_trace(self._catalog, results, project.config, self._selection, self._lock)
+        waivers = [
+            (glob, Waiver(why, project.source_of("waivers"))) for glob, why in project.config.waivers.items()
+        ]
+        trace = build_trace(
+            self._catalog, results, project.config, self._selection, self._lock, self._proof, waivers
+        )
         trace.findings = at_their_markers(trace.findings, project)
         trace.run = replace(trace.run, **self._checkout)
         trace.run.labels = [self._settings.label] if self._settings.label else []
@@ -199,6 +207,14 @@ def _read_lock(root: Path) -> Lock | None:
     from pytest_codegenie.lock_file import read_lock
 
     return read_lock(root)
+
+
+def _read_proof(root: Path) -> Proof | None:
+    if not any(os.path.lexists(root / EVIDENCE / name) for name in ("mutation.json", "red.json")):
+        return None
+    from pytest_codegenie.proof.reading import read_proof
+
+    return read_proof(root)
 
 
 def _checkout(project: Project, reports: list[Path]) -> dict[str, Any]:

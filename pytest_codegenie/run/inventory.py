@@ -66,12 +66,13 @@ def dump_test(test: SuiteTest) -> list[Any]:
         test.why_not_run,
         test.docstring,
         test.default_spec,
+        test.checks_nothing,
     ]
 
 
 def load_test(data: list[Any]) -> SuiteTest:
-    nodeid, path, line, written, why_not_run, docstring, default_spec = data
+    nodeid, path, line, written, why_not_run, *rest = data
     claims = [
         Claim(id, spec, waive, flag, tuple(map(tuple, more))) for id, spec, waive, flag, more in written
     ]
-    return SuiteTest(nodeid, Source(path, line), claims, [], why_not_run, True, docstring, default_spec)
+    return SuiteTest(nodeid, Source(path, line), claims, [], why_not_run, True, *rest)

@@ -10,7 +10,6 @@ from graphlib import CycleError, TopologicalSorter
 from posixpath import dirname
 
 from pytest_codegenie.config import Project
-from pytest_codegenie.files import relative
 from pytest_codegenie.findings import Finding, Source, did_you_mean, in_order, natural_key
 from pytest_codegenie.specs.definitions import Index, settle
 from pytest_codegenie.specs.ids import family, names_area
@@ -190,7 +189,7 @@ def _defer(requirements: list[Requirement], project: Project) -> list[Finding]:
             if requirement.status == "active":
                 requirement.status, requirement.status_reason = "deferred", reason or "by the configuration"
         if not matched and project.config_file:
-            source = Source(relative(project.config_file, project.root), project.line_of("deferred"))
+            source = project.source_of("deferred")
             message = f"deferred names {pattern}, which matches no requirement. Correct or remove it."
             findings.append(Finding.of("unused-setting", message, source, pattern))
     return findings

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from fnmatch import fnmatchcase
 from typing import TYPE_CHECKING
@@ -23,6 +23,8 @@ from pytest_codegenie.trace.model import (
     is_by_change,
     summarise,
 )
+from pytest_codegenie.trace.proof import Waiver
+from pytest_codegenie.trace.proving import Proof, mark_waivers, proof_findings
 from pytest_codegenie.trace.results import Results, SuiteTest, outcome_of
 from pytest_codegenie.trace.selection import Selection
 from pytest_codegenie.trace.verdicts import judge
@@ -40,13 +42,23 @@ def build_trace(
     config: Config,
     selection: Selection | None = None,
     lock: Lock | None = None,
+    proof: Proof | None = None,
+    waivers: Sequence[tuple[str, Waiver]] = (),
 ) -> Trace:
+    """`waivers` are the configured ones, each with its glob."""
     linking = link(catalog, results.tests, config)
     requirements = [TracedRequirement(**vars(requirement)) for requirement in catalog.requirements]
     cases = [TracedCase(**vars(case)) for case in catalog.cases]
     tests = sorted((_traced(test, linking) for test in results.tests), key=lambda t: natural_key(t.nodeid))
     spots = [BlindSpot(u.source, u.reason, could_link(u, catalog), list(u.files)) for u in results.unknowns]
-    findings = [*catalog.findings, *results.findings, *(finding for finding, _ in linking.findings)]
+    general = [
+        *catalog.findings,
+        *results.findings,
+        *mark_waivers(requirements, results.tests, linking, waivers),
+    ]
+    findings = [*general, *(finding for finding, _ in linking.findings)]
+    if proof:
+        proof.mark(requirements, linking)
     locked = lock.match(requirements) if lock else {}
     if lock:
         lock.mark_changes(requirements, locked)
@@ -55,7 +67,7 @@ def build_trace(
         cases = [case for case in cases if case.key in selection.cases]
         tests = [test for test in tests if selection.wants(linking.by_test[test.nodeid])]
         spots = [_narrowed(spot, selection) for spot in spots]
-        findings = list(_narrowed_findings([*catalog.findings, *results.findings], linking, tests, selection))
+        findings = list(_narrowed_findings(general, linking, tests, selection))
     for requirement in requirements if linking.missing else ():
         keys = (requirement.key, *requirement.cases)
         requirement.missing_tests = [name for key in keys for name in linking.missing.get(key, ())]
@@ -67,10 +79,14 @@ def build_trace(
         catalog=catalog_fingerprint(catalog),
         catalog_size=len(catalog.requirements),
         interruptions=results.interruptions,
+        only_collected=results.only_collected,
         # A narrowed trace leaves tests out, so it vouches for no file.
         whole_files=[] if selection else sorted(results.whole_files, key=natural_key),
     )
     trace = Trace(run, summarise([]), catalog.specs, requirements, cases, tests, findings)
+    if proof and proof.red:
+        red = {result.nodeid: result for result in proof.red}
+        trace.red = [red[test.nodeid] for test in tests if test.nodeid in red]
     conclude(trace)
     if lock:
         trace.findings = in_order([*trace.findings, *lock.weakened(trace, locked)])
@@ -92,7 +108,9 @@ def conclude(trace: Trace) -> None:
     run.complete = not run.partial_reasons
     judge(trace.requirements, trace.cases, trace.tests, run)
     trace.summary = summarise(trace.requirements)
-    trace.findings = in_order([*trace.findings, *_coverage_findings(trace.requirements, trace.cases)])
+    trace.findings = in_order(
+        [*trace.findings, *_coverage_findings(trace.requirements, trace.cases), *proof_findings(trace)]
+    )
 
 
 def _traced(test: SuiteTest, linking: Linking) -> TracedTest:

@@ -24,6 +24,8 @@ _NUMBERED_REQUIREMENTS = re.compile(r"(?i)\brequirements?\b[:* ]*+((?:[\d., ]|an
 class Links:
     requirements: list[str] = field(default_factory=list)
     cases: list[str] = field(default_factory=list)
+    #: Keys, each with its reason.
+    waived: tuple[tuple[str, str], ...] = ()
 
     def add(self, item: Item) -> None:
         keys = self.cases if isinstance(item, Case) else self.requirements
@@ -57,6 +59,8 @@ def link(catalog: Catalog, tests: list[SuiteTest], config: Config) -> Linking:
             for answer in resolved[question]:
                 if not isinstance(answer, Unresolved):
                     links.add(answer)
+                    if position < len(test.claims) and (reason := test.claims[position].waive):
+                        links.waived += ((answer.key, reason),)
                 elif position < len(test.claims) or answer.code == "ambiguous-id":
                     finding = Finding.of(answer.code, answer.message, test.source, *answer.subjects)
                     linking.findings.append((finding, test.nodeid))

@@ -11,9 +11,10 @@ from pytest_codegenie.findings import Finding, natural_key
 from pytest_codegenie.trace.build import conclude
 from pytest_codegenie.trace.linking import without_parameters
 from pytest_codegenie.trace.model import BlindSpot, Run, Trace, TracedRequirement, TracedTest, summarise
-from pytest_codegenie.trace.results import RUNS_NO_TEST, outcome_of
+from pytest_codegenie.trace.proof import Mutation
+from pytest_codegenie.trace.results import outcome_of
 
-_JUDGED_AGAIN = ("unbound-case", "withdrawn-linked")
+_JUDGED_AGAIN = ("unbound-case", "withdrawn-linked", "unused-waiver", "not-red")
 _MUST_AGREE: dict[str, Callable[[Run], object]] = {
     "are of different commits": lambda run: run.commit,
     "were made from different specs": lambda run: run.catalog,
@@ -35,6 +36,7 @@ def merge(named: Mapping[str, Trace], expected: Iterable[str] = ()) -> Trace:
         dirty=any(run.dirty for run in runs),
         repository=min(filter(None, (run.repository for run in runs)), default=None),
         folder=max(run.folder for run in runs),
+        only_collected=all(run.only_collected for run in runs),
         labels=_union(run.labels for run in runs),
         selection=[] if is_whole else _union(run.selection for run in runs),
         interruptions=_union(run.interruptions for run in runs),
@@ -49,6 +51,11 @@ def merge(named: Mapping[str, Trace], expected: Iterable[str] = ()) -> Trace:
     missing |= {key: r.missing_tests for r in requirements for key in r.cases}
     findings = [f for trace in traces for f in trace.findings if _still_holds(f, missing)]
     merged = Trace(run, summarise([]), traces[0].specs, requirements, ordered_cases, tests, findings)
+    # Where the stored evidence differs, the doubt wins.
+    red = sorted((r for trace in traces for r in trace.red), key=lambda r: (not r.holds, r.outdated, repr(r)))
+    merged.red = sorted(
+        {result.nodeid: result for result in red}.values(), key=lambda r: natural_key(r.nodeid)
+    )
     conclude(merged)
     return merged
 
@@ -70,8 +77,7 @@ def _lost_runs(traces: list[Trace], expected: Iterable[str]) -> list[str]:
     """A job that broke off, or only collected, is as lost as one that left no trace."""
     finished = set()
     for trace in traces:
-        ran_nothing = any(RUNS_NO_TEST in reason for reason in trace.run.partial_reasons)
-        if not (trace.run.interruptions or ran_nothing):
+        if not (trace.run.interruptions or trace.run.only_collected):
             finished.update(trace.run.labels)
     return [
         label for label in _union([expected, *(t.run.lost_runs for t in traces)]) if label not in finished
@@ -92,11 +98,21 @@ def _requirements(traces: list[Trace]) -> list[TracedRequirement]:
             # Where the lock files differ, the doubt wins.
             if _lock_rank(requirement) > _lock_rank(known):
                 known.lock, known.locked_text = requirement.lock, requirement.locked_text
+            known.mutation = max(known.mutation, requirement.mutation, key=_mutation_rank)
+            known.waivers = sorted({*known.waivers, *requirement.waivers})
     return sorted(merged.values(), key=lambda r: (natural_key(r.source.path), natural_key(r.id)))
 
 
 def _lock_rank(requirement: TracedRequirement) -> tuple[int, str]:
     return (None, "current", "missing", "changed").index(requirement.lock), requirement.locked_text or ""
+
+
+def _mutation_rank(mutation: Mutation | None) -> tuple[bool, bool, bool, str]:
+    return (
+        (True, mutation.hollow, bool(mutation.outdated), repr(mutation))
+        if mutation
+        else (False, False, False, "")
+    )
 
 
 def _tests(traces: list[Trace]) -> list[TracedTest]:

@@ -10,6 +10,7 @@ from typing import Literal, get_args
 from pytest_codegenie.findings import Finding, Source
 from pytest_codegenie.markers.claims import Claim
 from pytest_codegenie.specs.model import Case, Requirement, SpecInfo
+from pytest_codegenie.trace.proof import Mutation, RedResult, Waiver, percent
 from pytest_codegenie.trace.results import Attempt, Outcome
 
 SCHEMA = "codegenie.trace/1"
@@ -40,6 +41,8 @@ class TracedRequirement(Requirement):
     lock: Literal["current", "changed", "missing"] | None = None
     #: Its words in the lock file, where they differ.
     locked_text: str | None = None
+    mutation: Mutation | None = None
+    waivers: list[Waiver] = field(default_factory=list)
     verdict: Verdict = "untested"
     reasons: list[str] = field(default_factory=list)
 
@@ -102,6 +105,8 @@ class Run:
     whole_files: list[str] = field(default_factory=list)
     #: Labels that `merge --expect` asked for, and that no finished run had.
     lost_runs: list[str] = field(default_factory=list)
+    #: An option such as `--collect-only` kept every test from running.
+    only_collected: bool = False
 
 
 @dataclass
@@ -121,10 +126,15 @@ class Trace:
     cases: list[TracedCase]
     tests: list[TracedTest]
     findings: list[Finding]
+    red: list[RedResult] = field(default_factory=list)
 
     @property
     def is_narrowed(self) -> bool:
         return bool(self.run.selection)
+
+    @cached_property
+    def red_by_test(self) -> dict[str, RedResult]:
+        return {result.nodeid: result for result in self.red}
 
     @cached_property
     def bound_cases(self) -> dict[str, bool]:
@@ -141,8 +151,6 @@ def summarise(requirements: list[TracedRequirement]) -> Summary:
         counts[requirement.verdict] += 1
     total = len(requirements) - counts["withdrawn"] - counts["deferred"]
     verified = counts["verified"]
-    percent = round(100 * verified / total, 1) if total else 0.0
-    if 0 < verified < total:
-        # One gap in 5,000 must not read as 100%.
-        percent = min(max(percent, 0.1), 99.9)
-    return Summary(total, verified, percent, {verdict: n for verdict, n in counts.items() if n})
+    return Summary(
+        total, verified, percent(verified, total), {verdict: n for verdict, n in counts.items() if n}
+    )

@@ -13,9 +13,6 @@ AttemptOutcome = Literal[
     "passed", "failed", "skipped", "partly-skipped", "xfailed", "xpassed", "rerun", "unfinished"
 ]
 
-#: Follows the name of an option such as `--collect-only`, as the reason that a test did not run.
-RUNS_NO_TEST = "runs no test"
-
 # A skip comes after a pass: a test that one platform skips and another passes has passed.
 _WORST_FIRST: tuple[Outcome, ...] = (
     "failed",
@@ -50,6 +47,7 @@ class SuiteTest:
     collected: bool = True
     docstring: str = ""
     default_spec: str | None = None
+    checks_nothing: bool = False
 
     @property
     def ran_to_its_end(self) -> bool:
@@ -76,6 +74,7 @@ class Results:
     #: What cut the run short, or kept a file from being collected.
     interruptions: list[str] = field(default_factory=list)
     whole_files: list[str] = field(default_factory=list)
+    only_collected: bool = False
 
 
 def outcome_of(attempts: list[Attempt]) -> tuple[Outcome, str]:

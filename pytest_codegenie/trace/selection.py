@@ -43,20 +43,29 @@ def matching(requirements: Sequence[Chosen], globs: Sequence[str]) -> list[Chose
 def select(
     catalog: Catalog, wanted: Iterable[Requirement], options: Sequence[str], globs: Sequence[str]
 ) -> Selection:
-    """These requirements and their children, without which they cannot be judged."""
-    pending = list(wanted)
-    children: dict[str, list[Requirement]] = defaultdict(list)
-    for requirement in catalog.requirements:
+    chosen = _and_children(catalog.requirements, wanted)
+    cases = frozenset(case for requirement in chosen for case in requirement.cases)
+    return Selection(tuple(options), tuple(globs), frozenset(r.key for r in chosen), cases)
+
+
+def with_children(requirements: Sequence[Chosen], globs: Sequence[str]) -> list[Chosen]:
+    """Those that match, or all of them if there is no glob."""
+    return _and_children(requirements, matching(requirements, globs) if globs else requirements)
+
+
+def _and_children(requirements: Sequence[Chosen], wanted: Iterable[Chosen]) -> list[Chosen]:
+    """A requirement cannot be judged without its children."""
+    pending = [requirement.key for requirement in wanted]
+    children: dict[str, list[str]] = defaultdict(list)
+    for requirement in requirements:
         for parent in requirement.parents:
-            children[parent].append(requirement)
-    chosen: dict[str, Requirement] = {}
+            children[parent].append(requirement.key)
+    chosen: set[str] = set()
     while pending:
-        requirement = pending.pop()
-        if requirement.key not in chosen:
-            chosen[requirement.key] = requirement
-            pending += children[requirement.key]
-    cases = frozenset(case for requirement in chosen.values() for case in requirement.cases)
-    return Selection(tuple(options), tuple(globs), frozenset(chosen), cases)
+        if (key := pending.pop()) not in chosen:
+            chosen.add(key)
+            pending += children[key]
+    return [requirement for requirement in requirements if requirement.key in chosen]
 
 
 def _matching(requirements: Sequence[Chosen], glob: str) -> list[Chosen]:

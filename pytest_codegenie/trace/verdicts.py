@@ -130,6 +130,14 @@ def _decide(
     if requirement.lock == "changed":
         change = word_diff(requirement.locked_text or "", words_of(requirement))
         return "suspect", [f"its text changed since it was locked: {change} ({requirement.source})"]
+    if (mutation := requirement.mutation) and mutation.hollow and not requirement.waivers:
+        is_earlier = mutation.result != "hollow"
+        reason = (
+            f"it was hollow, and the last run could not clear it ({requirement.source})"
+            if is_earlier
+            else mutation.reason
+        )
+        return "hollow", [reason + ("; run `codegenie mutate` again" if mutation.outdated else "")]
     return "verified", evidence.reasons(*tolerated)
 
 

@@ -1,5 +1,7 @@
 import pytest
 
+from harness import no_assertion
+
 BAD = """
 def helper(test): return None
 
@@ -34,7 +36,8 @@ def test_bad_markers(project, args):
     project.tests(BAD)
     project.tests("def test_other(): pass", "test_other.py")
     run = project.trace(*args)
-    assert run.findings == [("bad-marker", f"tests/test_it.py:{line}") for line in (4, 7, 11, 14, 17, 20, 23)]
+    bad = [("bad-marker", f"tests/test_it.py:{line}") for line in (4, 7, 11, 14, 17, 20, 23)]
+    assert run.findings == bad + ([] if "test_other.py" in args else no_assertion(20))
     assert (run.status, run.verdicts["R-A-2"]) == (0, "untested")
 
 
@@ -78,7 +81,7 @@ def test_qualifiers_names_with_commas_and_local_ids(project):
         "FR-608-AC1",
         "Read, then write",
     ]
-    assert run.findings == []
+    assert run.findings == no_assertion(3, 5)
 
 
 @pytest.mark.req("REQ-MARK-04", "REQ-VERDICT-06")
@@ -133,6 +136,7 @@ def test_cases_and_named_tests(project):
         ("withdrawn-linked", "specs/a.md:11"),
         ("unbound-case", "specs/a.md:14"),
         ("unbound-case", "specs/a.md:15"),
+        *no_assertion(2, 4, 7),
     ]
 
 
@@ -155,4 +159,4 @@ def test_other_markers_and_docstrings(project, args):
 
     assert linked(project.trace("--strict-markers", *args)) == ["FR-2"]
     run = project.trace("--req-docstrings", *args)
-    assert (linked(run), run.findings) == (["1.2", "FR-1", "FR-2"], [])
+    assert (linked(run), run.findings) == (["1.2", "FR-1", "FR-2"], [] if args else no_assertion(2, 4))

@@ -4,7 +4,7 @@ import pytest
 
 from pytest_codegenie.files import why_unwritable
 
-from harness import without_privileges
+from harness import no_assertion, without_privileges
 
 
 @pytest.fixture
@@ -101,7 +101,7 @@ def test_configured_gates_and_reports(project):
 def test_select(project, workers):
     project.tests('@pytest.mark.req("R-C-9")\ndef test_typo(): assert False', "tests/test_more.py")
     run = project.trace("--req-select=R-?-2", "--req-strict", *workers)
-    assert (run.status, run.verdicts, run.findings) == (0, {"R-A-2": "verified"}, [])
+    assert (run.status, run.verdicts, run.findings) == (0, {"R-A-2": "verified"}, no_assertion(5))
     assert run.trace["run"]["partial_reasons"] == ["narrowed by --req-select=R-?-2"]
     assert "ran" not in project.files()
 

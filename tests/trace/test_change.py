@@ -41,12 +41,6 @@ def locked(project):
     return project
 
 
-def edit(project, name, old, new):
-    text = (project.root / name).read_text()
-    assert old in text
-    project.write(name, text.replace(old, new).encode())
-
-
 @pytest.mark.req("REQ-CHANGE-01", "REQ-CHANGE-04")
 def test_rewording_is_suspect_until_locked_again(locked):
     before = (locked.root / "codegenie.lock").read_text()
@@ -75,8 +69,8 @@ def test_a_requirement_that_the_lock_lacks(project):
 def test_what_changes_nothing(locked):
     locked.write("specs/a.md", "# Loans\n\n**FR-2**: A loan\nlasts *three*   `weeks`.")
     locked.write("specs/moved.md", "- [x] **FR-1** A member may\n  hold **five** books.")
-    edit(locked, "tests/test_it.py", "def test_limit():\n", 'def test_renamed():\n    "Why."\n    # Note.\n')
-    edit(locked, "tests/test_it.py", "check(days)", "assert days > 0")
+    locked.edit("tests/test_it.py", "def test_limit():\n", 'def test_renamed():\n    "Why."\n    # Note.\n')
+    locked.edit("tests/test_it.py", "check(days)", "assert days > 0")
     run = locked.trace("--req-strict")
     assert (run.status, run.verdicts, locked.codegenie("lock", "--check").status) == (0, VERIFIED, 0)
 
@@ -104,9 +98,10 @@ def test_the_stored_sample_fits_on_this_python(project):
     ],
 )
 def test_weakened(locked, old, new, where, says):
-    edit(locked, "tests/test_it.py", old, new)
+    locked.edit("tests/test_it.py", old, new)
     run = locked.trace("--req-strict")
-    assert (run.status, run.findings, says in run.words) == (1, [("test-weakened", where)], True)
+    emptied = [("no-assertion", where)] if old == "assert value > 0" else []
+    assert (run.status, run.findings, says in run.words) == (1, [("test-weakened", where), *emptied], True)
     assert locked.codegenie("lock", "--check").status == 1
 
 
@@ -120,11 +115,11 @@ def test_a_test_that_did_not_run_is_not_weakened(locked):
 def test_branches_merge_and_a_conflict_is_clear(locked):
     def relock(branch, old, new):
         locked.git("checkout", "-b", branch, "main")
-        edit(locked, "specs/a.md", old, new)
+        locked.edit("specs/a.md", old, new)
         locked.codegenie("lock")
         locked.commit()
 
-    edit(locked, "specs/a.md", "books.\n", "books.\n\n")
+    locked.edit("specs/a.md", "books.\n", "books.\n\n")
     locked.commit()
     for args in (("one", "five", "six"), ("rival", "five", "ten"), ("two", "weeks", "days")):
         relock(*args)
@@ -159,7 +154,7 @@ def test_diff(project):
     project.save_trace("old.json")
     project.write("specs/a.md", SPEC.replace("five", "three") + "- FR-3: Fines.\n- FR-6: New.\n")
     project.write("specs/b.md", "- FR-5: Moves.")
-    edit(project, "tests/test_it.py", '"FR-2"', '"FR-3"')
+    project.edit("tests/test_it.py", '"FR-2"', '"FR-3"')
     project.save_trace("new.json")
     run = project.codegenie("diff", "old.json", "new.json", "--format=json")
     names = ("newly_verified", "regressed", "added", "reworded", "removed")
@@ -198,9 +193,9 @@ def test_diff(project):
 def test_baseline(project, name, old, new, says):
     project.write("codegenie.toml", "strict = true")
     project.write("specs/a.md", SPEC + "- FR-3: Old gap.\n")
-    edit(project, "tests/test_it.py", '"FR-2"', '"FR-2", "OLD-9"')
+    project.edit("tests/test_it.py", '"FR-2"', '"FR-2", "OLD-9"')
     project.save_trace("baseline.json")
-    edit(project, name, old, new)
+    project.edit(name, old, new)
     run = project.pytest("--req-baseline=baseline.json")
     assert (run.status, (says or "Passed requirements gate baseline") in run.words) == (
         1 if says else 0,
@@ -242,7 +237,7 @@ def test_changed(project, name, old, new, selected):
     project.write("tests/conftest.py", "SETTING = 1")
     project.tests('@pytest.mark.req("FR-1")\ndef test_elsewhere(): pass', "other/test_more.py")
     project.commit()
-    edit(project, name, old, new)
+    project.edit(name, old, new)
     run = project.trace("--req-changed=HEAD", "--req-strict")
     assert (run.status, run.verdicts) == (0, dict.fromkeys(selected, "verified"))
     assert ("No requirement differs" in run.stdout) == (not selected)
@@ -285,7 +280,7 @@ def test_each_class_has_its_own_helper(project):
     )
     project.tests(group.format("A", "assert len('a')") + group.format("B", "assert len('b')"))
     project.codegenie("lock")
-    edit(project, "tests/test_it.py", "assert len('a')", "pass")
+    project.edit("tests/test_it.py", "assert len('a')", "pass")
     assert project.trace().findings == [("test-weakened", "tests/test_it.py:4")]
 
 
@@ -296,7 +291,7 @@ def test_changed_sees_inherited_tests_and_broken_markers(project):
         'from base import Base\n@pytest.mark.req("FR-1")\nclass TestA(Base): pass', "tests/test_a.py"
     )
     project.commit()
-    edit(project, "tests/base.py", "assert 1", "assert 0")
+    project.edit("tests/base.py", "assert 1", "assert 0")
     assert project.trace("--req-changed=HEAD").verdicts == {"FR-1": "failed"}
     project.commit()
     project.write("specs/a.md", SPEC.partition("- [ ] **FR-2")[0])

@@ -14,6 +14,7 @@ from markupsafe import Markup
 from pytest_codegenie import __version__
 from pytest_codegenie.findings import Source
 from pytest_codegenie.reports.common import browse_template, by_spec, printable
+from pytest_codegenie.reports.proof import proof_of, proof_totals, strength
 from pytest_codegenie.trace.model import NOT_COUNTED, VERDICTS, Trace, summarise
 
 # Beside colour, so that a verdict also reads in print and without colour vision.
@@ -50,6 +51,7 @@ def render(trace: Trace) -> str:
         specs=[(path, summarise(requirements)) for path, requirements in grouped.items()],
         described=[spec for spec in trace.specs if spec.control or spec.non_coverage],
         errors=sum(finding.severity == "error" for finding in trace.findings),
+        proof_totals=[total.replace("`", "") for total in proof_totals(trace)],
         style=Markup(style),
         script=Markup(script),
         script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
@@ -74,6 +76,9 @@ def _data(trace: Trace) -> dict[str, object]:
                 "text": printable(r.text),
                 "verdict": r.verdict,
                 "reasons": [printable(reason) for reason in r.reasons],
+                "proof": [printable(line) for line in proof_of(r, trace)],
+                "strength": strength(r.mutation).partition(" ")[0] if r.mutation else "",
+                "outdated": bool(r.mutation and r.mutation.outdated),
                 "source": _place(r.source),
                 "parents": r.parents,
                 "cases": [cases[key] for key in r.cases],

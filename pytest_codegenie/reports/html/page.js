@@ -115,6 +115,7 @@ function body(requirement) {
   const parts = {
     Text: requirement.text && element("div", "words", withCode(requirement.text)),
     Why: list(requirement.reasons.map(reason)),
+    Proof: list(requirement.proof.map((line) => element("li", {}, line))),
     Cases: list(requirement.cases.map((position) => caseItem(data.cases[position]))),
     Tests: list(worstFirst.map(testItem)),
     Parents: links(requirement.parents),
@@ -130,7 +131,8 @@ function requirementRow(requirement, previous) {
   const row = element("details", "row", element("summary", {}, status(requirement.verdict), element("span", "key", requirement.key),
     element("span", "title", withCode(requirement.title === requirement.key ? requirement.text.split("\n")[0] : requirement.title),
       explains && element("span", "why", requirement.verdict === "suspect" ? withChanges(explains) : explains)),
-    element("span", "tally", requirement.tests.length > 0 && plural(requirement.tests.length, "test"))));
+    element("span", "tally", requirement.tests.length > 0 && plural(requirement.tests.length, "test"),
+      requirement.strength && element("span", "strength", `strength ${requirement.strength}${requirement.outdated ? ", out of date" : ""}`))));
   row.dataset.key = requirement.key;
   row.style.setProperty("--key-width", `${Math.min(longestKey.get(requirement.source[0]), 30) * 0.52}rem`);
   row.ontoggle = () => row.open && row.children.length === 1 && row.append(body(requirement));

@@ -1,0 +1,82 @@
+"""`codegenie mutate` against a plain `mutmut run` on the same mutants, both from nothing."""
+
+from __future__ import annotations
+
+import json
+import shutil
+import sys
+from pathlib import Path
+
+from benchmarks.pairs import Cost, Ratio, cost_of, paired
+
+_MODULES = 4
+_MOST_PAIRS = 5
+_CODE = """
+def fine(days, member):
+    if days <= 0:
+        return 0
+    cents = days * 20
+    return min(cents // 2 if member else cents, 1000)
+
+
+def label(days, member):
+    cents = fine(days, member)
+    return "free" if not cents else f"{cents / 100:.2f} EUR"
+"""
+_TESTS = """
+import pytest
+from library.area{area} import fine, label
+
+@pytest.mark.req("REQ-A{area}-1")
+@pytest.mark.parametrize(("days", "cents"), [(-1, 0), (0, 0), (1, 20), (7, 140)])
+def test_fine(days, cents):
+    assert fine(days, False) == cents
+
+@pytest.mark.req("REQ-A{area}-2")
+def test_member():
+    assert fine(4, True) == 40
+
+@pytest.mark.req("REQ-A{area}-3")
+def test_label():
+    assert (label(0, False), label(5, False)) == ("free", "1.00 EUR")
+
+@pytest.mark.req("REQ-A{area}-4")
+def test_cap():
+    fine(90, False)
+"""
+
+
+def run(folder: Path, pairs: int) -> list[Ratio]:
+    for name in ("library", "specs", "tests"):
+        (folder / name).mkdir()
+    (folder / "library/__init__.py").touch()
+    for area in range(_MODULES):
+        (folder / f"library/area{area}.py").write_text(_CODE)
+        (folder / f"tests/test_area{area}.py").write_text(_TESTS.format(area=area))
+        items = "".join(f"- **REQ-A{area}-{number}** It shall work.\n" for number in range(1, 5))
+        (folder / f"specs/area{area}.md").write_text(items)
+    (folder / "pyproject.toml").write_text(
+        '[tool.codegenie]\nwaivers = { "*-4" = "smoke" }\n'
+        '[tool.mutmut]\nsource_paths = ["library"]\nprocess_isolation = "forkserver"\n'
+    )
+    counts = set()
+
+    def plain() -> Cost:
+        cost = cost_of([sys.executable, "-m", "mutmut", "run"], folder)
+        results = (json.loads(file.read_bytes()) for file in folder.glob("mutants/**/*.meta"))
+        counts.add(sum(len(result["exit_code_by_key"]) for result in results))
+        shutil.rmtree(folder / "mutants")
+        return cost
+
+    def ours() -> Cost:
+        cost = cost_of([sys.executable, "-m", "pytest_codegenie", "mutate"], folder)
+        stored = json.loads((folder / ".codegenie/evidence/mutation.json").read_bytes())
+        counts.add(len({name for entry in stored["requirements"] for name in entry["mutants"]}))
+        shutil.rmtree(folder / ".codegenie")
+        return cost
+
+    results = paired(plain, ours, min(pairs, _MOST_PAIRS))
+    if len(counts) != 1:
+        raise SystemExit(f"The two did not run the same mutants: {counts}")
+    name = f"{counts.pop()} mutants against mutmut run, wall time"
+    return [Ratio(name, [mine.wall_seconds / theirs.wall_seconds for theirs, mine in results], 2)]

@@ -1,0 +1,44 @@
+"""The trace of a project without running a test. Only pytest knows every link, so it collects the suite."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Mapping
+from pathlib import Path
+
+from pytest_codegenie.config import TRACE_TO
+from pytest_codegenie.errors import CodegenieError
+from pytest_codegenie.reports.trace_file import read_trace
+from pytest_codegenie.scratch import Finished, Scratch
+from pytest_codegenie.trace.model import Trace
+
+
+def run_traced(
+    scratch: Scratch, root: Path, env: Mapping[str, str], *arguments: str, timeout: float | None = None
+) -> tuple[Trace | None, Finished]:
+    file = scratch.folder / "trace.json"
+    file.unlink(missing_ok=True)
+    command = [sys.executable, "-m", "pytest", "-p", "codegenie", "--req-no-gate", "--color=no", *arguments]
+    run = scratch.run(command, root, {**env, TRACE_TO: str(file)}, timeout=timeout)
+    return read_trace(file) if file.exists() else None, run
+
+
+def collect_trace(scratch: Scratch, root: Path, env: Mapping[str, str]) -> Trace:
+    trace, run = run_traced(scratch, root, env, "--collect-only", "-qq")
+    if trace is None:
+        output = run.output.strip()[-1000:]
+        raise CodegenieError("COLLECTION_FAILED", f"pytest could not collect the tests: {output}")
+    return trace
+
+
+def hidden_links(trace: Trace) -> list[str]:
+    """Why a collected trace may lack requirements or links."""
+    unreadable = [f"{f.source}: {f.message}" for f in trace.findings if f.code == "unreadable-spec"]
+    # Markers that tests add as they run cannot be known now, and are no reason to refuse.
+    whole = set(trace.run.whole_files)
+    unsure = [
+        f"{spot.source}: {spot.reason}"
+        for spot in trace.run.blind_spots
+        if not whole.issuperset(spot.files or [""])
+    ]
+    return [*unreadable, *trace.run.interruptions, *unsure]

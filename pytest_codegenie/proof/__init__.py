@@ -1,0 +1,1 @@
+"""Evidence that needs extra runs of the tests."""

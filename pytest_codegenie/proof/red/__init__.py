@@ -1,0 +1,1 @@
+"""Whether new tests failed before the change."""

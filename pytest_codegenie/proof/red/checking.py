@@ -1,0 +1,118 @@
+"""What `codegenie red` does: run the new tests without the change, with it, and without it again."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import Literal
+
+from pytest_codegenie import git
+from pytest_codegenie.config import Project
+from pytest_codegenie.errors import CodegenieError
+from pytest_codegenie.findings import counted, first_few, natural_key
+from pytest_codegenie.proof.observing import Observation
+from pytest_codegenie.proof.red.judging import judge
+from pytest_codegenie.proof.red.new_tests import NewTests, new_tests
+from pytest_codegenie.proof.red.sides import Sides
+from pytest_codegenie.proof.red.store import Check, Step, fingerprint_of
+from pytest_codegenie.proof.workspace import Workspace
+from pytest_codegenie.scratch import Scratch
+from pytest_codegenie.trace.model import TracedTest
+from pytest_codegenie.trace.proof import RedResult
+from pytest_codegenie.trace.selection import with_children
+
+_MOST_OUTPUT = 50_000
+_SAYS = {"base": "without the change", "head": "with the change", "revert": "with the change reverted"}
+
+
+class Bench:
+    """A copy of the repository with today's tests, and production code from either side."""
+
+    def __init__(
+        self, project: Project, commit: str, scratch: Scratch, limit: float, progress: Callable[[str], None]
+    ) -> None:
+        self.commit = commit
+        self.steps: list[Step] = []
+        self._limit = limit
+        self._progress = progress
+        progress("Copying the repository")
+        repository = git.top_folder(project.root)
+        self.workspace = Workspace(project, repository, scratch)
+        git.lend_history(repository, self.workspace.top)
+        progress("Collecting the tests")
+        # Python takes a file for unchanged if its size and second are, as they can be across a revert.
+        self.workspace.env["PYTHONDONTWRITEBYTECODE"] = "1"
+        self.trace = self.workspace.collect()
+        self.observer = self.workspace.observer(self.trace)
+        self.sides = Sides(self.workspace, repository, commit, self.observer.layout)
+
+    def new_tests(self, globs: Sequence[str]) -> NewTests:
+        """Of those that link these requirements, or any."""
+        trace = self.trace
+        whole = set(trace.run.whole_files)
+        unsure = [f"{f.source}: {f.message}" for f in trace.findings if f.code == "unreadable-spec"] + [
+            f"{spot.source}: {spot.reason}"
+            for spot in trace.run.blind_spots
+            if any(name in self.sides.test_side and name not in whole for name in spot.files)
+        ]
+        if unsure:
+            message = f"Some requirements or links cannot be seen: {first_few(unsure)}"
+            raise CodegenieError("COLLECTION_FAILED", f"{message.rstrip('.')}.", "Mend that first.")
+        wanted = {
+            test for requirement in with_children(trace.requirements, globs) for test in requirement.tests
+        }
+        # A mistyped ID must not let a test through unchecked.
+        linked = [test for test in trace.tests if test.nodeid in wanted or (test.claims and not globs)]
+        return new_tests(linked, self.sides, self.workspace.root, self._collect_at_base)
+
+    def run(
+        self, step: Literal["base", "head", "revert"], tests: Sequence[TracedTest]
+    ) -> dict[str, Observation]:
+        self._progress(f"Running {counted(len(tests), 'test')} {_SAYS[step]}")
+        self.sides.revert([] if step == "head" else self.sides.production)
+        observed = self.observer.observe([test.nodeid for test in tests], limit=self._limit)
+        self.sides.restore()
+        for run in observed.runs:
+            output = run.output.replace(str(self.workspace.root), ".")[-_MOST_OUTPUT:]
+            self.steps.append(Step(step, ["python", *run.command[1:]], run.exit_status, output))
+        for seen in observed.tests.values():
+            seen.message = seen.message.replace(f"{self.workspace.root}/", "")
+        return observed.tests
+
+    def check(self, globs: Sequence[str]) -> Check:
+        found = self.new_tests(globs)
+        root, tests = self.workspace.root, [*found.changed, *found.beside]
+        watched = {
+            *(n for n in self.sides.production if n.endswith(".py")),
+            *(t.nodeid.partition("::")[0] for t in tests),
+        }
+        files = {name: fingerprint_of(root / name) for name in sorted(watched)}
+        base = self.run("base", tests)
+        tests = [*found.changed, *(test for test in found.beside if base[test.nodeid].outcome == "failed")]
+        head = self.run("head", tests)
+        reverted = self.run("revert", [test for test in tests if base[test.nodeid].outcome == "failed"])
+        results = []
+        for test in tests:
+            name, is_kept = test.nodeid, is_characterization(test)
+            result, reason = judge(base[name], head[name], reverted.get(name), is_kept, self.sides.is_new)
+            holds = result == ("passes-on-base" if is_kept else "proven")
+            if result == "proven" or test in found.changed:
+                results.append(RedResult(name, result, holds, reason, self.commit, is_kept))
+        results.sort(key=lambda result: natural_key(result.nodeid))
+        listed = {result.nodeid.partition("::")[0] for result in results}
+        files = {
+            name: value for name, value in files.items() if name in listed or name in self.sides.production
+        }
+        return Check(self.commit, results, self.steps, self.sides.production, files)
+
+    def _collect_at_base(self, tests: list[str]) -> set[str] | None:
+        """Those of the tests that the commit has too, or may have."""
+        self.sides.revert([*self.sides.production, *self.sides.test_side])
+        (log,) = self.observer.observe(tests, "--collect-only").logs
+        self.sides.restore()
+        if log.collected is None:
+            return None
+        return {*log.collected, *(test for test in tests if log.why_uncollected(test))}
+
+
+def is_characterization(test: TracedTest) -> bool:
+    return any(claim.characterization for claim in test.claims)

@@ -1,0 +1,97 @@
+"""A temporary folder and the commands that work in it. Neither outlives us, even if we are killed."""
+
+from __future__ import annotations
+
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO, Self
+
+from pytest_codegenie.errors import CodegenieError
+from pytest_codegenie.git import environment_apart
+from pytest_codegenie.scratch import tether
+
+_TICK_SECONDS = 0.25
+_MOST_OUTPUT = 16 * 2**20
+
+
+@dataclass(frozen=True)
+class Finished:
+    command: list[str]
+    #: None if it was stopped.
+    exit_status: int | None
+    output: str
+    #: Standard error, where it was asked for apart.
+    errors: str = ""
+
+
+class Scratch:
+    def __init__(self, inside: Path | None = None) -> None:
+        try:
+            self.folder = Path(tempfile.mkdtemp(prefix="codegenie-", dir=inside)).resolve()
+        except OSError as error:
+            message = f"Cannot make a scratch folder in {inside or tempfile.gettempdir()}: {error.strerror}."
+            raise CodegenieError("SCRATCH_FAILED", message, "Name a folder with room in it.") from error
+        self._tether = subprocess.Popen(
+            [sys.executable, "-I", "-S", tether.__file__, str(self.folder)],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+            start_new_session=True,
+        )
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._tether.communicate()
+
+    def run(
+        self,
+        command: Sequence[str],
+        cwd: Path,
+        env: Mapping[str, str] | None = None,
+        *,
+        timeout: float | None = None,
+        keep_going: Callable[[], bool] = lambda: True,
+        errors_apart: bool = False,
+    ) -> Finished:
+        """`keep_going` is asked a few times a second. Raises OSError if the command cannot start."""
+        deadline = time.monotonic() + (float("inf") if timeout is None else timeout)
+        # Files and not pipes, which a grandchild could hold open for ever.
+        with tempfile.TemporaryFile(dir=self.folder) as out, tempfile.TemporaryFile(dir=self.folder) as err:
+            process = subprocess.Popen(
+                command,
+                cwd=cwd,
+                env=environment_apart() | {"PWD": str(cwd)} | dict(env or {}),
+                stdin=subprocess.DEVNULL,
+                stdout=out,
+                stderr=err if errors_apart else out,
+                start_new_session=True,
+            )
+            status = None
+            try:
+                self._toggle(process.pid)
+                while status is None and time.monotonic() < deadline and keep_going():
+                    with suppress(subprocess.TimeoutExpired):
+                        status = process.wait(max(min(_TICK_SECONDS, deadline - time.monotonic()), 0))
+            finally:
+                tether.stop_group(process.pid)
+                process.wait()
+                self._toggle(process.pid)
+            return Finished(list(command), status, _tail(out), _tail(err))
+
+    def _toggle(self, group: int) -> None:
+        if self._tether.stdin:
+            os.write(self._tether.stdin.fileno(), b"%d\n" % group)
+
+
+def _tail(file: IO[bytes]) -> str:
+    file.seek(max(file.seek(0, os.SEEK_END) - _MOST_OUTPUT, 0))
+    return file.read().decode(errors="replace")
