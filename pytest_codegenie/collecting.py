@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+import json
 import sys
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 
-from pytest_codegenie.config import TRACE_TO
 from pytest_codegenie.errors import CodegenieError
 from pytest_codegenie.reports.trace_file import read_trace
 from pytest_codegenie.scratch import Finished, Scratch
@@ -14,19 +15,28 @@ from pytest_codegenie.trace.model import Trace
 
 
 def run_traced(
-    scratch: Scratch, root: Path, env: Mapping[str, str], *arguments: str, timeout: float | None = None
+    scratch: Scratch,
+    root: Path,
+    env: Mapping[str, str],
+    *arguments: str,
+    select: Sequence[str] = (),
+    timeout: float | None = None,
 ) -> tuple[Trace | None, Finished]:
     file = scratch.folder / "trace.json"
     file.unlink(missing_ok=True)
     command = [sys.executable, "-m", "pytest", "-p", "codegenie", "--req-no-gate", "--color=no", *arguments]
-    run = scratch.run(command, root, {**env, TRACE_TO: str(file)}, timeout=timeout)
-    return read_trace(file) if file.exists() else None, run
+    job = json.dumps({"trace": str(file), "select": list(select)})
+    run = scratch.run([*command, f"--codegenie-job={job}"], root, env, timeout=timeout)
+    shown = [*run.command[:-1], *(f"--req-select={glob}" for glob in select)]
+    return read_trace(file) if file.exists() else None, replace(run, command=shown)
 
 
-def collect_trace(scratch: Scratch, root: Path, env: Mapping[str, str]) -> Trace:
-    trace, run = run_traced(scratch, root, env, "--collect-only", "-qq")
+def collect_trace(
+    scratch: Scratch, root: Path, env: Mapping[str, str], timeout: float | None = None
+) -> Trace:
+    trace, run = run_traced(scratch, root, env, "--collect-only", "-qq", timeout=timeout)
     if trace is None:
-        output = run.output.strip()[-1000:]
+        output = f"it took over {timeout:g} s" if run.exit_status is None else run.output.strip()[-1000:]
         raise CodegenieError("COLLECTION_FAILED", f"pytest could not collect the tests: {output}")
     return trace
 

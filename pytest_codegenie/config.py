@@ -7,17 +7,16 @@ from __future__ import annotations
 
 import re
 import tomllib
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from pytest_codegenie.config_values import CHECKS, Layer, ProbeSettings
 from pytest_codegenie.errors import CodegenieError, UnreadableError
 from pytest_codegenie.files import absolute, read_text, relative
 from pytest_codegenie.findings import Source, did_you_mean
 
-#: Set by our commands for the pytest that they start: write the trace there, and do nothing else.
-TRACE_TO = "CODEGENIE_TRACE_TO"
 #: Where results that took extra runs are kept, from the project.
 EVIDENCE = ".codegenie/evidence"
 
@@ -46,6 +45,8 @@ class Config:
     source: tuple[str, ...] = ()
     #: From a glob of requirement keys to why its tests need not notice broken code.
     waivers: Mapping[str, str] = field(default_factory=dict)
+    probes: ProbeSettings = field(default_factory=ProbeSettings)
+    layers: Mapping[str, Layer] = field(default_factory=dict)
 
     @property
     def marker_names(self) -> frozenset[str]:
@@ -119,13 +120,15 @@ def _checked(table: dict[str, Any], file: Path) -> Config:
     values = {}
     for written, value in table.items():
         key = written.replace("-", "_")
-        if key not in _CHECKS:
-            hint = did_you_mean(key, _CHECKS) or f"The keys are {', '.join(_CHECKS)}."
+        if key not in CHECKS:
+            hint = did_you_mean(key, CHECKS) or f"The keys are {', '.join(CHECKS)}."
             raise CodegenieError("CONFIG_INVALID", f"{_where(file, written)}: unknown key {written!r}.", hint)
         try:
-            values[key] = _CHECKS[key](value)
+            values[key] = CHECKS[key](value)
         except ValueError as error:
-            message = f"{_where(file, written)}: {written} must be {error}, not {value!r}."
+            given = "" if key in ("probes", "layers") else f", not {value!r}"
+            message = f"{_where(file, written)}: {written} must be {error}{given}"
+            message += "" if message.endswith("?") else "."
             raise CodegenieError("CONFIG_INVALID", message) from error
     return Config(**values)
 
@@ -141,99 +144,3 @@ def _line_of(file: Path, key: str) -> int:
         text, start
     )
     return text.count("\n", 0, found.end() if found else start) + 1
-
-
-def _texts(value: object) -> tuple[str, ...]:
-    items = [value] if isinstance(value, str) else value
-    if isinstance(items, list) and all(isinstance(item, str) and item.strip() for item in items):
-        return tuple(item.strip() for item in items)
-    raise ValueError("a list of non-empty strings")
-
-
-def _paths(value: object) -> tuple[str, ...]:
-    return tuple(item.replace("\\", "/") for item in _texts(value))
-
-
-def _path(value: object) -> str:
-    if isinstance(value, str) and value.strip():
-        return _paths(value)[0]
-    raise ValueError("a path")
-
-
-def _url(value: object) -> str:
-    if isinstance(value, str) and re.fullmatch(r"https?://[^\s@?#]+", value):
-        return value.rstrip("/")
-    raise ValueError("the repository's web address, without credentials")
-
-
-def _reqif_fields(value: object) -> dict[str, str]:
-    keys = {"id", "title", "text", "status"}
-    if isinstance(value, dict) and value.keys() <= keys and all(isinstance(v, str) for v in value.values()):
-        return value
-    raise ValueError("a table from id, title, text or status to an attribute's name")
-
-
-def _names(value: object) -> tuple[str, ...]:
-    names = _texts(value)
-    if all(name.isidentifier() for name in names):
-        return names
-    raise ValueError('a list of marker names, such as ["requirement"]')
-
-
-def _flag(value: object) -> bool:
-    if isinstance(value, bool):
-        return value
-    raise ValueError("true or false, without quotes")
-
-
-def percentage(value: object) -> float:
-    if isinstance(value, int | float) and not isinstance(value, bool) and 0 <= value <= 100:
-        return value
-    raise ValueError("a number from 0 to 100")
-
-
-def _pattern(value: object) -> str:
-    try:
-        if isinstance(value, str) and not re.compile(value).fullmatch(""):
-            return value
-    except re.error as error:
-        raise ValueError(f"a regular expression ({error})") from error
-    raise ValueError("a regular expression that matches at least one character")
-
-
-def _reasons(value: object) -> dict[str, str]:
-    if not isinstance(value, dict):
-        return dict.fromkeys(_texts(value), "")
-    if all(isinstance(reason, str) for reason in value.values()):
-        return value
-    raise ValueError('a list of IDs, or a table from quoted ID to reason, such as {"FR-1.2" = "why"}')
-
-
-def _waivers(value: object) -> dict[str, str]:
-    if isinstance(value, dict) and all(
-        isinstance(reason, str) and reason.strip() for reason in value.values()
-    ):
-        return value
-    raise ValueError('a table from quoted ID to a reason, such as {"FR-1.2" = "it must only not raise"}')
-
-
-_CHECKS: dict[str, Callable[[object], Any]] = {
-    "specs": _paths,
-    "exclude": _paths,
-    "prefixes": _texts,
-    "id_pattern": _pattern,
-    "markers": _names,
-    "deferred": _reasons,
-    "allow_skips": _flag,
-    "exclude_tests": _paths,
-    "docstrings": _flag,
-    "reports": _paths,
-    "strict": _flag,
-    "fail_under": percentage,
-    "baseline": _path,
-    "junit_property": _flag,
-    "repository_url": _url,
-    "reqif_fields": _reqif_fields,
-    "source": _paths,
-    "waivers": _waivers,
-}

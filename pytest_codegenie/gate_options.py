@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterable
 from pathlib import Path
 
-from pytest_codegenie.config import Config, Project, percentage
+from pytest_codegenie.config import Config, Project
+from pytest_codegenie.config_values import percentage
 from pytest_codegenie.errors import UsageError
 from pytest_codegenie.trace.gates import Gates
 

@@ -4,8 +4,11 @@ from __future__ import annotations
 
 import os
 import re
+import shutil
 import subprocess
+import tempfile
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 
 from pytest_codegenie.errors import UsageError
@@ -30,14 +33,13 @@ def environment_apart() -> dict[str, str]:
     return {name: value for name, value in os.environ.items() if name not in theirs}
 
 
-def _git(root: Path, *args: str, given: bytes = b"", apart: bool = False) -> bytes | None:
-    """`apart` is for a repository that is not the user's."""
+def _git(root: Path, *args: str, given: bytes = b"", env: dict[str, str] | None = None) -> bytes | None:
     try:
         command = ["git", "--no-optional-locks", *args]
         return subprocess.run(
             command,
             cwd=root,
-            env=environment_apart() if apart else None,
+            env=env,
             input=given,
             capture_output=True,
             check=True,
@@ -92,7 +94,12 @@ def resolve(root: Path, ref: str) -> str:
 
 def changed_files(root: Path, commit: str) -> list[str]:
     """What differs between the commit and the working tree, untracked files included."""
-    tracked = _git(root, "diff", "--name-only", "--no-renames", "--relative", "-z", commit, "--")
+    # `git diff` rewrites the index where only a file's time has changed, so it gets a copy.
+    with tempfile.TemporaryDirectory() as folder:
+        with suppress(OSError):
+            shutil.copy2(root / _text(root, "rev-parse", "--git-path", "index"), Path(folder, "index"))
+        env = os.environ | {"GIT_INDEX_FILE": str(Path(folder, "index"))}
+        tracked = _git(root, "diff", "--name-only", "--no-renames", "--relative", "-z", commit, "--", env=env)
     untracked = _git(root, "ls-files", "--others", "--exclude-standard", "-z")
     if tracked is None or untracked is None:
         raise UsageError(
@@ -136,10 +143,19 @@ def lend_history(repository: Path, copy: Path) -> None:
     """Make a copy of the working tree a repository of its own, for tests that ask git something."""
     clone = copy.with_name(f"{copy.name}.clone")
     if (
-        _git(copy.parent, "clone", "--shared", "--no-checkout", "--", str(repository), str(clone), apart=True)
+        _git(
+            copy.parent,
+            "clone",
+            "--shared",
+            "--no-checkout",
+            "--",
+            str(repository),
+            str(clone),
+            env=environment_apart(),
+        )
         is not None
     ):
         (clone / ".git").rename(copy / ".git")
         clone.rmdir()
         for args in (["remote", "remove", "origin"], ["read-tree", "HEAD"]):
-            _git(copy, *args, apart=True)
+            _git(copy, *args, env=environment_apart())

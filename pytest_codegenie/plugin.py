@@ -5,6 +5,7 @@ PYTEST_DONT_REWRITE
 
 from __future__ import annotations
 
+import argparse
 from collections.abc import Generator, Iterator
 from typing import TYPE_CHECKING
 
@@ -17,6 +18,10 @@ if TYPE_CHECKING:
 _MARKER = (
     "req(*ids, spec=None, waive=None, characterization=False): "
     "link this test to the requirements or planned cases that it verifies."
+)
+_PROBE = (
+    "probe(entry_point, category, caller=None, consequence=None, guard=None, dismissed=None): "
+    "this test pushes the running system; see `codegenie probes`."
 )
 _PEAK_MEMORY = 'peak_memory(limit): fail if the test\'s allocations rise by more than this, such as "1 MiB".'
 _OPTIONS = (
@@ -40,6 +45,8 @@ def pytest_addoption(parser: pytest.Parser) -> None:
         group.addoption(
             flag, action=action, default=None, help=text, **({"metavar": metavar} if metavar else {})
         )
+    # For the runs that our commands start: it overrules what `addopts` selects and writes.
+    group.addoption("--codegenie-job", help=argparse.SUPPRESS)
 
 
 def _is_traced(config: pytest.Config) -> bool:
@@ -61,6 +68,7 @@ def pytest_cmdline_main(config: pytest.Config) -> Generator[None, int, int]:
 def pytest_configure(config: pytest.Config) -> None:
     config.addinivalue_line("markers", _MARKER)
     config.addinivalue_line("markers", _PEAK_MEMORY)
+    config.addinivalue_line("markers", _PROBE)
     if _is_traced(config):
         from pytest_codegenie.garbage import garbage_collection_paused
         from pytest_codegenie.run.plain_imports import import_without_rewriting

@@ -5,6 +5,7 @@ from __future__ import annotations
 import argparse
 
 from pytest_codegenie.cli.commands import Commands, add_command, on_first_use, positive, seconds, words
+from pytest_codegenie.probe_terms import FLOORS
 
 
 def register(commands: Commands) -> None:
@@ -32,6 +33,25 @@ def register(commands: Commands) -> None:
     )
     red.add_argument("--base", required=True, type=words, metavar="REF", help="the commit before the change")
     _add_shared(red)
+
+    probes = add_command(
+        commands, "probes", "run the probes, and show what nobody has probed", on_first_use("probes.run")
+    )
+    probes.add_argument("--timeout", type=seconds, metavar="SECONDS", help="for one probe")
+    probes.add_argument("--budget", type=seconds, metavar="SECONDS", help="for all probes and replays")
+    probes.add_argument(
+        "--floor",
+        choices=tuple(FLOORS),
+        metavar="CONSEQUENCE",
+        help="the least worth promoting: user-visible (default), data or sensitive",
+    )
+    probes.add_argument(
+        "--select", action="append", type=words, metavar="GLOB", help="only these entry points; repeatable"
+    )
+    probes.add_argument("--plan", action="store_true", help="run nothing, and list every probe as not run")
+    probes.add_argument(
+        "--output", type=words, metavar="PATH", help="write findings.tsv in this folder, or as this .tsv file"
+    )
 
 
 def _add_shared(parser: argparse.ArgumentParser) -> None:

@@ -19,6 +19,8 @@ from pytest_codegenie.scratch import Finished, Scratch
 CHILD_PACKAGE = "_codegenie_child"
 # The watcher stops a test by a signal. Native code never sees that, so after this long we end the process.
 _GRACE_SECONDS = 2
+# For collection, and for what pytest does after the last test.
+_IDLE_SECONDS = 300
 
 
 @dataclass
@@ -55,9 +57,9 @@ class Log:
     #: From a file or folder to why it gave no tests, and those of them where that is an error.
     uncollected: dict[str, str] = field(default_factory=dict)
     broken: list[str] = field(default_factory=list)
-    #: The test that has started and not finished, and since when.
+    #: The test that has started and not finished, and when the last one started or ended.
     running: str | None = None
-    since: float = 0.0
+    since: float = field(default_factory=time.time)
     others: dict[str, Any] = field(default_factory=dict)
     _bytes_read: int = 0
 
@@ -72,7 +74,8 @@ class Log:
             if "started" in record:
                 self.running, self.since = record["started"], record["at"]
             elif "test" in record:
-                self.running, self.observations[record["test"]] = None, Observation(**record)
+                self.running, self.since = None, time.time()
+                self.observations[record["test"]] = Observation(**record)
             elif "collected" in record:
                 self.collected = record["collected"]
             elif "uncollected" in record:
@@ -161,10 +164,10 @@ class Observer:
 
         def keep_going() -> bool:
             on_progress(len(log.read_on(file).observations))
-            is_stuck = (
-                plan["limit"] and log.running and time.time() > log.since + plan["limit"] + _GRACE_SECONDS
+            allowed = plan["limit"] and (
+                plan["limit"] + _GRACE_SECONDS if log.running else max(plan["limit"], _IDLE_SECONDS)
             )
-            return not is_stuck
+            return not allowed or time.time() < log.since + allowed
 
         command = [sys.executable, "-m", "pytest", "-p", f"{CHILD_PACKAGE}.watch", "-p", "no:randomly"]
         run = self.scratch.run(

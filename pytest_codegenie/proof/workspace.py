@@ -41,14 +41,11 @@ class Workspace:
 
     def collect(self) -> Trace:
         """The requirements, and the tests that link them. No test runs."""
-        env = self._observer(Layout([])).environment()
-        return collect_trace(self.scratch, self.root, env)
+        return collect_trace(self.scratch, self.root, self.observer().environment())
 
-    def observer(self, trace: Trace) -> Observer:
-        files = {test.nodeid.partition("::")[0] for test in trace.tests}
-        return self._observer(Layout(files, self.project.config.source))
-
-    def _observer(self, layout: Layout) -> Observer:
+    def observer(self, trace: Trace | None = None) -> Observer:
+        files = {test.nodeid.partition("::")[0] for test in trace.tests} if trace else set()
+        layout = Layout(files, self.project.config.source)
         return Observer(self.scratch, self.root, self.top, layout, self._import_paths, self.env)
 
     def _copy(self, source: Path, target: Path) -> None:

@@ -51,11 +51,12 @@ def render(trace: Trace) -> str:
             run,
             "\n".join(proof_of(r, trace)),
         )
-        writer.writerow(map(_cell, cells))
+        writer.writerow(map(as_text, cells))
     return buffer.getvalue()
 
 
-def _cell(value: str) -> str:
+def as_text(value: str) -> str:
+    """A cell that no spreadsheet takes for a formula."""
     value = printable(value)
     value = f"'{value}" if value.lstrip().startswith(_STARTS_A_FORMULA) else value
     return value if len(value) <= _EXCEL_CELL_LIMIT else value[: _EXCEL_CELL_LIMIT - 1] + "…"

@@ -7,10 +7,12 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from pytest_codegenie.findings import Finding, counted
 from pytest_codegenie.reports.common import by_spec, headline, other_verdicts, printable
+from pytest_codegenie.reports.probe_grid import as_table, coverage
 from pytest_codegenie.reports.proof import proof_of, proof_totals
 from pytest_codegenie.specs.model import GENERATED_MARK
 from pytest_codegenie.trace.linking import by_function
 from pytest_codegenie.trace.model import Trace, TracedRequirement, summarise
+from pytest_codegenie.trace.probe_grid import Cell, grid_of
 
 # An underscore within a word is no emphasis, and test names read better without backslashes.
 _SYNTAX = re.compile(r"[\\`*\[\]|~$]|(?<![^\W_])_|_(?![^\W_])|^[#+=:-]|(?<=^\d)\.(?= )|(?<=^\d\d)\.(?= )")
@@ -42,7 +44,17 @@ def render(trace: Trace) -> Iterator[str]:
         if spec.non_coverage:
             yield f"\n## Not covered by {text(spec.path)}\n\n"
             yield from (f"- {text(item)}\n" for item in spec.non_coverage)
+    if cells := grid_of(trace):
+        columns, rows = as_table(cells)
+        yield f"\n## Probes\n\n{coverage(cells)}.\n"
+        yield from table(
+            ["Entry point", *columns], ([text(name), *map(_cell, row)] for name, row in rows.items())
+        )
     yield from findings(trace.findings, "## Findings")
+
+
+def _cell(cell: Cell | None) -> str:
+    return "" if cell is None else cell.status if cell.status == "passed" else f"**{cell.status}**"
 
 
 def overview(trace: Trace) -> Iterator[str]:

@@ -12,6 +12,7 @@ import pytest
 from pytest_codegenie.findings import Finding, Source, natural_key
 from pytest_codegenie.garbage import garbage_collection_paused
 from pytest_codegenie.markers.claims import Reading, combine, read_mark
+from pytest_codegenie.markers.probes import read_probe
 from pytest_codegenie.run import causes, lost
 from pytest_codegenie.run.checks import Checks
 from pytest_codegenie.run.inventory import Inventory
@@ -112,6 +113,8 @@ class Collector:
             if not self._is_ours(item):
                 continue
             test, problems = self._describe(item)
+            if "probe" in item.keywords:
+                self._note_probes(item, test)
             names = {mark.name for mark in item.iter_markers()} if self._suite.excludes_by_marker else ()
             if self._suite.excludes_test(test.nodeid, names):
                 inventory.excluded.append(test.nodeid)
@@ -144,6 +147,14 @@ class Collector:
         if item in self._mark_counts and self._mark_counts[item] != _mark_count(item):
             self._above.clear()
             self.remarked.append(self._describe(item)[0])
+
+    def _note_probes(self, item: pytest.Item, test: SuiteTest) -> None:
+        for mark in item.iter_markers("probe"):
+            probe = read_probe(test.nodeid, test.source, mark.args, mark.kwargs)
+            if isinstance(probe, str):
+                self.inventory.findings.append(Finding.of("bad-probe", probe, test.source))
+            else:
+                self.inventory.probes.append(probe)
 
     def _add_junit_property(self, items: list[pytest.Item], catalog: Catalog) -> None:
         """One property, joined by commas: the tools that read it break on a repeated name."""

@@ -26,6 +26,7 @@ def gather(
     """`stopped` says why the run ended early, if it did."""
     results = Results(list(inventory.tests.values()), findings=inventory.findings)
     results.whole_files = inventory.whole_files
+    results.probes = inventory.probes
     results.only_collected = causes.why_no_test_ran(config) is not None
     results.interruptions += [stopped] if stopped else []
     results.interruptions += sorted(

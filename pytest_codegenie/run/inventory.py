@@ -8,6 +8,7 @@ from typing import Any
 
 from pytest_codegenie.findings import Finding, Source
 from pytest_codegenie.markers.claims import Claim
+from pytest_codegenie.markers.probes import Probe
 from pytest_codegenie.trace.results import SuiteTest
 
 
@@ -27,10 +28,12 @@ class Inventory:
     unseen_by_hooks: list[str] = field(default_factory=list)
     with_unused_markers: list[str] = field(default_factory=list)
     findings: list[Finding] = field(default_factory=list)
+    probes: list[Probe] = field(default_factory=list)
 
     def dumps(self) -> str:
         tests = [dump_test(test) for test in self.tests.values()]
-        return json.dumps(vars(self) | {"tests": tests, "findings": list(map(astuple, self.findings))})
+        records = {"findings": list(map(astuple, self.findings)), "probes": list(map(astuple, self.probes))}
+        return json.dumps(vars(self) | {"tests": tests} | records)
 
     @classmethod
     def loads(cls, text: str) -> Inventory:
@@ -40,7 +43,8 @@ class Inventory:
             Finding.of(code, message, Source(*source), *subjects)
             for code, _, message, source, subjects in data.pop("findings")
         ]
-        return cls(tests={test.nodeid: test for test in tests}, findings=findings, **data)
+        probes = [Probe(nodeid, Source(*source), *rest) for nodeid, source, *rest in data.pop("probes")]
+        return cls(probes=probes, tests={test.nodeid: test for test in tests}, findings=findings, **data)
 
     def absorb(self, other: Inventory) -> None:
         """Add another worker's. They agree, unless the tests differ from one process to the next."""
@@ -54,6 +58,7 @@ class Inventory:
         self.unseen_by_hooks += other.unseen_by_hooks
         self.with_unused_markers += other.with_unused_markers
         self.findings += other.findings
+        self.probes += other.probes
 
 
 def dump_test(test: SuiteTest) -> list[Any]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import os
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
@@ -10,7 +11,7 @@ from pathlib import Path
 import pytest
 
 from pytest_codegenie import extensions
-from pytest_codegenie.config import TRACE_TO, Project, find_project
+from pytest_codegenie.config import Project, find_project
 from pytest_codegenie.errors import UsageError
 from pytest_codegenie.files import absolute
 from pytest_codegenie.gate_options import choose_gates
@@ -51,8 +52,11 @@ class Settings:
             label=option.req_label,
             show_matrix=bool(option.req_matrix) or not option.req_report,
         )
-        if file := os.environ.get(TRACE_TO):
-            return replace(settings, select=(), changed=None, reports=(f"json:{file}",))
+        if option.codegenie_job:
+            job = json.loads(option.codegenie_job)
+            return replace(
+                settings, select=tuple(job["select"]), changed=None, reports=(f"json:{job['trace']}",)
+            )
         return settings
 
     def gates(self, config: pytest.Config, targets: Iterable[Target] = ()) -> Gates:

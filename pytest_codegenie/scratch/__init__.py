@@ -85,7 +85,9 @@ class Scratch:
                 tether.stop_group(process.pid)
                 process.wait()
                 self._toggle(process.pid)
-            return Finished(list(command), status, _tail(out), _tail(err))
+            # Evidence is shared, and the interpreter's path says nothing elsewhere.
+            shown = ["python" if word == sys.executable else word for word in command]
+            return Finished(shown, status, _tail(out), _tail(err))
 
     def _toggle(self, group: int) -> None:
         if self._tether.stdin:

@@ -80,10 +80,20 @@ def build_trace(
         catalog_size=len(catalog.requirements),
         interruptions=results.interruptions,
         only_collected=results.only_collected,
+        entry_points={name: list(shapes) for name, shapes in config.probes.entry_points.items()},
         # A narrowed trace leaves tests out, so it vouches for no file.
         whole_files=[] if selection else sorted(results.whole_files, key=natural_key),
     )
-    trace = Trace(run, summarise([]), catalog.specs, requirements, cases, tests, findings)
+    trace = Trace(
+        run,
+        summarise([]),
+        catalog.specs,
+        requirements,
+        cases,
+        tests,
+        findings,
+        probes=sorted(set(results.probes)),
+    )
     if proof and proof.red:
         red = {result.nodeid: result for result in proof.red}
         trace.red = [red[test.nodeid] for test in tests if test.nodeid in red]

@@ -56,6 +56,7 @@ def merge(named: Mapping[str, Trace], expected: Iterable[str] = ()) -> Trace:
     merged.red = sorted(
         {result.nodeid: result for result in red}.values(), key=lambda r: natural_key(r.nodeid)
     )
+    merged.probes = sorted({probe for trace in traces for probe in trace.probes})
     conclude(merged)
     return merged
 

@@ -9,6 +9,7 @@ from typing import Literal, get_args
 
 from pytest_codegenie.findings import Finding, Source
 from pytest_codegenie.markers.claims import Claim
+from pytest_codegenie.markers.probes import Probe
 from pytest_codegenie.specs.model import Case, Requirement, SpecInfo
 from pytest_codegenie.trace.proof import Mutation, RedResult, Waiver, percent
 from pytest_codegenie.trace.results import Attempt, Outcome
@@ -107,6 +108,8 @@ class Run:
     lost_runs: list[str] = field(default_factory=list)
     #: An option such as `--collect-only` kept every test from running.
     only_collected: bool = False
+    #: The configured ones, with their shapes.
+    entry_points: dict[str, list[str]] = field(default_factory=dict)
 
 
 @dataclass
@@ -127,6 +130,7 @@ class Trace:
     tests: list[TracedTest]
     findings: list[Finding]
     red: list[RedResult] = field(default_factory=list)
+    probes: list[Probe] = field(default_factory=list)
 
     @property
     def is_narrowed(self) -> bool:

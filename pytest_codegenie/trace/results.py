@@ -7,6 +7,7 @@ from typing import Literal
 
 from pytest_codegenie.findings import Finding, Source
 from pytest_codegenie.markers.claims import Claim
+from pytest_codegenie.markers.probes import Probe
 
 Outcome = Literal["passed", "failed", "skipped", "partly-skipped", "xfailed", "xpassed", "flaky", "not-run"]
 AttemptOutcome = Literal[
@@ -75,6 +76,7 @@ class Results:
     interruptions: list[str] = field(default_factory=list)
     whole_files: list[str] = field(default_factory=list)
     only_collected: bool = False
+    probes: list[Probe] = field(default_factory=list)
 
 
 def outcome_of(attempts: list[Attempt]) -> tuple[Outcome, str]:

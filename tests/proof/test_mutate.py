@@ -108,6 +108,7 @@ def test_strength_and_survivors(first_run, mutated):
     assert f"({real['assertion_kills']} of {real['assertion_kills'] + 2})" in text
 
 
+@pytest.mark.probe("mutate", "stale-state", caller="a user", consequence="data")
 @pytest.mark.req("REQ-MUTATE-01", "REQ-MUTATE-10")
 def test_weakening_a_test_changes_the_answer(mutated):
     assert mutate(mutated).data["mutants_run"] == 0
@@ -305,6 +306,10 @@ HARD_TESTS = """
     def test_checks_decorated(): assert hard.decorated() == 5
     @req("MIXED-1")
     def test_smoke(): hard.guarded(4)
+    @req("CLASS-1")
+    def test_subclass():
+        class Mine(list): pass
+        assert type(Mine(hard.guarded(4))) is Mine
     @req("FEW-1")
     def test_few(): hard.tiny()
     @req("DECORATED-1")
@@ -347,7 +352,9 @@ HARD_TESTS = """
 
 @pytest.mark.req("REQ-MUTATE-02", "REQ-MUTATE-03", "REQ-MUTATE-06")
 def test_hard_cases(project):
-    kinds = "LOOP GUARD FEW DECORATED CHILD RAISES BROKEN SKIP ASIDE ORDER WARM CACHE FIXTURE MIXED NONE"
+    kinds = (
+        "LOOP GUARD FEW DECORATED CHILD RAISES BROKEN SKIP ASIDE ORDER WARM CACHE FIXTURE MIXED CLASS NONE"
+    )
     project.spec(*(f"{kind}-1" for kind in kinds.split()))
     project.write("hard.py", HARD)
     project.tests(HARD_TESTS)
@@ -370,6 +377,7 @@ def test_hard_cases(project):
         "SKIP-1": "skipped: later",
         "ASIDE-1": "set aside",
         "MIXED-1": "test_checks_decorated checks only code that gave no mutant",
+        "CLASS-1": "a class of its own",
         "NONE-1": "no test links it",
     }.items():
         assert says in run.rows[key]["reason"]

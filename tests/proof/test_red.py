@@ -1,4 +1,5 @@
 import json
+import os
 import shutil
 
 import jsonschema
@@ -82,6 +83,7 @@ def test_proven(fixed, committed):
     """
     add_tests(fixed, PROVEN + more.removeprefix("\n"))
     fixed.commit() if committed else fixed.git("add", "calc.py")
+    os.utime(fixed.root / "pytest.ini", (1, 1))
     before = fixed.snapshot()
     run = red(fixed, base="HEAD~1" if committed else "main")
     names = ["test_empty", "test_raises", "test_stub", "test_sum"]

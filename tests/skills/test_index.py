@@ -188,6 +188,7 @@ def test_never_raises(skill_tiers):
     assert (output.confidence, output.raw_artifacts) == ("low", [])
 
 
+@pytest.mark.probe("skills index", "extreme-size", caller="a user", consequence="data")
 @pytest.mark.req("AC-INDEX-6", "AC-LOAD-5")
 def test_a_100_mb_body(skill_tiers):
     path = skill_tiers.add_sparse_skill("large")

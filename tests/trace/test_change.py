@@ -41,6 +41,7 @@ def locked(project):
     return project
 
 
+@pytest.mark.probe("lock", "stale-state", caller="a user", consequence="data")
 @pytest.mark.req("REQ-CHANGE-01", "REQ-CHANGE-04")
 def test_rewording_is_suspect_until_locked_again(locked):
     before = (locked.root / "codegenie.lock").read_text()

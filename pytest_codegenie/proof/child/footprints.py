@@ -78,7 +78,10 @@ class FootprintWatcher(Watcher):
         if (name := project_name(code.co_filename)) is None:
             return None
         if not code.co_flags & inspect.CO_OPTIMIZED:
-            return self._while_importing(frame) if code.co_name == "<module>" else None
+            if code.co_name == "<module>":
+                return self._while_importing(frame)
+            self._now.signs |= set() if _is_production(name) else {"own-class"}
+            return None
         lines = self._now.lines[name]
         lines.add(code.co_firstlineno)
 

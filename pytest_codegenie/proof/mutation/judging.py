@@ -79,6 +79,8 @@ def _doubts(tests: Mapping[str, Reach], mutation: Mutation, has_mutants: bool) -
             yield f"{test} expects an exception or a warning, which few mutants take away"
         if "narrowed" in reach.signs:
             yield f"{test} also runs code that --source left out"
+        if reach.may_check and "own-class" in reach.signs:
+            yield f"{test} checks a class of its own, and no mutant changes which class the code uses"
         if reach.may_check and not reach.has_mutants:
             yield f"{test} checks only code that gave no mutant, such as decorated code or constants"
     if mutation.survivors < ENOUGH_SURVIVORS:

@@ -3,20 +3,21 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from functools import cached_property
 from typing import Literal
 
 from pytest_codegenie import git
 from pytest_codegenie.config import Project
 from pytest_codegenie.errors import CodegenieError
 from pytest_codegenie.findings import counted, first_few, natural_key
-from pytest_codegenie.proof.observing import Observation
+from pytest_codegenie.proof.observing import Observation, Observer
 from pytest_codegenie.proof.red.judging import judge
 from pytest_codegenie.proof.red.new_tests import NewTests, new_tests
 from pytest_codegenie.proof.red.sides import Sides
 from pytest_codegenie.proof.red.store import Check, Step, fingerprint_of
 from pytest_codegenie.proof.workspace import Workspace
 from pytest_codegenie.scratch import Scratch
-from pytest_codegenie.trace.model import TracedTest
+from pytest_codegenie.trace.model import Trace, TracedTest
 from pytest_codegenie.trace.proof import RedResult
 from pytest_codegenie.trace.selection import with_children
 
@@ -38,12 +39,18 @@ class Bench:
         repository = git.top_folder(project.root)
         self.workspace = Workspace(project, repository, scratch)
         git.lend_history(repository, self.workspace.top)
-        progress("Collecting the tests")
         # Python takes a file for unchanged if its size and second are, as they can be across a revert.
         self.workspace.env["PYTHONDONTWRITEBYTECODE"] = "1"
-        self.trace = self.workspace.collect()
-        self.observer = self.workspace.observer(self.trace)
-        self.sides = Sides(self.workspace, repository, commit, self.observer.layout)
+        self.sides = Sides(self.workspace, repository, commit, lambda: self.observer.layout)
+
+    @cached_property
+    def trace(self) -> Trace:
+        self._progress("Collecting the tests")
+        return self.workspace.collect()
+
+    @cached_property
+    def observer(self) -> Observer:
+        return self.workspace.observer(self.trace)
 
     def new_tests(self, globs: Sequence[str]) -> NewTests:
         """Of those that link these requirements, or any."""
@@ -73,7 +80,7 @@ class Bench:
         self.sides.restore()
         for run in observed.runs:
             output = run.output.replace(str(self.workspace.root), ".")[-_MOST_OUTPUT:]
-            self.steps.append(Step(step, ["python", *run.command[1:]], run.exit_status, output))
+            self.steps.append(Step(step, run.command, run.exit_status, output))
         for seen in observed.tests.values():
             seen.message = seen.message.replace(f"{self.workspace.root}/", "")
         return observed.tests

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import os
 import shutil
+from collections.abc import Callable
 from contextlib import suppress
+from functools import cached_property
 from pathlib import Path
 
 from pytest_codegenie import git
@@ -16,7 +18,11 @@ _LINK, _EXECUTABLE = "120000", "100755"
 
 
 class Sides:
-    def __init__(self, workspace: Workspace, repository: Path, commit: str, layout: Layout) -> None:
+    def __init__(
+        self, workspace: Workspace, repository: Path, commit: str, layout: Callable[[], Layout]
+    ) -> None:
+        """The layout is asked for only when needed, since it takes collecting today's tests."""
+        self._layout = layout
         self._workspace = workspace
         #: From the project's name for each changed file to the repository's.
         self._paths = {
@@ -25,12 +31,20 @@ class Sides:
         }
         self._modes = git.modes_at(repository, commit)
         self._then = git.contents_at(repository, commit, self._paths.values())
-        changed = [name for name, path in self._paths.items() if path in self._then or self._is_file(name)]
-        self.production = [name for name in changed if layout.is_production(name)]
-        self.test_side = [name for name in changed if not layout.is_production(name)]
+        self.changed = [
+            name for name, path in self._paths.items() if path in self._then or self._is_file(name)
+        ]
         self._parked = workspace.scratch.folder / "parked"
         self._reverted: list[str] = []
-        self._now = {name: workspace.root / name for name in changed}
+        self._now = {name: workspace.root / name for name in self.changed}
+
+    @cached_property
+    def production(self) -> list[str]:
+        return [name for name in self.changed if self._layout().is_production(name)]
+
+    @cached_property
+    def test_side(self) -> list[str]:
+        return [name for name in self.changed if not self._layout().is_production(name)]
 
     def at_base(self, name: str) -> bytes | None:
         """The content at the commit of a file that has changed since."""

@@ -14,8 +14,10 @@ from markupsafe import Markup
 from pytest_codegenie import __version__
 from pytest_codegenie.findings import Source
 from pytest_codegenie.reports.common import browse_template, by_spec, printable
+from pytest_codegenie.reports.probe_grid import as_table, coverage
 from pytest_codegenie.reports.proof import proof_of, proof_totals, strength
 from pytest_codegenie.trace.model import NOT_COUNTED, VERDICTS, Trace, summarise
+from pytest_codegenie.trace.probe_grid import grid_of
 
 # Beside colour, so that a verdict also reads in print and without colour vision.
 _SYMBOLS = {
@@ -37,7 +39,7 @@ def render(trace: Trace) -> str:
         files(__name__).joinpath(name).read_text(encoding="utf-8")
         for name in ("page.js", "page.css", "page.html")
     )
-    grouped = by_spec(trace)
+    grouped, cells = by_spec(trace), grid_of(trace)
     environment = Environment(
         autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
     )
@@ -52,6 +54,7 @@ def render(trace: Trace) -> str:
         described=[spec for spec in trace.specs if spec.control or spec.non_coverage],
         errors=sum(finding.severity == "error" for finding in trace.findings),
         proof_totals=[total.replace("`", "") for total in proof_totals(trace)],
+        probes=cells and (coverage(cells), *as_table(cells)),
         style=Markup(style),
         script=Markup(script),
         script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),

@@ -236,6 +236,7 @@ const VIEWS = new Map([
   ["grid", showGrid],
   ["tests", showTests],
   ["findings", () => findingList.show(data.findings, (count) => plural(count, "finding"))],
+  ["probes", () => {}],
   ["scope", () => {}],
 ]);
 const drawn = new Set();
@@ -286,7 +287,7 @@ addEventListener("hashchange", followAddress);
 addEventListener("beforeprint", () => {
   for (const details of document.querySelectorAll("header details")) details.open = true;
   const view = currentView();
-  const printed = view === "requirements" ? [view, "findings", "scope"] : [view];
+  const printed = view === "requirements" ? [view, "findings", "probes", "scope"] : [view];
   for (const name of printed) {
     draw(name);
     byId(`view-${name}`).hidden = false;

@@ -113,6 +113,7 @@ def test_each_required_field(skills, registry, field, value, problem):
     assert (message.startswith("more/skill.yaml:"), f": {field} {problem}" in message) == (True, True)
 
 
+@pytest.mark.probe("skills providers", "malformed-input", caller="a user", consequence="data")
 @pytest.mark.req("TEST-SKILLPROV-12")
 @pytest.mark.parametrize(
     "content", ["a: [", "- a", "", "a: !!python/name:os.sep", "#" * 1_100_000], ids=range(5)
@@ -211,6 +212,7 @@ def test_collection_without_manifests(skills, source):
     assert "secret is a link or submodule" in skills.warnings
 
 
+@pytest.mark.probe("skills providers", "stale-state", caller="a user", consequence="data")
 @pytest.mark.req("TEST-SKILLPROV-21")
 def test_a_cached_file_is_checked_against_its_hash(skills, source):
     skills.data("cache", "refresh")
@@ -273,6 +275,7 @@ def start_stalled_refresh(registry):
     return process
 
 
+@pytest.mark.probe("skills providers", "interrupted-sequence", caller="a user", consequence="data")
 @pytest.mark.req("TEST-SKILLPROV-24")
 def test_killed_refresh(skills, github, catalog_file):
     skills.data("cache", "refresh")
@@ -287,6 +290,7 @@ def test_killed_refresh(skills, github, catalog_file):
     assert skills.data("cache", "refresh")["skill_count"] == 3
 
 
+@pytest.mark.probe("skills providers", "concurrent-actors", caller="a user", consequence="data")
 @pytest.mark.req("TEST-SKILLPROV-25")
 def test_two_refreshes_at_once(skills, github):
     first = start_stalled_refresh(github)

@@ -195,6 +195,7 @@ def test_search(skills, source):
     )
 
 
+@pytest.mark.probe("skills providers", "repeat-replay", caller="a user", consequence="data")
 @pytest.mark.req("REQ-SKILLPROV-05")
 @pytest.mark.req("TEST-SKILLPROV-05")
 def test_fetch_downloads_then_reuses(skills, source):

@@ -66,6 +66,7 @@ FAULTS = {
 }
 
 
+@pytest.mark.probe("skills providers", "dependency-failure", caller="a user", consequence="data")
 @pytest.mark.req("TEST-SKILLPROV-13")
 @pytest.mark.parametrize("fault", FAULTS)
 @pytest.mark.parametrize("step", ["/commits/", "/trees/", "/archive/", "/blobs/"])
@@ -92,6 +93,7 @@ def test_a_passing_fault_is_retried(skills, github, waits):
     assert (skills.data("cache", "refresh")["skill_count"], waits) == (7, [0.5, 1, 0.5])
 
 
+@pytest.mark.probe("skills providers", "dependency-slowness", caller="a user", consequence="data")
 @pytest.mark.req("TEST-SKILLPROV-13")
 def test_time_out_and_no_server(skills, registry, waits):
     with socket.socket() as unused:
@@ -136,6 +138,7 @@ def test_an_archive_that_ends_early_is_no_smaller_catalog(skills, github, keep):
     assert "archive is damaged" in skills.error("SKILL_FETCH_FAILED", "cache", "refresh")
 
 
+@pytest.mark.probe("skills providers", "extreme-size", caller="a user", consequence="data")
 @pytest.mark.req("TEST-SKILLPROV-13")
 @pytest.mark.parametrize(
     ("module", "limit", "says"),

@@ -1,0 +1,133 @@
+"""`codegenie probes`."""
+
+from __future__ import annotations
+
+import argparse
+from dataclasses import astuple, fields, replace
+from functools import partial
+from pathlib import Path
+
+from pytest_codegenie.cli.commands import current_project
+from pytest_codegenie.cli.output import Answer, show_progress
+from pytest_codegenie.errors import CheckFailedError, UsageError
+from pytest_codegenie.files import why_unwritable
+from pytest_codegenie.findings import counted, first_few
+from pytest_codegenie.proof.probes.probing import Report, Row, probe
+from pytest_codegenie.reports.csv_matrix import as_text
+from pytest_codegenie.reports.probe_grid import coverage
+from pytest_codegenie.reports.terminal import Terminal
+from pytest_codegenie.reports.text_table import table
+from pytest_codegenie.stored import write_file
+
+_COLOURS = {"passed": "green", "failed": "red", "promoted": "red", "escalated": "red"}
+
+
+def run(options: argparse.Namespace) -> Answer:
+    project = current_project()
+    given = {key: value for key in ("timeout", "budget", "floor") if (value := getattr(options, key))}
+    settings = replace(project.config.probes, **given)
+    output = _output_file(options.output) if options.output else None
+    report = probe(project, settings, options.select or (), options.plan, show_progress)
+    scope = {
+        "entry_points": list(dict.fromkeys(cell.entry_point for cell in report.grid)),
+        "plan": options.plan,
+    }
+    limits = {"timeout": settings.timeout, "budget": settings.budget, "floor": settings.floor}
+    data = {
+        "probes": report.rows,
+        "grid": report.grid,
+        "scope": scope | {"select": options.select or []},
+        "limits": limits,
+    }
+    statement = [
+        f"Scope: {counted(len(report.rows), 'probe')} of {counted(len(scope['entry_points']), 'entry point')}"
+        + (f" that match {', '.join(options.select)}" if options.select else "")
+        + (", planned only" if options.plan else ""),
+        (
+            f"Limits: timeout {_seconds(settings.timeout)}, budget {_seconds(settings.budget)}, "
+            f"floor {settings.floor}"
+        ),
+    ]
+    answer = Answer(data, partial(_text, report, statement, options.plan))
+    if output:
+        write_file(output, _tsv(report.rows))
+        answer.data["output"] = str(output)
+    shortfalls = {
+        "PROBE_FINDING": (
+            "Promoted or escalated",
+            [r.nodeid for r in report.rows if r.disposition in ("promoted", "escalated")],
+        ),
+        "PROBE_NOT_RUN": (
+            "Not run",
+            [r.nodeid for r in report.rows if r.status == "not-run" and not options.plan],
+        ),
+        "PROBE_NOT_REPLAYED": (
+            "Failed, and not replayed",
+            [r.nodeid for r in report.rows if r.disposition and r.reproduced is None],
+        ),
+        "COLLECTION_FAILED": ("Probes may be missing", report.unseen),
+    }
+    answer.errors += [
+        CheckFailedError(code, f"{says}: {first_few(names)}.")
+        for code, (says, names) in shortfalls.items()
+        if names
+    ]
+    if not report.rows:
+        answer.warnings.append('No test is marked with probe("ENTRY POINT", "CATEGORY").')
+    return answer
+
+
+def _output_file(written: str) -> Path:
+    path = Path(written)
+    file = path if path.suffix == ".tsv" and not path.is_dir() else path / "findings.tsv"
+    if reason := why_unwritable(file):
+        raise UsageError(f"Cannot write {file}: {reason}.", "Give a folder, or a file that ends in .tsv.")
+    return file
+
+
+def _tsv(rows: list[Row]) -> bytes:
+    def cell(value: object) -> str:
+        text = as_text("" if value is None else str(value).lower() if isinstance(value, bool) else str(value))
+        # A spreadsheet would take a leading quote for the start of a quoted cell.
+        return (f"'{text}" if text.startswith('"') else text).replace("\n", " ")
+
+    lines = [[field.name for field in fields(Row)], *(map(cell, astuple(row)) for row in rows)]
+    return "".join("\t".join(line) + "\n" for line in lines).encode(errors="backslashreplace")
+
+
+def _seconds(limit: float | None) -> str:
+    return f"{limit:g} s" if limit else "none"
+
+
+def _text(report: Report, statement: list[str], is_plan: bool, terminal: Terminal) -> list[str]:
+    lines = [line for sentence in statement for line in terminal.say(sentence)]
+    rows = [
+        [
+            ""
+            if position and report.grid[position - 1].entry_point == cell.entry_point
+            else cell.entry_point,
+            cell.category + ("" if cell.applies else " (fits no shape)"),
+            cell.status,
+            str(len(cell.probes) or ""),
+        ]
+        for position, cell in enumerate(report.grid)
+    ]
+
+    def style(column: int, line: str) -> str:
+        return terminal.paint(line, _COLOURS.get(line, "yellow")) if column == 2 else line
+
+    lines += (
+        ["", *table(["Entry point", "Category", "Status", "Probes"], rows, terminal.width, style)]
+        if rows
+        else []
+    )
+    for row in (row for row in report.rows if row.status != "passed" or terminal.verbose):
+        label = row.disposition or row.status
+        first, *rest = terminal.say(f"{label} {row.nodeid}")
+        lines += [] if is_plan and row is not report.rows[0] else [""]
+        lines += [first.replace(label, terminal.paint(label, _COLOURS.get(label, "yellow")), 1), *rest]
+        details = [row.observation and f"{row.evidence_id}: {row.observation}", not is_plan and row.reason]
+        lines += [line for detail in details if detail for line in terminal.say(f"  {detail}")]
+    labels = [row.disposition or row.status for row in report.rows]
+    totals = ", ".join(f"{labels.count(label)} {label}" for label in dict.fromkeys(labels)) or "No probes"
+    return [*lines, "", *terminal.say(f"{totals}. {coverage(report.grid)}.")]

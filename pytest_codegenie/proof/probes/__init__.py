@@ -1,0 +1,1 @@
+"""How the running system was pushed, and what became of each failure."""

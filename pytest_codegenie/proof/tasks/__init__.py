@@ -1,0 +1,1 @@
+"""One change, delivered through gates that gather their own evidence."""
