@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     )
     from pytest_codegenie.kit.conformance import SkillsIndexerConformance
     from pytest_codegenie.kit.file_opens import assert_no_file_opens
+    from pytest_codegenie.kit.guidance import GuidanceTree, HarnessCall
     from pytest_codegenie.kit.interdicts import FILE_READS, assert_source_forbids
     from pytest_codegenie.kit.memory import assert_peak_memory
     from pytest_codegenie.kit.registry import SkillRegistry
@@ -29,6 +30,8 @@ if TYPE_CHECKING:
 # Without the strategies, so that `import *` works where Hypothesis is not installed.
 __all__ = [
     "FILE_READS",
+    "GuidanceTree",
+    "HarnessCall",
     "SkillFile",
     "SkillRegistry",
     "SkillTiers",
@@ -45,6 +48,7 @@ _KIT = {
     "assertions": ("assert_anchors_match", "assert_deterministic", "assert_matches_schema"),
     "conformance": ("SkillsIndexerConformance",),
     "file_opens": ("assert_no_file_opens",),
+    "guidance": ("GuidanceTree", "HarnessCall"),
     "interdicts": ("FILE_READS", "assert_source_forbids"),
     "memory": ("assert_peak_memory",),
     "registry": ("SkillRegistry",),

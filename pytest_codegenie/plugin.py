@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 import pytest
 
 if TYPE_CHECKING:
+    from pytest_codegenie.kit.guidance import GuidanceTree
     from pytest_codegenie.kit.registry import SkillRegistry
     from pytest_codegenie.kit.tiers import SkillTiers
 
@@ -131,3 +132,11 @@ def skill_registry(
     registry = SkillRegistry(tmp_path_factory.mktemp("skill_registry"))
     yield registry
     registry.close()
+
+
+@pytest.fixture
+def guidance_tree(tmp_path_factory: pytest.TempPathFactory) -> GuidanceTree:
+    """An empty tree for guidance files, which measures what an agent harness loads of them."""
+    from pytest_codegenie.kit.guidance import GuidanceTree
+
+    return GuidanceTree(tmp_path_factory.mktemp("guidance_tree"), tmp_path_factory.mktemp("guidance_work"))

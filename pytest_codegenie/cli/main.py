@@ -9,7 +9,15 @@ from collections.abc import Sequence
 from typing import NoReturn
 
 from pytest_codegenie import __version__
-from pytest_codegenie.cli import init, proof_arguments, skills, specs, task_arguments, trace_arguments
+from pytest_codegenie.cli import (
+    init,
+    proof_arguments,
+    reach_arguments,
+    skills,
+    specs,
+    task_arguments,
+    trace_arguments,
+)
 from pytest_codegenie.cli.output import Answer, print_json, print_text, show_progress
 from pytest_codegenie.errors import CodegenieError, UsageError
 
@@ -25,7 +33,7 @@ def build_parser() -> argparse.ArgumentParser:
     )
     parser.add_argument("--version", action="version", version=f"pytest-codegenie {__version__}")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for module in (init, specs, trace_arguments, proof_arguments, task_arguments, skills):
+    for module in (init, specs, trace_arguments, proof_arguments, task_arguments, skills, reach_arguments):
         module.register(commands)
     return parser
 

@@ -10,6 +10,7 @@ import time
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import IO, Self
 
@@ -29,6 +30,8 @@ class Finished:
     output: str
     #: Standard error, where it was asked for apart.
     errors: str = ""
+    #: The output is only the end of a longer one.
+    is_cut: bool = False
 
 
 class Scratch:
@@ -36,8 +39,14 @@ class Scratch:
         try:
             self.folder = Path(tempfile.mkdtemp(prefix="codegenie-", dir=inside)).resolve()
         except OSError as error:
-            message = f"Cannot make a scratch folder in {inside or tempfile.gettempdir()}: {error.strerror}."
-            raise CodegenieError("SCRATCH_FAILED", message, "Name a folder with room in it.") from error
+            message = (
+                f"The work folder {inside or tempfile.gettempdir()} cannot be written: {error.strerror}."
+            )
+            raise CodegenieError(
+                "SCRATCH_FAILED",
+                message,
+                "Name another with --work-dir." if inside else "Set TMPDIR to another.",
+            ) from error
         self._tether = subprocess.Popen(
             [sys.executable, "-I", "-S", tether.__file__, str(self.folder)],
             stdin=subprocess.PIPE,
@@ -60,17 +69,21 @@ class Scratch:
         *,
         timeout: float | None = None,
         keep_going: Callable[[], bool] = lambda: True,
+        given: str = "",
         errors_apart: bool = False,
     ) -> Finished:
         """`keep_going` is asked a few times a second. Raises OSError if the command cannot start."""
         deadline = time.monotonic() + (float("inf") if timeout is None else timeout)
         # Files and not pipes, which a grandchild could hold open for ever.
-        with tempfile.TemporaryFile(dir=self.folder) as out, tempfile.TemporaryFile(dir=self.folder) as err:
+        new_file = partial(tempfile.TemporaryFile, "w+b", dir=self.folder)
+        with new_file() as source, new_file() as out, new_file() as err:
+            source.write(given.encode(errors="surrogateescape"))
+            source.seek(0)
             process = subprocess.Popen(
                 command,
                 cwd=cwd,
                 env=environment_apart() | {"PWD": str(cwd)} | dict(env or {}),
-                stdin=subprocess.DEVNULL,
+                stdin=source,
                 stdout=out,
                 stderr=err if errors_apart else out,
                 start_new_session=True,
@@ -87,7 +100,7 @@ class Scratch:
                 self._toggle(process.pid)
             # Evidence is shared, and the interpreter's path says nothing elsewhere.
             shown = ["python" if word == sys.executable else word for word in command]
-            return Finished(shown, status, _tail(out), _tail(err))
+            return Finished(shown, status, _tail(out), _tail(err), out.tell() > _MOST_OUTPUT)
 
     def _toggle(self, group: int) -> None:
         if self._tether.stdin:

@@ -1,0 +1,1 @@
+"""Which guidance files an agent harness really loads, and what shadows them."""
