@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: matrix test lint reports benchmark
+.PHONY: matrix test lint reports proof benchmark
 
 ## The matrix of the sample project.
 matrix: $(VENV)/installed
@@ -23,6 +23,12 @@ lint: $(VENV)/installed
 ## This project's own matrix, in reports/.
 reports: $(VENV)/installed
 	$(BIN)/pytest -n auto --req-strict --req-report=md
+
+## Mutation evidence for the indexer and the verdicts, and the grid of our own probes, in reports/.
+proof: $(VENV)/installed
+	COLUMNS=120 $(BIN)/codegenie mutate -v --select 'AC-INDEX-[1-7]' --select REQ-VERDICT-10 \
+	  --source pytest_codegenie/skills/index.py --source pytest_codegenie/trace/verdicts.py > reports/mutation.txt
+	COLUMNS=120 $(BIN)/codegenie probes > reports/probes.txt
 
 benchmark: $(VENV)/installed
 	$(BIN)/python -m benchmarks $(ARGS)

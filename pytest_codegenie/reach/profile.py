@@ -69,6 +69,8 @@ def inner_path(written: str, what: str) -> str:
 
 
 def _profile(data: Any, file: Path) -> Profile:
+    if data is None:
+        raise UnreadableError("It is empty. A profile needs command and guidance.names.")
     if isinstance(data, dict):
         data = {key: value for key, value in data.items() if value is not None}
         with suppress(KeyError, AttributeError, ValueError):

@@ -75,8 +75,7 @@ class Scratch:
         """`keep_going` is asked a few times a second. Raises OSError if the command cannot start."""
         deadline = time.monotonic() + (float("inf") if timeout is None else timeout)
         # Files and not pipes, which a grandchild could hold open for ever.
-        new_file = partial(tempfile.TemporaryFile, "w+b", dir=self.folder)
-        with new_file() as source, new_file() as out, new_file() as err:
+        with self._new_file() as source, self._new_file() as out, self._new_file() as err:
             source.write(given.encode(errors="surrogateescape"))
             source.seek(0)
             process = subprocess.Popen(
@@ -101,6 +100,9 @@ class Scratch:
             # Evidence is shared, and the interpreter's path says nothing elsewhere.
             shown = ["python" if word == sys.executable else word for word in command]
             return Finished(shown, status, _tail(out), _tail(err), out.tell() > _MOST_OUTPUT)
+
+    def _new_file(self) -> IO[bytes]:
+        return tempfile.TemporaryFile(dir=self.folder)
 
     def _toggle(self, group: int) -> None:
         if self._tether.stdin:

@@ -363,7 +363,7 @@ def test_receipt(bench):
         ("command: [a]\nguidance: {names: [../a]}", ":2: The guidance name"),
         ("schema: codegenie.harness/2", "Upgrade"),
         ("command: [a", "not valid YAML"),
-        ("", "not of type 'object'"),
+        ("", "It is empty"),
     ],
 )
 def test_faulty_profiles(bench, text, says):

@@ -21,6 +21,7 @@ from pytest_codegenie import (
 from pytest_codegenie.skills import Skill, SkillsLoader, content_hash_bytes, index
 from pytest_codegenie.skills.index import (
     IndexedSkill,
+    RepoSnapshot,
     SkillsIndexProbe,
     SkillsIndexSlice,
     default_registry,
@@ -185,7 +186,16 @@ def test_never_raises(skill_tiers):
     (skill_tiers.context.output_dir / "skills-index.json").mkdir()
     output = probe(skill_tiers, **{"skills.user_path": 7})
     assert [json.loads(error)["reason"] for error in output.errors] == ["probe_failed", "artifact_unwritable"]
+    assert json.loads(output.errors[0])["message"] == "skills.user_path must be a path, not 7."
     assert (output.confidence, output.raw_artifacts) == ("low", [])
+
+
+@pytest.mark.req("AC-INDEX-4")
+def test_the_repositorys_own_setting(skill_tiers):
+    Sandbox(skill_tiers.root).write("elsewhere/x/SKILL.md", "---\nname: configured\n---")
+    repo = RepoSnapshot(skill_tiers.root, config={"skills.org_path": "elsewhere"})
+    output = asyncio.run(SkillsIndexProbe().run(repo, skill_tiers.context))
+    assert indexed(output.schema_slice) == ["configured"]
 
 
 @pytest.mark.probe("skills index", "extreme-size", caller="a user", consequence="data")

@@ -70,6 +70,8 @@ def _doubts(tests: Mapping[str, Reach], mutation: Mutation, has_mutants: bool) -
             yield f"{test} is set aside: {reach.set_aside}"
         if "child-process" in reach.signs:
             yield f"{test} starts a child process, whose code is not followed"
+        if "narrowed" in reach.signs:
+            yield f"{test} runs code that --source left out"
     if not any(reach.lines for reach in tests.values()):
         yield "too few mutants: its tests run no function of the production code"
     if not has_mutants:
@@ -77,8 +79,6 @@ def _doubts(tests: Mapping[str, Reach], mutation: Mutation, has_mutants: bool) -
     for test, reach in tests.items():
         if "expects-exception" in reach.signs:
             yield f"{test} expects an exception or a warning, which few mutants take away"
-        if "narrowed" in reach.signs:
-            yield f"{test} also runs code that --source left out"
         if reach.may_check and "own-class" in reach.signs:
             yield f"{test} checks a class of its own, and no mutant changes which class the code uses"
         if reach.may_check and not reach.has_mutants:
