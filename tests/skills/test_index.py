@@ -21,7 +21,6 @@ from pytest_codegenie import (
 from pytest_codegenie.skills import Skill, SkillsLoader, content_hash_bytes, index
 from pytest_codegenie.skills.index import (
     IndexedSkill,
-    RepoSnapshot,
     SkillsIndexProbe,
     SkillsIndexSlice,
     default_registry,
@@ -193,7 +192,7 @@ def test_never_raises(skill_tiers):
 @pytest.mark.req("AC-INDEX-4")
 def test_the_repositorys_own_setting(skill_tiers):
     Sandbox(skill_tiers.root).write("elsewhere/x/SKILL.md", "---\nname: configured\n---")
-    repo = RepoSnapshot(skill_tiers.root, config={"skills.org_path": "elsewhere"})
+    repo = replace(skill_tiers.snapshot, config={"skills.org_path": "elsewhere"})
     output = asyncio.run(SkillsIndexProbe().run(repo, skill_tiers.context))
     assert indexed(output.schema_slice) == ["configured"]
 

@@ -1,4 +1,4 @@
-"""The rules themselves, in this process: mutation testing cannot see into the child processes of other tests."""
+"""The rules themselves, in this process: mutation testing cannot see into child processes."""
 
 import pytest
 
