@@ -44,7 +44,9 @@ class Workspace:
         return collect_trace(self.scratch, self.root, self.observer().environment())
 
     def observer(self, trace: Trace | None = None) -> Observer:
-        files = {test.nodeid.partition("::")[0] for test in trace.tests} if trace else set()
+        # Not every file with a test: a doctest leaves its module production code.
+        files = set(trace.run.whole_files if trace else ())
+        files |= {t.nodeid.partition("::")[0] for t in trace.tests if not t.collected} if trace else set()
         layout = Layout(files, self.project.config.source)
         return Observer(self.scratch, self.root, self.top, layout, self._import_paths, self.env)
 

@@ -246,8 +246,10 @@ def test_layouts_and_installs(project, tmp_path, install):
         project.env["PYTHONPATH"] = str(shutil.copytree(project.root / "src", tmp_path / "site-packages"))
     elif install == "addopts":
         (project.root / "pytest.ini").unlink()
+        project.edit("shop/prices.py", "Prices.", ">>> double(1)\n2\n")
         project.env["PYTEST_DISABLE_PLUGIN_AUTOLOAD"] = ""
-        settings = '[tool.pytest.ini_options]\naddopts = "-n2 -x --req-strict --strict-markers -W error"\n'
+        options = "--doctest-modules -n2 -x --req-strict --strict-markers -W error"
+        settings = f'[tool.pytest.ini_options]\naddopts = "{options}"\n'
         project.write("pyproject.toml", f'{settings}[tool.mutmut]\nsource_paths = ["elsewhere"]\n')
     elif install != "inner-project":
         project.write("pytest.ini", f"[pytest]\npythonpath = {folder}\n")
