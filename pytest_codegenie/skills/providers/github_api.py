@@ -1,4 +1,7 @@
-"""Requests to GitHub's REST API: headers, redirects, retries, rate limits and size limits."""
+"""Requests to GitHub's REST API: headers, redirects, retries, rate limits and size limits.
+
+Not with httpx, which installs anyio: a pytest plugin that slows the start of every test run by a third.
+"""
 
 from __future__ import annotations
 
@@ -7,9 +10,13 @@ import io
 import json
 import os
 import time
+from collections.abc import Mapping
+from http import HTTPStatus
 from typing import IO, Any
+from urllib.parse import urljoin
 
-import httpx
+import requests
+import urllib3
 
 from pytest_codegenie import __version__
 from pytest_codegenie.skills.providers.interface import FetchFailedError, Progress
@@ -19,6 +26,7 @@ ATTEMPTS = 3
 LONGEST_WAIT = 60
 JSON = "application/vnd.github+json"
 
+_CHUNK = 64 * 1024
 _FIRST_BACKOFF = 0.5
 _MAX_ANSWER_BYTES = 80 * 2**20
 # A server that drips bytes never trips the time-out for one read, so the whole answer has one too.
@@ -74,49 +82,55 @@ class GitHubApi:
             "User-Agent": f"pytest-codegenie/{__version__}",
             "X-GitHub-Api-Version": API_VERSION,
         }
-        if self._token:
-            if not (self._token.isascii() and self._token.isprintable()):
-                raise FetchFailedError("GITHUB_TOKEN holds a character that no token has.", "Set it again.")
-            # httpx drops this header on a redirect to any other scheme, host or port.
-            headers["Authorization"] = f"Bearer {self._token}"
+        if not (self._token.isascii() and self._token.isprintable()):
+            raise FetchFailedError("GITHUB_TOKEN holds a character that no token has.", "Set it again.")
+        certificates = os.environ.get("SSL_CERT_FILE")
+        if certificates and not os.path.exists(certificates):
+            raise self.failure(path, f"{certificates} does not exist", "Check SSL_CERT_FILE.")
         deadline = time.monotonic() + self._timeout * _TIMEOUTS_PER_ANSWER
 
-        def refuse_downgrade(request: httpx.Request) -> None:
-            if self._base.startswith("https:") and request.url.scheme != "https":
+        def refuse_downgrade(response: requests.Response, **_: object) -> None:
+            target = urljoin(response.url, response.headers.get("location", ""))
+            if self._base.startswith("https:") and response.is_redirect and not target.startswith("https:"):
                 raise self.failure(path, "it redirects to an address without TLS")
 
         try:
-            client = httpx.Client(
-                timeout=self._timeout, max_redirects=5, event_hooks={"request": [refuse_downgrade]}
-            )
-        except (OSError, ValueError, ImportError) as error:
-            hint = "Check SSL_CERT_FILE and the proxy variables."
-            raise self.failure(path, f"the client cannot be set up ({type(error).__name__})", hint) from None
-        try:
-            with (
-                client,
-                client.stream("GET", self._base + path, headers=headers, follow_redirects=True) as response,
-            ):
-                if response.status_code != httpx.codes.OK:
-                    raise self._refusal(path, response)
-                for chunk in response.iter_bytes():
-                    if into.tell() + len(chunk) > most_bytes:
-                        raise self.failure(path, f"the answer is larger than {most_bytes >> 20} MiB")
-                    if time.monotonic() > deadline:
-                        raise self.failure(
-                            path, "the answer comes too slowly", "Raise the provider's timeout."
-                        )
-                    into.write(chunk)
-        except httpx.TimeoutException:
+            with requests.Session() as session:
+                session.max_redirects = 5
+                with session.get(
+                    self._base + path,
+                    headers=headers,
+                    auth=self._authorise,
+                    hooks={"response": refuse_downgrade},
+                    timeout=self._timeout,
+                    verify=certificates or True,
+                    stream=True,
+                ) as response:
+                    if response.status_code != HTTPStatus.OK:
+                        raise self._refusal(path, response)
+                    # `read1` returns what has come, so that the deadline is seen between drips.
+                    while chunk := response.raw.read1(_CHUNK, decode_content=True):
+                        if into.tell() + len(chunk) > most_bytes:
+                            raise self.failure(path, f"the answer is larger than {most_bytes >> 20} MiB")
+                        if time.monotonic() > deadline:
+                            raise self.failure(
+                                path, "the answer comes too slowly", "Raise the provider's timeout."
+                            )
+                        into.write(chunk)
+        except (requests.Timeout, urllib3.exceptions.TimeoutError):
             raise _RetryError(f"timed out after {self._timeout:g} s") from None
-        except httpx.TooManyRedirects:
+        except requests.TooManyRedirects:
             raise self.failure(path, "it redirects too often") from None
-        except (httpx.HTTPError, httpx.InvalidURL) as error:
-            raise _RetryError(
-                str(error).rstrip(".") or type(error).__name__, hint="Check the network."
-            ) from None
+        except (requests.RequestException, urllib3.exceptions.HTTPError, ValueError) as error:
+            raise _RetryError(_first_cause(error), hint="Check the network.") from None
 
-    def _refusal(self, path: str, response: httpx.Response) -> Exception:
+    def _authorise(self, request: requests.PreparedRequest) -> requests.PreparedRequest:
+        """requests drops this header on a redirect to another host or port."""
+        if self._token:
+            request.headers["Authorization"] = f"Bearer {self._token}"
+        return request
+
+    def _refusal(self, path: str, response: requests.Response) -> Exception:
         status = response.status_code
         problem = f"HTTP {status}{self._explanation(response)}"
         wait = _wait_asked_for(response.headers)
@@ -134,14 +148,21 @@ class GitHubApi:
         }
         return self.failure(path, problem, hints.get(status, ""))
 
-    def _explanation(self, response: httpx.Response) -> str:
+    def _explanation(self, response: requests.Response) -> str:
         with contextlib.suppress(ValueError, KeyError, TypeError, RecursionError):
-            message = json.loads(next(response.iter_bytes(65_536), b""))["message"]
+            message = json.loads(next(response.iter_content(_CHUNK), b""))["message"]
             return f", {self._redacted(str(message))[:200].rstrip('.')}"
         return ""
 
 
-def _wait_asked_for(headers: httpx.Headers) -> float | None:
+def _first_cause(error: BaseException) -> str:
+    """The layers above it repeat the address, which for a download holds a secret."""
+    while cause := error.__cause__ or error.__context__:
+        error = cause
+    return str(error).rstrip(".") or type(error).__name__
+
+
+def _wait_asked_for(headers: Mapping[str, str]) -> float | None:
     retry_after, reset = headers.get("retry-after", ""), headers.get("x-ratelimit-reset", "")
     if retry_after.isdecimal():
         return float(retry_after[:12])

@@ -281,4 +281,4 @@ def test_a_traced_run_imports_no_provider(project):
     project.spec("FR-1")
     code = "import pytest, sys; pytest.main(['-p', 'codegenie', '--req-matrix']); print(*sys.modules)"
     loaded = project.run(sys.executable, "-c", code, PYTEST_DISABLE_PLUGIN_AUTOLOAD="1").stdout.split()
-    assert ("markdown_it" in loaded, {"httpx", "pydantic"} & set(loaded)) == (True, set())
+    assert ("markdown_it" in loaded, {"requests", "pydantic"} & set(loaded)) == (True, set())
