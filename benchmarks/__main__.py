@@ -4,9 +4,17 @@ import argparse
 import tempfile
 from pathlib import Path
 
-from benchmarks import matrix, mutation, skills
+from benchmarks import matrix, mutation, scale, skills, specs
 
-BENCHMARKS = {"matrix": matrix.run, "skills": skills.run, "mutation": mutation.run}
+BENCHMARKS = {
+    "matrix": matrix.whole_suite,
+    "unused": matrix.unused,
+    "one-file": matrix.one_file,
+    "specs": specs.run,
+    "scale": scale.run,
+    "skills": skills.run,
+    "mutation": mutation.run,
+}
 
 parser = argparse.ArgumentParser(prog="python -m benchmarks", description="Exits 1 if a target is missed.")
 parser.add_argument("names", nargs="*", metavar="NAME", help=f"any of {', '.join(BENCHMARKS)}; default: all")

@@ -61,14 +61,19 @@ def cost_of_call(function: Callable[[], object]) -> Cost:
     return Cost(time.process_time() - started, 0)
 
 
-def paired(baseline: Callable[[], Cost], ours: Callable[[], Cost], pairs: int) -> list[tuple[Cost, Cost]]:
-    """One run of each warms the caches. Then they take turns at going first, so that drift cancels."""
-    baseline(), ours()
+def in_turns(runs: Sequence[Callable[[], Cost]], rounds: int) -> list[list[Cost]]:
+    """One run of each warms the caches. Then every other round goes backwards, so that drift cancels."""
+    for run in runs:
+        run()
     results = []
-    for index in range(pairs):
-        costs = {run: run() for run in ((ours, baseline) if index % 2 else (baseline, ours))}
-        results.append((costs[baseline], costs[ours]))
+    for index in range(rounds):
+        costs = {run: run() for run in (reversed(runs) if index % 2 else runs)}
+        results.append([costs[run] for run in runs])
     return results
+
+
+def paired(baseline: Callable[[], Cost], ours: Callable[[], Cost], pairs: int) -> list[tuple[Cost, Cost]]:
+    return [(first, second) for first, second in in_turns([baseline, ours], pairs)]
 
 
 def cpu_ratio(name: str, results: list[tuple[Cost, Cost]], target: float | None = None) -> Ratio:

@@ -48,4 +48,4 @@ def run(folder: Path, pairs: int) -> list[Ratio]:
             raise SystemExit(f"The probe did not do the work: {output.errors}")
 
     results = paired(lambda: cost_of_call(lambda: floor(str(tier))), lambda: cost_of_call(index), pairs)
-    return [cpu_ratio("10,000 skills against the floor", results, 4)]
+    return [cpu_ratio("10,000 skills against the floor", results, 3)]

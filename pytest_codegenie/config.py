@@ -6,7 +6,6 @@ Checked here rather than with pydantic, whose import alone would double a one-fi
 from __future__ import annotations
 
 import re
-import tomllib
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -96,6 +95,8 @@ def _candidates(folder: Path) -> list[Path]:
 
 
 def _table(file: Path) -> dict[str, Any] | None:
+    import tomllib
+
     own_file = file.name == "codegenie.toml"
     try:
         text = read_text(file)

@@ -29,7 +29,8 @@ def read_text(path: Path) -> str:
             raise UnreadableError("It is not a regular file. Replace it with one.")
         if status.st_size > MAX_TEXT_BYTES:
             raise UnreadableError(f"It is larger than {MAX_TEXT_BYTES >> 20} MiB. Split it.")
-        return decode(path.read_bytes())
+        with open(path, "rb", buffering=0) as file:
+            return decode(file.read())
     except OSError as error:
         raise UnreadableError(f"{error.strerror}. Check that it exists and may be read.") from error
 
@@ -66,6 +67,9 @@ def _wide_encoding(data: bytes) -> str | None:
 
 def relative(path: Path, root: Path) -> str:
     """The path as reports show it: from the project, with `/`."""
+    text, start = str(path), f"{root}{os.sep}"
+    if text.startswith(start) and ".." not in text:
+        return text[len(start) :].replace(os.sep, "/")
     try:
         return Path(os.path.relpath(path, root)).as_posix()
     except ValueError:  # another drive on Windows

@@ -6,6 +6,7 @@ import difflib
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import repeat
 from typing import Literal
 
 ERROR_CODES = frozenset(
@@ -20,6 +21,7 @@ ERROR_CODES = frozenset(
     }
 )
 _NUMBER = re.compile(r"([0-9]+)")
+_WIDTHS = repeat(12)
 
 
 @dataclass(frozen=True, order=True, slots=True)
@@ -57,7 +59,7 @@ def in_order(findings: Iterable[Finding]) -> list[Finding]:
 def natural_key(text: str) -> str:
     """A sort key that puts `FR-2` before `FR-10`."""
     parts = _NUMBER.split(text)
-    parts[1::2] = [digits.zfill(12) for digits in parts[1::2]]
+    parts[1::2] = map(str.zfill, parts[1::2], _WIDTHS)
     return f"{''.join(parts)}\0{text}"
 
 

@@ -4,7 +4,7 @@ import pytest
 
 from harness import REPOSITORY
 
-HEAVY = ["pydantic", "yaml", "jsonschema", "hypothesis", "jinja2", "markdown_it", "tabulate", "blake3"]
+HEAVY = ["pydantic", "yaml", "jsonschema", "hypothesis", "jinja2", "markdown_it", "requests", "blake3"]
 
 
 @pytest.mark.req("REQ-PKG-01")

@@ -42,7 +42,8 @@ def print_json(command: str, answer: Answer) -> None:
             {"code": error.code, "message": error.message, "hint": error.hint} for error in answer.errors
         ],
     }
-    print(json.dumps(envelope, indent=2, default=as_data))
+    # Python's fast encoder cannot indent, and only a person needs that.
+    print(json.dumps(envelope, indent=2 if sys.stdout.isatty() else None, default=as_data))
 
 
 def print_text(answer: Answer, verbose: bool) -> None:

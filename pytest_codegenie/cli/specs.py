@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import argparse
+import os
 from functools import partial
 
-from pytest_codegenie import extensions
+from pytest_codegenie import cache, extensions
 from pytest_codegenie.cli.commands import Commands, add_command, current_project
 from pytest_codegenie.cli.output import Answer
 from pytest_codegenie.errors import CheckFailedError, CodegenieError
@@ -24,7 +25,11 @@ def register(commands: Commands) -> None:
 
 
 def _run(options: argparse.Namespace) -> Answer:
-    catalog = load_catalog(current_project(), extensions.spec_readers(), options.paths)
+    project = current_project()
+    # Looking at single files leaves nothing behind.
+    is_a_glance = options.paths and all(map(os.path.isfile, options.paths))
+    folder = None if is_a_glance else cache.default_folder(project.root)
+    catalog = load_catalog(project, extensions.spec_readers(), options.paths, cache_folder=folder)
     answer = Answer(vars(catalog), partial(_text, catalog))
     errors = [finding for finding in catalog.findings if finding.severity == "error"]
     if unreadable := [str(finding.source) for finding in errors if finding.code == "unreadable-spec"]:

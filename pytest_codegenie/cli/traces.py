@@ -21,6 +21,7 @@ from pytest_codegenie.reports.trace_file import read_trace
 from pytest_codegenie.trace import gates
 from pytest_codegenie.trace.diff import diff as diff_traces
 from pytest_codegenie.trace.merge import merge as merge_traces
+from pytest_codegenie.trace.merge import sharing_records
 from pytest_codegenie.trace.model import Trace
 
 
@@ -58,7 +59,8 @@ def merge(options: argparse.Namespace) -> Answer:
     expected = [name.strip() for listed in options.expect or () for name in listed.split(",") if name.strip()]
     if options.expect and not expected:
         raise UsageError("--expect names no run.", "Give the names from --req-label.")
-    trace = merge_traces({str(file): read_trace(file) for file in dict.fromkeys(options.traces)}, expected)
+    shards = sharing_records((str(file), read_trace(file)) for file in dict.fromkeys(options.traces))
+    trace = merge_traces(shards, expected)
     answer = _gated(trace, options, target, is_merged=True)
     target.write(trace)
     if trace.run.lost_runs:

@@ -3,13 +3,28 @@
 from __future__ import annotations
 
 import ast
+import os
 import sys
 import warnings
 from collections.abc import Callable, Iterable
 from functools import cached_property
 from pathlib import Path
 
+from pytest_codegenie.cache import fingerprint_of
 from pytest_codegenie.errors import UnreadableError
+
+#: From a module's name, its importer's folder and the import's level, to the file and its fingerprint.
+Answers = dict[tuple[str, str | None, int], tuple[str, bytes] | None]
+
+
+def content_of(path: Path) -> bytes:
+    try:
+        if os.path.isfile(path):
+            with open(path, "rb", buffering=0) as file:
+                return file.read()
+    except OSError:
+        pass
+    return b"\0unreadable"
 
 
 def parse_file(path: Path) -> ast.Module:
@@ -40,9 +55,27 @@ class ModuleFinder:
         self._root = root
         self._project_files = project_files
         self._found: dict[tuple[str, Path], Path | None] = {}
+        #: Every answer so far, with a fingerprint of the file from before anyone parsed it.
+        self.answers: Answers = {}
 
     def own(self, name: str, importer: Path, level: int = 0) -> Path | None:
         """The file, or namespace folder, of a module that belongs to the project."""
+        return self._noted((name, os.path.dirname(importer), level), self._own_module(name, importer, level))
+
+    def installed(self, name: str) -> Path | None:
+        return self._noted((name, None, 0), self._installed_module(name))
+
+    def still_gives(self, answers: Answers) -> bool:
+        for name, folder, level in answers:
+            _ = self.installed(name) if folder is None else self.own(name, Path(folder, "importer.py"), level)
+        return answers.items() <= self.answers.items()
+
+    def _noted(self, question: tuple[str, str | None, int], path: Path | None) -> Path | None:
+        if question not in self.answers:
+            self.answers[question] = (str(path), fingerprint_of(content_of(path))) if path else None
+        return path
+
+    def _own_module(self, name: str, importer: Path, level: int) -> Path | None:
         if level:
             folder = importer.parents[min(level, len(importer.parents)) - 1]
             return _within(folder, name, namespace=True)
@@ -53,7 +86,7 @@ class ModuleFinder:
             self._found[key] = self._search(name, importer)
         return self._found[key]
 
-    def installed(self, name: str) -> Path | None:
+    def _installed_module(self, name: str) -> Path | None:
         if name.partition(".")[0] in sys.stdlib_module_names or name.partition(".")[0] == "pytest":
             return None
         return next(filter(None, (_within(folder, name) for folder in self._installed)), None)

@@ -49,14 +49,7 @@ def render_matrix(trace: Trace, terminal: Terminal) -> list[str]:
     lines = terminal.say("Read " + terminal.names([spec.path for spec in trace.specs]))
     rows = trace.requirements
     if len(rows) > _LARGE and not terminal.verbose:
-        lines += ["", *_per_spec(trace, terminal)]
-        gaps = gaps_by_urgency(trace)
-        if gaps:
-            lines += ["", *_matrix(gaps[:_MOST_ROWS], trace, terminal)]
-        shown = (
-            f"Showing {min(len(gaps), _MOST_ROWS)} of the {len(gaps)} that need attention. " if gaps else ""
-        )
-        lines += terminal.say(f"{shown}-v shows all {len(rows)} requirements.", "dim")
+        lines += ["", *_overview(trace, terminal)]
     else:
         lines += ["", *_matrix(rows, trace, terminal)]
     if trace.findings:
@@ -98,10 +91,35 @@ def render_findings(findings: list[Finding], terminal: Terminal) -> list[str]:
     return lines
 
 
+def _overview(trace: Trace, terminal: Terminal) -> list[str]:
+    """For a large catalog. Someone who runs a few of its tests wants to see what those say."""
+    ran = {test.nodeid for test in trace.tests if test.outcome != "not-run"}
+    idle = {
+        r.key for r in trace.requirements if r.verdict == "incomplete" and r.tests and ran.isdisjoint(r.tests)
+    }
+    idle = idle if len(idle) > _LARGE else set()
+    gaps = [requirement for requirement in gaps_by_urgency(trace) if requirement.key not in idle]
+    verified = [r for r in trace.requirements if r.verdict == "verified"] if idle else []
+    rows = gaps[:_MOST_ROWS] + (verified if len(verified) <= _LARGE else [])
+    notes = [
+        *([f"Showing {min(len(gaps), _MOST_ROWS)} of the {len(gaps)} that need attention."] if gaps else []),
+        *([f"Not listed: {len(idle)} that are incomplete, since none of their tests ran."] if idle else []),
+        f"-v shows all {len(trace.requirements)} requirements.",
+    ]
+    matrix = ["", *_matrix(rows, trace, terminal)] if rows else []
+    return [*_per_spec(trace, terminal), *matrix, *terminal.say(" ".join(notes), "dim")]
+
+
 def _per_spec(trace: Trace, terminal: Terminal) -> list[str]:
     summaries = {path: summarise(requirements) for path, requirements in by_spec(trace).items()}
-    rows = [[path, f"{s.verified}/{s.total}", other_verdicts(s)] for path, s in summaries.items()]
-    return table(["Spec", "Verified", "Other verdicts"], rows, terminal.width)
+    shown = set(sorted(summaries, key=lambda p: summaries[p].verified - summaries[p].total)[:_LARGE])
+    rows = [[p, f"{s.verified}/{s.total}", other_verdicts(s)] for p, s in summaries.items() if p in shown]
+    lines = table(["Spec", "Verified", "Other verdicts"], rows, terminal.width)
+    if len(shown) < len(summaries):
+        lines += terminal.say(
+            f"Showing the {len(shown)} of {len(summaries)} specs with the most gaps.", "dim"
+        )
+    return lines
 
 
 def _matrix(requirements: list[TracedRequirement], trace: Trace, terminal: Terminal) -> list[str]:

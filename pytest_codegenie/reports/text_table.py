@@ -4,8 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Sequence
-
-from tabulate import tabulate
+from itertools import zip_longest
 
 from pytest_codegenie.reports.common import printable
 
@@ -55,14 +54,20 @@ def wrap(text: str, width: int, hang: int = 0) -> list[str]:
     return [_CI_COMMAND.sub(r"\1\\", line) if "::" in line or "##[" in line else line for line in lines]
 
 
+def _plain(column: int, line: str) -> str:
+    return line
+
+
 def table(
     headers: Sequence[str],
     rows: Sequence[Sequence[str]],
     width: int,
-    style: Callable[[int, str], str] = lambda column, line: line,
+    style: Callable[[int, str], str] = _plain,
 ) -> list[str]:
-    """Lines no wider than `width`. The widest columns give way first."""
-    # tabulate keeps two spaces beside each header.
+    """Lines no wider than `width`. The widest columns give way first.
+
+    Only padding is left once the cells are wrapped. Importing tabulate for it adds a tenth to a short run.
+    """
     floors = [width_of(header) + 2 for header in headers]
     widths = [
         max(floor, *(width_of(line) for row in rows for line in printable(row[i]).split("\n")), 0)
@@ -75,13 +80,15 @@ def table(
     while cap > 1 and sum(max(min(w, cap), floor) for w, floor in zip(widths, floors, strict=True)) > room:
         cap -= 1
     widths = [max(min(w, cap), floor) for w, floor in zip(widths, floors, strict=True)]
-    # tabulate strips cells, so their indentation travels as a character that it keeps.
-    cells = [
-        [
-            "\n".join(style(i, line) for line in wrap(cell, widths[i], 2)).replace(" ", "\ue000")
-            for i, cell in enumerate(row)
-        ]
-        for row in rows
+    cells = [[wrap(cell, widths[i], 2) for i, cell in enumerate(row)] for row in rows]
+    widths = [
+        max([width_of(header) + 2, *(width_of(line) for row in cells for line in row[i])])
+        for i, header in enumerate(headers)
     ]
-    text = tabulate(cells, headers, tablefmt="simple", disable_numparse=True)
-    return [line.replace("\ue000", " ").rstrip() for line in text.split("\n")]
+
+    def joined(parts: Sequence[str], style: Callable[[int, str], str] = _plain) -> str:
+        padded = (style(i, part) + " " * (widths[i] - width_of(part)) for i, part in enumerate(parts))
+        return (" " * _GAP).join(padded).rstrip()
+
+    body = [joined(parts, style) for row in cells for parts in zip_longest(*row, fillvalue="")]
+    return [joined(headers), joined(["-" * w for w in widths]), *body]

@@ -13,7 +13,6 @@ from typing import TYPE_CHECKING, Any
 
 import pytest
 
-from pytest_codegenie import git
 from pytest_codegenie.config import EVIDENCE, Project
 from pytest_codegenie.errors import CodegenieError
 from pytest_codegenie.files import relative
@@ -24,7 +23,6 @@ from pytest_codegenie.run.attempts import AttemptLog
 from pytest_codegenie.run.collector import Collector
 from pytest_codegenie.run.gather import gather
 from pytest_codegenie.run.inventory import Inventory, load_test
-from pytest_codegenie.run.pinpoint import at_their_markers
 from pytest_codegenie.run.settings import Settings
 from pytest_codegenie.run.suite import Suite
 from pytest_codegenie.run.worker import INVENTORY, REMARKED
@@ -168,7 +166,10 @@ class Controller:
         trace = build_trace(
             self._catalog, results, project.config, self._selection, self._lock, self._proof, waivers
         )
-        trace.findings = at_their_markers(trace.findings, project)
+        if any(finding.severity == "error" for finding in trace.findings):
+            from pytest_codegenie.run.pinpoint import at_their_markers
+
+            trace.findings = at_their_markers(trace.findings, project)
         trace.run = replace(trace.run, **self._checkout)
         trace.run.labels = [self._settings.label] if self._settings.label else []
         return trace
@@ -219,7 +220,11 @@ def _read_proof(root: Path) -> Proof | None:
 
 def _checkout(project: Project, reports: list[Path]) -> dict[str, Any]:
     """The fields of `Run` that come from git. Only reports show them."""
-    commit, dirty = git.describe(project.root, reports) if reports else (None, False)
+    if not reports:
+        return {}
+    from pytest_codegenie import git
+
+    commit, dirty = git.describe(project.root, reports)
     if commit is None:
         return {}
     repository = project.config.repository_url or git.web_address(project.root)

@@ -51,8 +51,8 @@ def gather(
         for name, why in inventory.dropped.items()
         if name.endswith(".py") and why.startswith(name)
     )
-    files = [f for f in dict.fromkeys([*suite.test_files(), *broken]) if suite.name_of(f) not in whole]
-    files = [file for file in files if suite.holds_file(file)]
+    by_name = {suite.name_of(file): file for file in (*suite.test_files(), *filter(suite.holds_file, broken))}
+    files = [file for name, file in by_name.items() if name not in whole]
     cut_short = {test.nodeid.partition("::")[0] for test in results.tests if not test.ran_to_its_end}
     marking = _adding_marks([root / name for name in sorted(cut_short)], root)
     unhooked = [root / name for name in sorted(set(inventory.unseen_by_hooks))]

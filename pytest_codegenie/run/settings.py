@@ -31,6 +31,7 @@ class Settings:
     changed: str | None
     label: str | None
     show_matrix: bool
+    cache_folder: Path | None
 
     @classmethod
     def of(cls, config: pytest.Config) -> Settings:
@@ -50,6 +51,7 @@ class Settings:
             reports=tuple(option.req_report or ()),
             changed=option.req_changed,
             label=option.req_label,
+            cache_folder=cache_folder(config),
             show_matrix=bool(option.req_matrix) or not option.req_report,
         )
         if option.codegenie_job:
@@ -72,7 +74,7 @@ class Settings:
         )
 
     def catalog(self) -> Catalog:
-        return load_catalog(self.project, extensions.spec_readers(), self.specs, self.cwd)
+        return load_catalog(self.project, extensions.spec_readers(), self.specs, self.cwd, self.cache_folder)
 
     def targets(self, catalog: Catalog) -> list[Target]:
         root, formats = self.project.root, extensions.report_formats()
@@ -86,6 +88,14 @@ class Settings:
                 )
             taken[target.path] = "another report"
         return targets
+
+
+def cache_folder(config: pytest.Config) -> Path | None:
+    """Made by pytest, which marks its cache for git and for backups."""
+    try:
+        return config.cache.mkdir("codegenie") if hasattr(config, "cache") else None
+    except OSError:
+        return None
 
 
 def _starting_folder(config: pytest.Config) -> Path:

@@ -6,8 +6,8 @@ import ast
 import glob
 import os
 import re
-from collections.abc import Container, Iterator
-from fnmatch import fnmatch
+from collections.abc import Callable, Container, Iterator
+from fnmatch import fnmatch, translate
 from pathlib import Path
 
 import pytest
@@ -22,9 +22,10 @@ class Suite:
     def __init__(self, project: Project, config: pytest.Config) -> None:
         self.project = project
         self._config = config
-        self._names: dict[Path, str] = {}
+        # By string, since hashing a path takes longer than naming it.
+        self._names: dict[str, str] = {}
         self._renamed: dict[str, str] = {}
-        self._nested: dict[Path, bool] = {}
+        self._nested: dict[str, bool] = {}
         self._excluded_paths: list[str] = []
         self._excluded_marks: list[ast.expr] = []
         self.unreadable_folders: list[Path] = []
@@ -43,9 +44,9 @@ class Suite:
         return bool(self._excluded_marks)
 
     def name_of(self, path: Path) -> str:
-        if path not in self._names:
-            self._names[path] = relative(path, self.project.root)
-        return self._names[path]
+        if (key := str(path)) not in self._names:
+            self._names[key] = relative(path, self.project.root)
+        return self._names[key]
 
     def name_from_rootdir(self, name: str) -> str:
         """The project's name for a path that pytest gives from its rootdir."""
@@ -54,25 +55,26 @@ class Suite:
         return self._renamed[name]
 
     def holds_file(self, path: Path) -> bool:
-        name = self.name_of(path)
-        return not self._in_nested_project(path.parent) and not any(
-            matches_path(name, pattern) for pattern in self._excluded_paths
-        )
+        if self._in_nested_project(os.path.dirname(path)):
+            return False
+        return not any(matches_path(self.name_of(path), pattern) for pattern in self._excluded_paths)
 
     def excludes_test(self, nodeid: str, marker_names: Container[str] | None) -> bool:
         """`marker_names` is None where they are not all known. Such a test stays in the suite."""
         for pattern in self._excluded_paths:
             if "::" in pattern and (nodeid == pattern or nodeid.startswith((f"{pattern}::", f"{pattern}["))):
                 return True
-        return marker_names is not None and any(_holds(e, marker_names) for e in self._excluded_marks)
+        if marker_names is None or not self._excluded_marks:
+            return False
+        return any(_holds(expression, marker_names) for expression in self._excluded_marks)
 
     def test_files(self) -> list[Path]:
-        patterns = self._config.getini("python_files")
-        files: dict[Path, None] = {}
+        is_test = _matcher(self._config.getini("python_files"))
+        files: dict[str, Path] = {}
         for start in self._starts():
-            found = [start] if start.is_file() else self._walk(start)
-            files |= {f: None for f in found if f is start or any(_fits(f, pattern) for pattern in patterns)}
-        return [file for file in files if file.suffix == ".py" and self.holds_file(file)]
+            found = [start] if start.is_file() else filter(is_test, self._walk(start))
+            files |= {self.name_of(file): file for file in found}
+        return [file for name, file in files.items() if name.endswith(".py") and self.holds_file(file)]
 
     def python_files(self) -> list[Path]:
         return list(self._walk(self.project.root, quietly=True))
@@ -100,36 +102,40 @@ class Suite:
             if not quietly and self.holds_file(Path(error.filename)):
                 self.unreadable_folders.append(Path(error.filename))
 
-        skipped = [*self._config.getini("norecursedirs"), "__pycache__"]
+        is_skipped = _matcher([*self._config.getini("norecursedirs"), "__pycache__"])
         for folder, folders, names in os.walk(top, onerror=note, followlinks=True):
             here = Path(folder)
             is_environment = "pyvenv.cfg" in names or "conda-meta" in folders
             has_settings = "pyproject.toml" in names or "codegenie.toml" in names
-            if (is_environment and here != top) or (has_settings and self._in_nested_project(here)):
+            if (is_environment and here != top) or (has_settings and self._in_nested_project(str(here))):
                 folders.clear()
                 continue
             folders[:] = [
                 name
                 for name in sorted(folders)
-                if not any(_fits(here / name, pattern) for pattern in skipped)
-                and not _leads_back(here / name)
+                if not is_skipped(here / name) and not _leads_back(here / name)
             ]
             yield from (here / name for name in sorted(names) if name.endswith(".py"))
 
-    def _in_nested_project(self, folder: Path) -> bool:
-        if folder not in self._nested:
+    def _in_nested_project(self, name: str) -> bool:
+        if name not in self._nested:
+            folder = Path(name)
             below_root = folder != self.project.root and folder.is_relative_to(self.project.root)
-            self._nested[folder] = below_root and (
-                self._in_nested_project(folder.parent) or is_project(folder)
+            self._nested[name] = below_root and (
+                self._in_nested_project(str(folder.parent)) or is_project(folder)
             )
-        return self._nested[folder]
+        return self._nested[name]
 
 
-def _fits(path: Path, pattern: str) -> bool:
+def _matcher(patterns: list[str]) -> Callable[[Path], bool]:
     """As pytest matches `python_files` and `norecursedirs`."""
-    if "/" not in pattern and os.sep not in pattern:
-        return fnmatch(path.name, pattern)
-    return fnmatch(path.as_posix(), pattern if os.path.isabs(pattern) else f"*/{pattern}")
+    bare = [pattern for pattern in patterns if "/" not in pattern and os.sep not in pattern]
+    names = re.compile("|".join(translate(os.path.normcase(pattern)) for pattern in bare) or "(?!)")
+    paths = [p if os.path.isabs(p) else f"*/{p}" for p in patterns if p not in bare]
+    return lambda path: (
+        bool(names.match(os.path.normcase(path.name)))
+        or any(fnmatch(path.as_posix(), pattern) for pattern in paths)
+    )
 
 
 def _leads_back(folder: Path) -> bool:

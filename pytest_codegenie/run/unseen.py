@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import sys
 from collections.abc import Iterable
 from dataclasses import replace
@@ -10,12 +11,16 @@ from types import ModuleType
 
 import pytest
 
+from pytest_codegenie.cache import Cache
 from pytest_codegenie.findings import Finding, Source
+from pytest_codegenie.markers.claims import Claim
 from pytest_codegenie.markers.evaluate import Evaluator
 from pytest_codegenie.markers.modules import ModuleFinder
 from pytest_codegenie.markers.reach import ANYTHING
 from pytest_codegenie.markers.scan import Conventions, ScannedTest, Scanner
 from pytest_codegenie.run.inventory import Inventory
+from pytest_codegenie.run.scan_cache import FileScan, ScanCache, Scanned
+from pytest_codegenie.run.settings import cache_folder
 from pytest_codegenie.run.suite import Suite
 from pytest_codegenie.trace.results import Results, SuiteTest, Unknown
 
@@ -30,28 +35,40 @@ class Unseen:
         import_paths = [*config.getini("pythonpath"), *(Path(entry) for entry in sys.path if entry)]
         self._finder = ModuleFinder(project.root, import_paths, suite.python_files)
         self._evaluator = Evaluator(self._finder)
-        conventions = Conventions(
+        self._claims: dict[Claim, Claim] = {}
+        self._conventions = Conventions(
             project.config.marker_names,
             tuple(config.getini("python_classes")),
             tuple(config.getini("python_functions")),
         )
-        self._scanner = Scanner(self._evaluator, conventions)
+        self._scanner = Scanner(self._evaluator, self._conventions)
         self._known = {nodeid.partition("[")[0] for nodeid in (*inventory.tests, *inventory.excluded)}
 
     def add_files(self, files: list[Path], otherwise: str) -> None:
         """`otherwise` is why they did not run, where collection gave no reason."""
-        with_tests = []
+        if not files:
+            return
+        with_tests, project, dropped = [], self._suite.project, self._inventory.dropped
+        settings = (
+            project.root,
+            project.config,
+            sorted(self._conventions.marker_names),
+            self._conventions.python_classes,
+            self._conventions.python_functions,
+        )
+        cache = ScanCache(Cache(cache_folder(self._config), "tests", settings), self._finder)
         for file in files:
             name = self._suite.name_of(file)
-            above = (str(path) for path in (name, *PurePosixPath(name).parents))
-            why = next(filter(None, map(self._inventory.dropped.get, above)), otherwise)
+            above = (str(path) for path in (name, *PurePosixPath(name).parents)) if dropped else ()
+            why = next(filter(None, map(dropped.get, above)), otherwise)
             try:
-                if self._add_file(file, name, why):
+                if self._add_file(file, name, why, cache):
                     with_tests.append(file)
             except RecursionError:
                 self._unknown(
                     Source(name, 1), f"it nests too deeply to read, and did not run ({why})", {ANYTHING}
                 )
+        cache.save()
         self._add_hooks(with_tests)
 
     def _add_hooks(self, files: list[Path]) -> None:
@@ -74,9 +91,10 @@ class Unseen:
         for file in files:
             for test in self._scanner.tests(self._evaluator.module(file)):
                 nodeid = "::".join((self._suite.name_of(file), *test.names))
-                if test.reading.claims and test.path == file and nodeid not in self._known:
+                if test.reading.claims and test.path == file:
+                    lost = self._flat(replace(test, could_link=set()))
+                    self._add_test(self._suite.name_of(file), lost, "pytest did not collect it")
                     self._known.add(nodeid)
-                    self._add_test(nodeid, replace(test, could_link=set()), "pytest did not collect it")
 
     def add_run_time_marks(self, files: list[Path]) -> None:
         """These files were collected, but a test that does not run never calls `applymarker`."""
@@ -95,31 +113,51 @@ class Unseen:
                 Source(self._suite.name_of(file), 1), reason, patterns, [file] if file in files else missed
             )
 
-    def _add_file(self, file: Path, name: str, why: str) -> bool:
+    def _add_file(self, file: Path, name: str, why: str, cache: ScanCache) -> bool:
+        scan = cache.scan(name, file, lambda: self._scan(file))
+        if scan.problem:
+            self._unknown(Source(name, 1), f"{scan.problem}, and it did not run", {ANYTHING})
+            return True
+        added = [self._add_test(name, test, why) for test in scan.tests]
+        if scan.side_effects:
+            self._unknown(
+                Source(name, 1), f"its code adds markers, and it did not run ({why})", scan.side_effects
+            )
+        return any(added) or not scan.tests
+
+    def _scan(self, file: Path) -> FileScan:
         module = self._evaluator.module(file)
         if module.problem:
-            self._unknown(Source(name, 1), f"{module.problem}, and it did not run", {ANYTHING})
-            return True
-        tests = {"::".join((name, *test.names)): test for test in self._scanner.tests(module)}
-        added = [
-            self._add_test(nodeid, test, why) for nodeid, test in tests.items() if nodeid not in self._known
-        ]
-        patterns = self._scanner.side_effects(module)
-        self._unknown(Source(name, 1), f"its code adds markers, and it did not run ({why})", patterns)
-        return any(added) or not tests
+            return FileScan(module.problem, [], set())
+        tests = {test.names: self._flat(test) for test in self._scanner.tests(module)}
+        return FileScan("", list(tests.values()), self._scanner.side_effects(module))
 
-    def _add_test(self, nodeid: str, scanned: ScannedTest, why: str) -> bool:
-        if self._suite.excludes_test(nodeid, scanned.marker_names):
-            return False
-        source, reading = Source(self._suite.name_of(scanned.path), scanned.line), scanned.reading
-        docstring = scanned.docstring if self._suite.project.config.docstrings else ""
-        test = SuiteTest(nodeid, source, reading.claims, [], why, False, docstring, reading.default_spec)
-        self._results.tests.append(test)
-        self._results.findings += [Finding.of("bad-marker", problem, source) for problem in reading.problems]
-        reason = f"the IDs of {scanned.names[-1]} are computed, and it did not run ({why})"
-        self._unknown(
-            source, reason, scanned.could_link, [self._suite.project.root / nodeid.partition("::")[0]]
+    def _flat(self, test: ScannedTest) -> Scanned:
+        reading, docstring = test.reading, test.docstring if self._suite.project.config.docstrings else ""
+        place = "::".join(test.names), self._suite.name_of(test.path), test.line
+        # Tests that make the same claim share one, which the cache then stores once.
+        claims = [self._claims.setdefault(claim, claim) for claim in reading.claims]
+        return (
+            *place,
+            claims,
+            reading.default_spec,
+            reading.problems,
+            test.marker_names,
+            docstring,
+            test.could_link,
         )
+
+    def _add_test(self, file: str, scanned: Scanned, why: str) -> bool:
+        names, path, line, claims, default_spec, problems, marker_names, docstring, could_link = scanned
+        nodeid, source = f"{file}::{names}", Source(path, line)
+        if nodeid in self._known or self._suite.excludes_test(nodeid, marker_names):
+            return False
+        self._results.tests.append(SuiteTest(nodeid, source, claims, [], why, False, docstring, default_spec))
+        if problems:
+            self._results.findings += [Finding.of("bad-marker", problem, source) for problem in problems]
+        if could_link:
+            reason = f"the IDs of {names.rpartition('::')[2]} are computed, and it did not run ({why})"
+            self._unknown(source, reason, could_link, [self._suite.project.root / file])
         return True
 
     def _unknown(self, source: Source, reason: str, patterns: set[str], files: Iterable[Path] = ()) -> None:
@@ -132,7 +170,8 @@ class Unseen:
         if not files:
             return []
         tops = (self._suite.project.root, self._config.rootpath)
-        folders = {above for folder in {file.parent for file in files} for above in (folder, *folder.parents)}
+        parents = map(Path, {os.path.dirname(file) for file in files})
+        folders = {above for folder in parents for above in (folder, *folder.parents)}
         inside = (folder for folder in folders if any(folder.is_relative_to(top) for top in tops))
         found = {file for folder in inside if (file := folder / "conftest.py").exists()}
         for conftest in list(found):

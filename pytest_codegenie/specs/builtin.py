@@ -5,8 +5,12 @@ from __future__ import annotations
 from collections.abc import Callable
 from importlib import import_module
 
+from pytest_codegenie.cache import Cache, fingerprint_of
 from pytest_codegenie.hookspecs import SpecReader, hookimpl
 from pytest_codegenie.specs.model import Document, SpecFile
+
+# Their answer rests on more than the one file, so it is never cached.
+_READ_OTHER_FILES = {"tools.doorstop:read", "tools.strictdoc:read", "tools.reqif:read"}
 
 
 def _in_turn(*readers: str) -> Callable[[SpecFile], Document | None]:
@@ -17,14 +21,28 @@ def _in_turn(*readers: str) -> Callable[[SpecFile], Document | None]:
 
     def read(file: SpecFile) -> Document | None:
         for reader in readers:
-            module, _, function = reader.partition(":")
-            offer = getattr(import_module(f"pytest_codegenie.specs.{module}"), function)
-            document: Document | None = offer(file)
-            if document is not None:
+            cache = None if reader in _READ_OTHER_FILES else file._cache
+            if (document := _recall(reader, file, cache) if cache else _ask(reader, file)) is not None:
                 return document
         return None
 
     return read
+
+
+def _ask(reader: str, file: SpecFile) -> Document | None:
+    module, _, function = reader.partition(":")
+    document: Document | None = getattr(import_module(f"pytest_codegenie.specs.{module}"), function)(file)
+    return document
+
+
+def _recall(reader: str, file: SpecFile, cache: Cache) -> Document | None:
+    key = f"{file.name} {reader}"
+    fingerprint = fingerprint_of(file.text.encode(errors="surrogatepass")) + bytes([file.named])
+    # In a list, since None is an answer too.
+    answer: list[Document | None] | None = cache.get(key, fingerprint)
+    if answer is None:
+        cache.put(key, fingerprint, answer := [_ask(reader, file)])
+    return answer[0]
 
 
 @hookimpl

@@ -37,11 +37,11 @@ def expand(pattern: str, base: Path) -> list[Path]:
 
 def find_files(project: Project, patterns: list[tuple[str, Path]], suffixes: tuple[str, ...]) -> Found:
     found = Found()
-    seen: dict[Path, Path] = {}
+    seen: dict[str, Path] = {}
     for pattern, base in patterns:
-        matches = expand(pattern, base)
-        for match in matches:
-            named = match == absolute(base / Path(pattern).expanduser())
+        as_written = absolute(base / Path(pattern).expanduser())
+        for match in expand(pattern, base):
+            named = match == as_written
             is_folder = os.path.isdir(match)
             if not named and _is_archived(match) and "archive" not in pattern:
                 continue
@@ -51,7 +51,7 @@ def find_files(project: Project, patterns: list[tuple[str, Path]], suffixes: tup
                 # A link to a folder that is gone may have held any number of specs.
                 is_lost_folder = not path.suffix and path.is_symlink() and not os.path.exists(path)
                 if is_named_file or wanted or is_lost_folder:
-                    path = seen.setdefault(Path(os.path.realpath(path)), path)
+                    path = seen.setdefault(os.path.realpath(path), path)
                     found.files[path] = is_named_file or found.files.get(path, False)
     return found
 

@@ -7,10 +7,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from pytest_codegenie.cache import Cache
 from pytest_codegenie.config import Project
 from pytest_codegenie.errors import UnreadableError, UsageError
 from pytest_codegenie.files import absolute, read_text, relative
 from pytest_codegenie.findings import Finding, Source
+from pytest_codegenie.garbage import garbage_collection_paused
 from pytest_codegenie.hookspecs import SpecReader
 from pytest_codegenie.specs import discovery
 from pytest_codegenie.specs.assembly import assemble
@@ -18,11 +20,17 @@ from pytest_codegenie.specs.ids import IdRules
 from pytest_codegenie.specs.model import Catalog, Document, SpecFile, SpecInfo
 
 
+@garbage_collection_paused()
 def load_catalog(
-    project: Project, readers: Sequence[SpecReader], paths: Sequence[str] = (), cwd: Path | None = None
+    project: Project,
+    readers: Sequence[SpecReader],
+    paths: Sequence[str] = (),
+    cwd: Path | None = None,
+    cache_folder: Path | None = None,
 ) -> Catalog:
     """Read `paths`, which start at `cwd`; else the configured specs; else the usual places."""
-    shelf = Shelf(project, readers)
+    cache = Cache(cache_folder, "specs", (project.root, project.config)) if cache_folder else None
+    shelf = Shelf(project, readers, cache)
     if paths or project.config.specs:
         base = (cwd or Path.cwd()) if paths else project.root
         for pattern in paths or project.config.specs:
@@ -35,6 +43,8 @@ def load_catalog(
         if not any(document.defines_requirements for document in shelf.documents.values()):
             shelf.read_all(discovery.LAST_RESORT, project.root)
     designs = shelf.follow_design_paths()
+    if cache:
+        cache.save()
     return assemble(list(shelf.documents.values()), designs, project)
 
 
@@ -44,6 +54,7 @@ class Shelf:
 
     project: Project
     readers: Sequence[SpecReader]
+    cache: Cache | None = None
     documents: dict[str, Document] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
@@ -102,7 +113,7 @@ class Shelf:
             raise UnreadableError(
                 f"No reader knows this kind of file. Use one of {' '.join(self._suffixes)}."
             )
-        file = SpecFile(path, name, read_text(path), self._rules, named, self.project.config)
+        file = SpecFile(path, name, read_text(path), self._rules, named, self.project.config, self.cache)
         for reader in readers:
             try:
                 document = reader.read(file)

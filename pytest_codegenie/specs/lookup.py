@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import PurePosixPath
 
 from pytest_codegenie.findings import did_you_mean, first_few
@@ -61,10 +62,11 @@ def _tails(path: PurePosixPath) -> list[str]:
 
 
 def assign_keys(items: list[Item]) -> None:
-    qualifiers = Qualifiers({item.source.path for item in items})
     paths: dict[str, set[str]] = defaultdict(set)
     for item in items:
         paths[item.id].add(item.source.path)
+    is_shared = any(len(rivals) > 1 for rivals in paths.values())
+    qualifiers = Qualifiers({item.source.path for item in items} if is_shared else ())
     for item in items:
         rivals = paths[item.id]
         item.key = (
@@ -90,8 +92,12 @@ class Lookup:
         for requirement in catalog.requirements:
             for alias in requirement.aliases:
                 self._by_alias[alias].append(requirement)
-        self._qualifiers = Qualifiers({item.source.path for item in items})
+        self._paths = {item.source.path for item in items}
         self._suggestions = 0
+
+    @cached_property
+    def _qualifiers(self) -> Qualifiers:
+        return Qualifiers(self._paths)
 
     def defines(self, identifier: str) -> bool:
         return identifier in self._by_id or identifier in self._by_alias
@@ -99,6 +105,8 @@ class Lookup:
     def resolve(self, written: str, spec: str | None) -> list[Item | Unresolved]:
         """IDs may hold commas and spaces, so the string is tried whole before it is split."""
         written = " ".join(normalise(written).split())
+        if spec is None and len(found := self._by_id.get(written, ())) == 1:
+            return [*found]
         if self._is_known(written):
             return [self._one(written, spec)]
         parts = [part for part in (part.strip() for part in written.split(",")) if part]

@@ -7,6 +7,7 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Literal
 
+from pytest_codegenie.cache import Cache
 from pytest_codegenie.config import Config
 from pytest_codegenie.findings import Finding, Source
 from pytest_codegenie.specs.ids import IdRules
@@ -29,6 +30,8 @@ class SpecFile:
     #: The user named this very file, so it is meant to be a spec.
     named: bool = False
     config: Config = field(default_factory=Config)
+    #: For the built-in readers.
+    _cache: Cache | None = field(default=None, repr=False, compare=False)
 
 
 @dataclass

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from fractions import Fraction
+from typing import TYPE_CHECKING
 
 from pytest_codegenie.findings import counted, first_few
-from pytest_codegenie.trace.diff import Diff, diff
 from pytest_codegenie.trace.model import Trace, is_by_change
+
+if TYPE_CHECKING:
+    from pytest_codegenie.trace.diff import Diff
 
 
 @dataclass(frozen=True)
@@ -43,15 +45,17 @@ def check(trace: Trace, gates: Gates, is_merged: bool = False) -> list[GateResul
             shortfalls.append(f"{counted(len(errors), 'error finding')} ({codes})")
         results.append(GateResult("strict", unsound + shortfalls))
     if gates.fail_under is not None:
+        from fractions import Fraction
+
         # Exact, since the percentage that is shown may have been rounded up to the limit.
-        below = summary.total and Fraction(100 * summary.verified, summary.total) < Fraction(
-            str(gates.fail_under)
-        )
+        below = summary.total and 100 * summary.verified < Fraction(str(gates.fail_under)) * summary.total
         shortfall = f"{summary.verified} of {summary.total} verified is below {gates.fail_under:g}%"
         results.append(
             GateResult(f"fail-under={gates.fail_under:g}", unsound + ([shortfall] if below else []))
         )
     if gates.baseline:
+        from pytest_codegenie.trace.diff import diff
+
         changes = diff(gates.baseline, trace)
         new_gaps = [change.key for change in changes.new_gaps]
         shortfalls = [f"{counted(len(new_gaps), 'new gap')} ({first_few(new_gaps)})"] if new_gaps else []

@@ -47,7 +47,7 @@ def link(catalog: Catalog, tests: list[SuiteTest], config: Config) -> Linking:
     linking = Linking({}, {}, [])
     resolved: dict[tuple[str, str | None], list[Item | Unresolved]] = {}
     for test in tests:
-        links = linking.by_test.setdefault(test.nodeid, Links())
+        links = linking.by_test.setdefault(test.nodeid, Links([], []))
         asked = [(claim.id, claim.spec) for claim in test.claims]
         if test.docstring:
             asked += [

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
+from typing import TypeVar
 
 from pytest_codegenie.errors import CodegenieError
 from pytest_codegenie.findings import Finding, natural_key
@@ -13,6 +14,8 @@ from pytest_codegenie.trace.linking import without_parameters
 from pytest_codegenie.trace.model import BlindSpot, Run, Trace, TracedRequirement, TracedTest, summarise
 from pytest_codegenie.trace.proof import Mutation
 from pytest_codegenie.trace.results import outcome_of
+
+Record = TypeVar("Record", TracedTest, TracedRequirement)
 
 _JUDGED_AGAIN = ("unbound-case", "withdrawn-linked", "unused-waiver", "not-red")
 _MUST_AGREE: dict[str, Callable[[Run], object]] = {
@@ -59,6 +62,28 @@ def merge(named: Mapping[str, Trace], expected: Iterable[str] = ()) -> Trace:
     merged.probes = sorted({probe for trace in traces for probe in trace.probes})
     conclude(merged)
     return merged
+
+
+def sharing_records(named: Iterable[tuple[str, Trace]]) -> dict[str, Trace]:
+    """For `merge` alone. Every shard lists the whole suite, so equal records are kept once."""
+    tests: dict[str, list[TracedTest]] = defaultdict(list)
+    requirements: dict[str, list[TracedRequirement]] = defaultdict(list)
+    shards = {}
+    for name, trace in named:
+        trace.tests = [_shared(test, tests[test.nodeid]) for test in trace.tests]
+        for requirement in trace.requirements:
+            requirement.tests, requirement.reasons = [], []
+        trace.requirements = [_shared(r, requirements[r.key]) for r in trace.requirements]
+        shards[name] = trace
+    return shards
+
+
+def _shared(record: Record, known: list[Record]) -> Record:
+    for other in known:
+        if other == record:
+            return other
+    known.append(record)
+    return record
 
 
 def _refuse_strangers(named: Mapping[str, Trace]) -> None:
@@ -132,7 +157,8 @@ def _tests(traces: list[Trace]) -> list[TracedTest]:
         {r.key for r in t.requirements} | {c.key for c in t.cases} if t.is_narrowed else None for t in traces
     ]
     tests = []
-    for nodeid, found in versions.items():
+    for nodeid, repeated in versions.items():
+        found = list({id(test): test for test in repeated}.values())
         collected = [test for test in found if test.collected]
         test = _joined(collected or found, found)
         if not collected and not test.attempts:

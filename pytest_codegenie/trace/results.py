@@ -83,6 +83,8 @@ def outcome_of(attempts: list[Attempt]) -> tuple[Outcome, str]:
     """A test's outcome over all its attempts, and the message that explains it."""
     if len(attempts) == 1 and attempts[0].outcome == "passed":
         return "passed", ""
+    if not attempts:
+        return "not-run", ""
     outcomes: list[tuple[Outcome, str]] = [
         (
             "flaky" if a.outcome == "rerun" else "not-run" if a.outcome == "unfinished" else a.outcome,
@@ -90,4 +92,4 @@ def outcome_of(attempts: list[Attempt]) -> tuple[Outcome, str]:
         )
         for a in attempts
     ]
-    return min(outcomes, key=lambda pair: (_WORST_FIRST.index(pair[0]), pair[1]), default=("not-run", ""))
+    return min(outcomes, key=lambda pair: (_WORST_FIRST.index(pair[0]), pair[1]))

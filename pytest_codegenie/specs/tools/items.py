@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from itertools import islice
 from pathlib import Path
 
 from pytest_codegenie.errors import UnreadableError
@@ -71,4 +72,4 @@ def refuse_conflict(text: str) -> None:
 def folders_above(file: SpecFile) -> list[Path]:
     """From the file's own folder up to the project, or to the folder that it shares with the project."""
     depth = sum(part != ".." for part in file.name.split("/"))
-    return list(file.path.parents)[:depth]
+    return list(islice(file.path.parents, depth))

@@ -1,0 +1,38 @@
+"""A virtual environment for each contender, with pytest and nothing else beside it."""
+
+from __future__ import annotations
+
+import subprocess
+import venv
+from functools import cache
+from pathlib import Path
+
+import pytest
+
+REPOSITORY = Path(__file__).parent.parent
+_PACKAGES = {
+    "plain": [],
+    "ours": [str(REPOSITORY)],
+    "pytest-verifies": ["pytest-verifies==1.1.1"],
+    "pytest-gxp": ["pytest-gxp==0.3.0"],
+}
+
+
+@cache
+def python_of(name: str) -> str:
+    folder = REPOSITORY / ".venv-benchmarks" / name
+    is_new, python = not folder.exists(), str(folder / "bin/python")
+    if is_new:
+        venv.create(folder, with_pip=True)
+    if is_new or name == "ours":
+        install = [python, "-m", "pip", "install", f"pytest=={pytest.__version__}", *_PACKAGES[name]]
+        subprocess.run(install, check=True, capture_output=True)
+    return python
+
+
+def pytest_in(name: str, *arguments: str) -> list[str]:
+    return [python_of(name), "-m", "pytest", "-q", *arguments]
+
+
+def codegenie(*arguments: str) -> list[str]:
+    return [python_of("ours"), "-m", "pytest_codegenie", *arguments]
