@@ -75,6 +75,7 @@ def measure(
     check_work_folder(folder, tree, profile.all_names)
     with Scratch(folder) as scratch:
         session = _Session(scratch, Workspace(scratch, tree, request.uncommitted), profile, function)
+        session.workspace.try_writing(scenario.shadow for scenario in scenarios if scenario.shadow)
         if request.dry_run:
             return Reach(tree, [Measured(scenario.name) for scenario in scenarios], None, notes)
         reach = Reach(tree, [], None, notes)
@@ -85,6 +86,8 @@ def measure(
         for number, scenario in enumerate(scenarios, 1):
             progress(f"Running {scenario.name}, {number} of {len(scenarios)}")
             reach.scenarios.append(session.run(scenario))
+        if {name for measured in reach.scenarios for name in measured.files.values()} == {"not_loaded"}:
+            notes.append("No file was loaded in any scenario. Check that the harness answers the prompt.")
         return reach
 
 
@@ -129,7 +132,15 @@ class _Session:
             if self.function:
                 raise
             raise CodegenieError("WORK_DIR", f"Cannot write in the workspace: {error.strerror}.") from error
+        finally:
+            workspace.remove_new_guidance(self.profile.all_names)
+        if not isinstance(output, str):
+            raise TypeError(
+                f"The harness must return its transcript as a string, not {type(output).__name__}."
+            )
         transcript = Transcript(output, call.cwd, call.read, self.profile.tool_pattern)
+        if transcript.error:
+            return Measured(scenario.name, error=f"it reported an error: {transcript.error}")
         files = {
             path: transcript.class_of(root / path, seeded.tokens) for path, seeded in workspace.files.items()
         }

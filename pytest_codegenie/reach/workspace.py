@@ -93,6 +93,25 @@ class Workspace:
 
         return [path for path, content in self._contents.items() if not holds(self.root / path, content)]
 
+    def try_writing(self, paths: Iterable[str]) -> None:
+        for path in paths:
+            try:
+                with extra_file(self.root / path, b""):
+                    pass
+            except OSError as error:
+                message = f"The shadow file {path} cannot be written: {error.strerror}."
+                raise CodegenieError("WORK_DIR", message, "Correct guidance.shadow_file.") from error
+
+    def remove_new_guidance(self, names: tuple[str, ...]) -> None:
+        """What a harness notes down for itself would change the scenarios after it."""
+        for folder, folders, _ in os.walk(self.root):
+            folders[:] = [name for name in folders if name != ".git"]
+            for file in [Path(folder, match) for match in matches_in(Path(folder), names)]:
+                is_new = file.relative_to(self.root).as_posix() not in self._contents
+                if is_new and file.parent.resolve().is_relative_to(self.root.resolve()):
+                    with suppress(OSError):
+                        file.unlink()
+
     def restore(self, paths: Iterable[str]) -> None:
         self.root.mkdir(exist_ok=True)
         for path in paths:

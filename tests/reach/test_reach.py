@@ -163,6 +163,17 @@ def tool(**record):
             + "print(json.dumps({'role': 'tool', 'c': text}))",
             "loaded",
         ),
+        (tool(type="tool_use", input="cd sub && cat AGENTS.md") + "print(text)", "read_by_tool"),
+        (tool(type="tool_use", input="cat sub/*.md") + "print(text)", "read_by_tool"),
+        (
+            tool(type="tool_use", input="cat sub/codegenie-probe.txt; grep -r token")
+            + "print(json.dumps({'role': 'tool', 'c': text}))",
+            "read_by_tool",
+        ),
+        (
+            "print('Hi', json.dumps({'tool': 'Read', 'path': 'sub/AGENTS.md'}, indent=1), text, sep='\\n')",
+            "read_by_tool",
+        ),
         ("print('> open(sub/AGENTS.md)'); print(text)", "read_by_tool"),
     ],
 )
@@ -233,6 +244,7 @@ REFUSALS = {
     ),
     "leaves its folder": (lambda b: b.harness("note()", shadow="a/../../x.md"), ["--scenarios=shadow"], 3),
     "collides": (lambda b: b.harness("note()", shadow="Codegenie-Probe.txt/x"), ["--scenarios=shadow"], 3),
+    "File name too long": (lambda b: b.harness("note()", shadow="x" * 300), ["--scenarios=root,shadow"], 3),
     "is missing": (lambda b: b.work.root.rmdir(), [], 3),
     "above/CLAUDE.md is guidance above": (lambda b: b.work.write("../CLAUDE.md", ""), [], 3),
     "above/.notes/x.md is guidance above": (
@@ -303,6 +315,7 @@ def test_a_dry_run_that_passes_and_a_folder_that_may_not_be_written(bench, publi
         pytest.param("sys.exit('no credit')", "exit status 1: no credit", marks=probe("dependency-failure")),
         pytest.param("time.sleep(600)", "did not answer within 3 s", marks=probe("dependency-slowness")),
         ("Path('AGENTS.md').write_text('')", "it changed AGENTS.md"),
+        (tool(type="result", is_error=True, result="API Error: 401"), "reported an error: API Error: 401"),
     ],
 )
 def test_a_failing_harness(bench, code, says):
@@ -393,3 +406,12 @@ def test_the_fixture(guidance_tree):
         pass
     with pytest.raises(ValueError, match="leaves its folder"):
         guidance_tree.write("../x")
+
+
+@pytest.mark.req("REQ-REACH-06")
+def test_guidance_that_a_harness_writes_reaches_no_later_scenario(bench):
+    bench.harness(
+        "note([p.name for p in Path().rglob('CLAUDE*')]); Path('sub/CLAUDE.md').write_text('Memory')"
+    )
+    run = bench.run("--scenarios=root,read")
+    assert (bench.calls, "No file was loaded in any scenario" in run.words) == ([[[]], [[]]], True)
