@@ -99,6 +99,7 @@ def changed_files(root: Path, commit: str) -> list[str]:
         with suppress(OSError):
             shutil.copy2(root / _text(root, "rev-parse", "--git-path", "index"), Path(folder, "index"))
         env = os.environ | {"GIT_INDEX_FILE": str(Path(folder, "index"))}
+        _unhide(root, env)
         tracked = _git(root, "diff", "--name-only", "--no-renames", "--relative", "-z", commit, "--", env=env)
     untracked = _git(root, "ls-files", "--others", "--exclude-standard", "-z")
     if tracked is None or untracked is None:
@@ -106,6 +107,14 @@ def changed_files(root: Path, commit: str) -> list[str]:
             f"git cannot compare the working tree with {commit[:7]}.", "Run `git status` to see why."
         )
     return sorted({os.fsdecode(name) for name in (tracked + untracked).split(b"\0") if name})
+
+
+def _unhide(root: Path, env: dict[str, str]) -> None:
+    """git passes over files that are marked so. Those that a sparse checkout lacks stay marked."""
+    entries = [e for e in (_git(root, "ls-files", "-v", "-z", env=env) or b"").split(b"\0") if e[:1] != b"H"]
+    names = b"".join(e[2:] + b"\0" for e in entries if e and os.path.lexists(root / os.fsdecode(e[2:])))
+    for flag in ("--no-assume-unchanged", "--no-skip-worktree") if names else ():
+        _git(root, "update-index", "--no-split-index", flag, "-z", "--stdin", given=names, env=env)
 
 
 def contents_at(root: Path, commit: str, names: Iterable[str]) -> dict[str, bytes]:

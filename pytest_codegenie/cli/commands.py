@@ -75,7 +75,7 @@ def seconds(written: str) -> float:
     with suppress(ValueError):
         if 0 < float(written) < 10**7:
             return float(written)
-    raise argparse.ArgumentTypeError(f"{written!r} is not a number of seconds above 0")
+    raise argparse.ArgumentTypeError(f"{written!r} is not a number of seconds above 0 and below 10,000,000")
 
 
 def positive(written: str) -> int:

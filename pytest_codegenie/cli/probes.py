@@ -73,7 +73,8 @@ def run(options: argparse.Namespace) -> Answer:
         if names
     ]
     if not report.rows:
-        answer.warnings.append('No test is marked with probe("ENTRY POINT", "CATEGORY").')
+        entry_point = report.grid[0].entry_point if options.select else "ENTRY POINT"
+        answer.warnings.append(f'No test is marked with probe("{entry_point}", "CATEGORY").')
     return answer
 
 

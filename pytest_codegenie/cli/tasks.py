@@ -4,18 +4,20 @@ from __future__ import annotations
 
 import argparse
 import json
+import os
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
 from pytest_codegenie.cli.commands import current_project
 from pytest_codegenie.cli.output import Answer, show_progress
-from pytest_codegenie.errors import CheckFailedError, CodegenieError
+from pytest_codegenie.errors import CheckFailedError, CodegenieError, UsageError
 from pytest_codegenie.files import relative
 from pytest_codegenie.proof.tasks import metrics as task_metrics
 from pytest_codegenie.proof.tasks.bundle import as_markdown, bundle_of, in_words
 from pytest_codegenie.proof.tasks.log import transaction
 from pytest_codegenie.proof.tasks.task import GATES
+from pytest_codegenie.proof.tasks.ties import is_bundle
 from pytest_codegenie.proof.tasks.workflow import Standing, Workflow, timestamp
 from pytest_codegenie.reports.terminal import Terminal
 from pytest_codegenie.reports.text_table import table
@@ -71,6 +73,11 @@ def bundle(options: argparse.Namespace) -> Answer:
         folder / f"{options.id}.json": json.dumps(data, indent=2) + "\n",
         folder / f"{options.id}.md": "".join(as_markdown(data)),
     }
+    for file in contents:
+        if os.path.lexists(file) and not is_bundle(file):
+            raise UsageError(
+                f"The bundle would overwrite {file}, which is no bundle.", "Give another --output."
+            )
     # First, so that the bundle never counts as an edit of the tree.
     flow.record("bundled", files=[relative(file.resolve(), project.root.resolve()) for file in contents])
     for file, content in contents.items():

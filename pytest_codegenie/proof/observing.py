@@ -117,6 +117,7 @@ class Observer:
                 child.__path__[0], plugins / CHILD_PACKAGE, ignore=shutil.ignore_patterns("__pycache__")
             )
         layout = {"test_files": sorted(self.layout.test_files), "source": self.layout.source}
+        layout["import_paths"] = list(self.import_paths)
         file = self.scratch.folder / "plan.json"
         file.write_text(json.dumps({"root": str(self.root), "top": str(self.top)} | layout | plan), "utf-8")
         paths = [*self.import_paths, str(plugins), os.environ.get("PYTHONPATH")]

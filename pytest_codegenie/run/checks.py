@@ -25,7 +25,9 @@ _CHECK = re.compile(
 _LIBRARY_CHECK = re.compile(
     r"(?i)_*(?:check|verify|validate|expect|ensure|should|approve|snapshot|compare)\w*"
 )
-_PLAINLY_TRUE = r"""assert[ \t(]*+(?:True|[1-9]\d*+|not False|"[^"\n]++"|'[^'\n]++')[ \t)]*+(?:[,#]|$)"""
+_PLAINLY_TRUE = (
+    r"""assert[ \t(]*+(?:True|[1-9]\d*+|1 ?== ?1|not False|"[^"\n]++"|'[^'\n]++')[ \t)]*+(?:[,#]|$)"""
+)
 _HAS_EMPTY_ASSERT = re.compile(_PLAINLY_TRUE.encode(), re.MULTILINE)
 _REAL_ASSERT = re.compile(rf"(?:^|[:;])[ \t]*+(?!{_PLAINLY_TRUE})assert\b")
 _CHECKING_MARKS = {"peak_memory", "limit_memory", "filterwarnings", "mpl_image_compare", "timeout", "xfail"}
@@ -156,7 +158,7 @@ class Checks:
 
 
 def _raises(line: str) -> bool:
-    return re.search(r"(?:^|[:;])[ \t]*+raise\b", line) is not None
+    return re.search(r"(?:^|[:;])[ \t]*+raise\b|\bcheck=True\b", line) is not None
 
 
 def _layers(function: Any) -> list[FunctionType]:

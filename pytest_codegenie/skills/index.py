@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any, ClassVar
 
 from pydantic import field_validator
+from pydantic_core import to_json
 
 from pytest_codegenie.files import write_whole
 from pytest_codegenie.garbage import garbage_collection_paused
@@ -158,7 +159,7 @@ def _index(repo: RepoSnapshot, ctx: ProbeContext) -> ProbeOutput:
     data = slice_of(outcome).model_dump(mode="json")
     try:
         artifact = Path(ctx.output_dir, _ARTIFACT)
-        write_whole(artifact, json.dumps(data).encode() + b"\n")
+        write_whole(artifact, to_json(data) + b"\n")
         artifacts.append(artifact)
     except Exception as error:
         errors.append(_as_json("artifact_unwritable", error))

@@ -34,12 +34,24 @@ class Proof:
         for nodeid, links in linking.by_test.items():
             for key in (*links.requirements, *links.cases):
                 functions[key].add(without_parameters(nodeid))
-        pairs = pair_up([entry.identity for entry in self.mutated], [*map(identity_of, requirements)])
-        for now, then in pairs.items():
+        linked = [frozenset(n for key in (r.key, *r.cases) for n in functions[key]) for r in requirements]
+        for now, then in pair_results(self.mutated, requirements, linked).items():
             requirement, entry = requirements[now], self.mutated[then]
-            linked = {name for key in (requirement.key, *requirement.cases) for name in functions[key]}
-            others = "" if linked == entry.tests else "other tests link it now"
+            others = "" if linked[now] == entry.tests else "other tests link it now"
             requirement.mutation = replace(entry.mutation, outdated=entry.mutation.outdated or others)
+
+
+def pair_results(
+    results: Sequence[Mutated], requirements: Sequence[TracedRequirement], tests: Sequence[frozenset[str]]
+) -> dict[int, int]:
+    """From each requirement's position to its result's. A hollow one is known by its tests under a new ID."""
+    pairs = pair_up([result.identity for result in results], [*map(identity_of, requirements)])
+    taken = set(pairs.values())
+    orphans = {r.tests: i for i, r in enumerate(results) if r.mutation.hollow and r.tests and i not in taken}
+    for now, linked in enumerate(tests):
+        if now not in pairs and linked in orphans:
+            pairs[now] = orphans.pop(linked)
+    return pairs
 
 
 def mark_waivers(

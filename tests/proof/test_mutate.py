@@ -405,3 +405,87 @@ def test_only_decorated_code_and_broken_collection(project):
     project.tests("import nothing_of_this_name", "tests/test_broken.py")
     run = project.codegenie("mutate")
     assert (run.status, "tests/test_broken.py" in run.words) == (3, True)
+
+
+@pytest.mark.req("REQ-MUTATE-02", "REQ-MUTATE-03", "REQ-MUTATE-06")
+def test_other_ways_to_check_and_state_left_behind(project):
+    write_shop(project)
+    project.spec("HELPER-1", "INNER-1", "RAISE-1", "PROPERTY-1", "STATE-1")
+    project.write("shop/checks.py", "def assert_amount(bill, cents):\n    assert bill['amount'] == cents\n")
+    project.write(
+        "shop/cart.py",
+        """
+        from shop import checks, prices
+        class Cart:
+            def __init__(self):
+                self.bill = prices.total([1, 2])
+            @property
+            def empty(self):
+                return False
+        def order():
+            checks.assert_amount(prices.total([1, 2]), 12)
+        """,
+    )
+    project.tests("""
+        import os
+        from shop import cart, checks, prices
+        req = pytest.mark.req
+        @req("HELPER-1")
+        def test_helper(): checks.assert_amount(prices.total([1, 2]), 12)
+        @req("INNER-1")
+        def test_inner(): cart.order()
+        @req("RAISE-1")
+        def test_raise():
+            if prices.total([1, 2]) != {"amount": 12, "unit": "cent", "free": False}: raise ValueError
+        @req("PROPERTY-1")
+        def test_property(): assert cart.Cart().empty is False
+        @req("STATE-1")
+        def test_state():
+            assert not os.path.exists("busy")
+            os.mkdir("busy")
+            prices.total([1, 2])
+            os.rmdir("busy")
+    """)
+    run = mutate(project, "--jobs=1")
+    assert run.results == {
+        "HELPER-1": "sensitive",
+        "INNER-1": "hollow",
+        "RAISE-1": "sensitive",
+        "PROPERTY-1": "inconclusive",
+        "STATE-1": "inconclusive",
+    }
+    assert "Cart.empty" in run.rows["PROPERTY-1"]["reason"]
+    assert "once mutants have run" in run.rows["STATE-1"]["reason"]
+
+
+@pytest.mark.req("REQ-MUTATE-10")
+def test_settings_and_databases_outdate_a_result(project):
+    write_shop(project)
+    (project.root / "pytest.ini").unlink()
+    project.write("pyproject.toml", '[project]\nversion = "1"\n[tool.pytest.ini_options]\naddopts = "-q"\n')
+    project.write("tests/golden.db", "")
+    project.edit(
+        "tests/test_it.py",
+        "assert double",
+        "__import__('sqlite3').connect('tests/golden.db').close(); assert double",
+    )
+    mutate(project, "--select=R-3")
+
+    def after(name, old, new):
+        project.edit(name, old, new)
+        outdated = project.trace().requirement("R-3")["mutation"]["outdated"]
+        project.edit(name, new, old)
+        return outdated
+
+    assert after("pyproject.toml", '"1"', '"2"') == ""
+    assert after("pyproject.toml", "-q", "-v") == "pyproject.toml has changed"
+    assert after("tests/golden.db", "", "x") == "tests/golden.db has changed"
+
+
+@pytest.mark.req("REQ-MUTATE-09")
+def test_a_new_id_and_new_words_do_not_clear_hollow(mutated):
+    mutated.edit("specs/spec.md", "R-2** The system", "R-20** The shop")
+    mutated.edit("tests/test_it.py", "R-2", "R-20")
+    assert mutated.trace().verdicts["R-20"] == "hollow"
+    mutated.edit("tests/test_it.py", "    total([1, 2])", "    pass")
+    assert (mutate(mutated).status, mutated.trace().verdicts["R-20"]) == (1, "hollow")

@@ -110,7 +110,7 @@ def test_probes_that_did_not_run(project):
     mark = '@pytest.mark.probe("api", "extreme-size")\n'
     project.tests(f'pytest.importorskip("absent")\n{mark}def test_module(): pass', "tests/test_absent.py")
     project.tests("""
-        import os, time
+        import os, threading, time
         pytestmark = pytest.mark.probe("api", "extreme-size")
         @pytest.fixture
         def broken(): raise OSError("no server")
@@ -120,13 +120,18 @@ def test_probes_that_did_not_run(project):
         def test_exits(): os._exit(0)
         @pytest.mark.xfail
         def test_expected(): assert False
+        def test_gives_up(): pytest.xfail("known crash")
+        def test_thread():
+            (thread := threading.Thread(target=lambda: 1 / 0)).start()
+            thread.join()
+        async def test_async(): pass
         def test_last(): pass
     """)
     run = probes(project, "--timeout=1")
     assert (run.status, {name: row["status"] for name, row in run.rows.items()}) == (
         1,
-        dict.fromkeys(["module", "skipped", "fixture"], "not-run")
-        | dict.fromkeys(["hangs", "exits", "expected"], "failed")
+        dict.fromkeys(["module", "skipped", "fixture", "async"], "not-run")
+        | dict.fromkeys(["hangs", "exits", "expected", "gives_up", "thread"], "failed")
         | {"last": "passed"},
     )
     assert ("no server" in run.rows["fixture"]["reason"], run.rows["fixture"]["evidence_id"]) == (True, None)

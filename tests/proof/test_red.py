@@ -227,15 +227,21 @@ def test_installs_do_not_leak_todays_code(project, tmp_path, install):
     elif install == "finder":
         site.write("sitecustomize.py", FINDER.format(str(project.root / folder)))
     project.tests("""
-        import subprocess, sys
+        import os, subprocess, sys
         import calc
         pytestmark = pytest.mark.req("R-1")
         def test_here(): assert calc.add(1, 2) == 3
         def test_child(): assert subprocess.check_output([sys.executable, "-c", "import calc; print(calc.add(1, 2))"]) == b"3\\n"
         def test_new_module(): assert __import__("extra")
+        def test_own_env():
+            env = {"PYTHONPATH": os.environ["SITE"]}
+            assert subprocess.check_output([sys.executable, "-c", "import calc; print(calc.add(1, 2))"], env=env) == b"3\\n"
     """)  # noqa: E501
-    run = red(project, PYTHONPATH=str(project.root / folder if install == "path" else site.root))
-    assert run.results == {"test_here": "proven", "test_child": "proven", "test_new_module": "wrong-reason"}
+    installed = str(project.root / folder if install == "path" else site.root)
+    proven = dict.fromkeys(["test_here", "test_child", "test_own_env"], "proven")
+    assert red(project, PYTHONPATH=installed, SITE=installed).results == proven | {
+        "test_new_module": "wrong-reason"
+    }
 
 
 @pytest.mark.req("REQ-RED-01")
@@ -302,3 +308,78 @@ def test_errors(fixed, tmp_path):
     fixed.write("tests/test_it.py", "def test_broken(:")
     run = fixed.codegenie("red", "--base=HEAD")
     assert (run.status, "tests/test_it.py" in run.words) == (3, True)
+
+
+@pytest.mark.req("REQ-RED-02")
+def test_a_missing_name_behind_an_assertion_and_state_left_by_a_failure(fixed):
+    wrapped = (
+        "def logged(f): return lambda *a, **k: f(*a, **k)\n@logged\ndef scale(a{}): return a\nITEMS = []\n"
+    )
+    fixed.write("more.py", wrapped.format(""))
+    fixed.git("add", "more.py")
+    fixed.git("commit", "-m", "more")
+    fixed.write("more.py", wrapped.format(", b"))
+    fixed.write("tool.py", "")
+    fixed.tests(
+        """
+        import subprocess, sys, unittest
+        import calc, more
+        pytestmark = pytest.mark.req("R-2")
+        def test_positional(): more.scale(2, 3)
+        def test_command():
+            done = subprocess.run([sys.executable, "-m", "tool"], capture_output=True, text=True)
+            assert done.returncode == 0, done.stderr
+        class Case(unittest.TestCase):
+            def test_has(self): self.assertTrue(hasattr(calc, "brand_new"))
+        def test_getattr(): assert callable(getattr(calc, "brand_new", None))
+        def test_caught():
+            try: calc.brand_new()
+            except Exception: pytest.fail("it raised")
+        def test_must_not_raise():
+            try: calc.first([])
+            except Exception: pytest.fail("it raised")
+        def test_raise():
+            more.ITEMS.append(1)
+            if calc.add(1, 2) != 3: raise RuntimeError("wrong sum")
+            more.ITEMS.clear()
+        def test_bystander(): assert more.ITEMS == []
+        """,
+        "tests/test_new.py",
+    )
+    wrong = ["test_positional", "test_command", "test_has", "test_getattr", "test_caught"]
+    assert red(fixed).results == dict.fromkeys(wrong, "wrong-reason") | {
+        "test_must_not_raise": "proven",
+        "test_raise": "proven",
+        "test_bystander": "passes-on-base",
+    }
+
+
+@pytest.mark.req("REQ-RED-04")
+def test_a_parameter_that_changes_under_its_id(fixed):
+    fixed.tests("""
+        import time
+        import calc
+        @pytest.mark.req("R-1")
+        @pytest.mark.parametrize("case", [{"a": 1}, {"a": 1, "b": object()}, {"a": 1, "at": time.time()}])
+        def test_it(case): assert calc.same(case["a"]) == 1
+    """)
+    fixed.git("commit", "-m", "tests", "tests")
+    fixed.edit("tests/test_it.py", '{"a": 1}', '{"a": 2}')
+    assert red(fixed).results == {"test_it[case0]": "fails-on-head"}
+
+
+@pytest.mark.req("REQ-RED-06")
+@pytest.mark.parametrize("name", ["fees.json", "tests/helpers.py"])
+def test_changed_data_and_helpers_outdate_a_result(fixed, name):
+    fixed.write("tests/helpers.py", "")
+    fixed.write(".gitignore", "__pycache__\n")
+    fixed.git("add", "tests", ".gitignore")
+    fixed.git("commit", "-m", "helpers")
+    fixed.write("fees.json", "{}")
+    fixed.write("README.md", "")
+    add_tests(fixed, PROVEN)
+    red(fixed)
+    fixed.write("README.md", "Words.")
+    assert [result["outdated"] for result in fixed.trace().trace["red"]] == [""]
+    fixed.write(name, "[]")
+    assert [result["outdated"] for result in fixed.trace().trace["red"]] == [f"{name} has changed"]

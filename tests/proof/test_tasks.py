@@ -97,7 +97,7 @@ def test_a_bug_fix_from_start_to_bundle(history, at):
     assert bundle["changed_files"] == ["calc.py", "tests/test_sum.py"]
     assert [(c["name"], c["exit_status"]) for gate in bundle["gates"] for c in gate["commands"]] == [
         *[("baseline", 1), ("base", 1), ("base", 1), ("head", 0), ("revert", 1), ("requirements", 0)],
-        *[("T0", 0), ("suite", 1), ("T3", 0)],
+        *[("T0", 0), ("suite", 1), ("earlier failures", 1), ("T3", 0)],
     ]
     assert [(r["key"], r["verdict"], r["tests"]) for r in bundle["requirements"]] == [
         ("R-2", "verified", ["tests/test_sum.py::test_sum"])
@@ -332,3 +332,90 @@ def test_the_log(at):
     assert (task(project, "status", "BUG-1"), "tasks.sqlite" in project.said) == ((3, None), True)
     (project.root / LOG).unlink()
     assert task(project, "status", "BUG-1") == task(project, "status", "../x") == (2, None)
+
+
+def to_narrow_green(project, more_tests):
+    """From CONTEXT_READY, with more tests on the base commit, and a fix that breaks `half`."""
+    project.tests(f"import calc, os\n{more_tests}", "tests/test_more.py")
+    project.edit("tests/test_it.py", "def test_half", "def unused_half")
+    project.commit()
+    task(project, *START)
+    assert (advance(project), "test_known_failure" in project.said) == ((0, "BASELINE_VERIFIED"), True)
+    project.tests(NEW_TEST, "tests/test_sum.py")
+    project.write("calc.py", "def add(a, b): return a + b\ndef half(a): return 0\n")
+    assert [advance(project) for _ in range(3)][-1] == (0, "NARROW_GREEN")
+
+
+@pytest.mark.req("REQ-TASK-02")
+@pytest.mark.parametrize("needs", ["os.stat('env/pyvenv.cfg')", "os.environ['DATABASE']"])
+def test_an_earlier_failure_excuses_no_other(at, needs):
+    project = at("CONTEXT_READY")
+    project.write("env/pyvenv.cfg", "")
+    to_narrow_green(project, f"def test_it():\n    {needs}\n    assert calc.half(4) == 2\n")
+    project.env["DATABASE"] = "up"
+    assert (advance(project), "1 new failure: tests/test_more.py" in project.said) == (
+        (1, "NARROW_GREEN"),
+        True,
+    )
+
+
+@pytest.mark.req("REQ-TASK-09")
+def test_tests_that_the_settings_leave_out_are_a_risk(at):
+    project = at("CONTEXT_READY")
+    project.edit("pytest.ini", "-p codegenie", "-p codegenie -k 'not slow'")
+    to_narrow_green(project, "def test_slow(): assert calc.half(4) == 2\n")
+    advance(project)
+    task(project, "bundle", "BUG-1")
+    risks = project.last.envelope["data"]["remaining_risks"]
+    assert "pytest left out 1 test: tests/test_more.py::test_slow" in risks
+
+
+@pytest.mark.req("REQ-TASK-04")
+def test_a_baseline_in_which_no_test_starts(at):
+    project = at("CONTEXT_READY")
+    project.write(
+        "conftest.py", "import pytest\n@pytest.fixture(autouse=True)\ndef db(): raise OSError('down')"
+    )
+    project.commit()
+    task(project, *START)
+    assert (advance(project), "down" in project.said) == ((1, "BLOCKED_ENVIRONMENT"), True)
+
+
+@pytest.mark.req("REQ-TASK-03")
+@pytest.mark.parametrize("flag", ["--assume-unchanged", "--skip-worktree"])
+def test_an_edit_that_git_is_told_to_pass_over(at, flag):
+    project = at("READY_FOR_TEST")
+    project.git("update-index", flag, "tests/test_it.py")
+    project.edit("tests/test_it.py", "== 1", "== 2")
+    before = project.snapshot()
+    assert (task(project, "status", "BUG-1"), project.snapshot()) == ((0, "BASELINE_VERIFIED"), before)
+
+
+@pytest.mark.req("REQ-TASK-03")
+def test_new_words_in_a_spec_that_git_does_not_see(at):
+    project = at("IMPLEMENTING")
+    project.git("rm", "-r", "--cached", "specs")
+    project.write(".git/info/exclude", "specs\n")
+    project.edit("calc.py", "a - b", "a + b")
+    assert advance(project) == (0, "NARROW_GREEN")
+    project.edit("specs/spec.md", "R-2** The system", "R-2** Nobody")
+    assert [advance(project) for _ in range(2)] == [(1, "CLAIMED"), (0, "IMPLEMENTING")]
+
+
+@pytest.mark.req("REQ-TASK-09")
+def test_a_bundle_overwrites_and_hides_only_bundles(at):
+    project = at("READY_FOR_TEST")
+    assert task(project, "bundle", "BUG-1", "--output=docs") == (0, "READY_FOR_TEST")
+    notes = project.write("docs/BUG-1.md", "My notes.")
+    assert (task(project, "bundle", "BUG-1", "--output=docs"), notes.read_text()) == ((2, None), "My notes.")
+    assert task(project, "status", "BUG-1") == (0, "IMPLEMENTING")
+
+
+@pytest.mark.req("REQ-TASK-04", "REQ-TASK-10")
+def test_a_ready_task_that_needs_a_new_plan_is_not_delivered(at):
+    project = at("READY_FOR_TEST")
+    for idea in ("cache", "clock", "locale"):
+        task(project, "disprove", "BUG-1", idea)
+    assert advance(project) == (1, "REPLAN_REQUIRED")
+    task(project, "metrics")
+    assert project.last.envelope["data"]["verified_delivery_rate"]["count"] == 0

@@ -12,7 +12,7 @@ HELPERS = """
         def holds(self): same(1, 1)
 """
 TESTS = '''
-    import functools, unittest
+    import functools, subprocess, sys, unittest
     from unittest import mock
     import jsonschema
     from hypothesis import given, strategies
@@ -39,6 +39,7 @@ TESTS = '''
     def test_no_truth():
         calc.one()
         assert True, "done"
+    def test_no_doubt(): assert 1 == 1
     def test_no_comment():
         """assert that it works"""
         calc.one()  # assert calc.one()
@@ -74,6 +75,7 @@ TESTS = '''
     def test_fail(): calc.one() or pytest.fail("none")
     def test_raise():
         if not calc.one(): raise AssertionError
+    def test_process(): subprocess.run([sys.executable, "-V"], check=True)
     def test_library(): jsonschema.validate(1, {})
     @twice
     def test_decorator(): calc.one()

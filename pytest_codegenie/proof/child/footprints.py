@@ -110,6 +110,9 @@ class FootprintWatcher(Watcher):
             path, is_read_only = str(arguments[0]), not arguments[2] & (os.O_WRONLY | os.O_RDWR)
             if is_read_only and not path.endswith(".pyc") and (name := project_name(os.path.abspath(path))):
                 self._now.data_files.add(name)
+        elif event == "sqlite3.connect" and isinstance(arguments[0], str | os.PathLike):
+            path = str(arguments[0]).removeprefix("file:").partition("?")[0]
+            self._now.data_files.update(filter(None, [project_name(os.path.abspath(path))]))
 
     @contextmanager
     def _into(self, footprint: Footprint) -> Iterator[None]:
@@ -155,8 +158,10 @@ class FootprintWatcher(Watcher):
     def finished(self, observation: dict[str, Any]) -> None:
         super().finished(observation | {"body": self._body.as_data(), "around": self._around.as_data()})
 
-    def pytest_sessionfinish(self) -> None:
+    def pytest_sessionfinish(self, session: pytest.Session) -> None:
         self._trace(None)
+        if session.config.inipath and (settings := project_name(str(session.config.inipath))):
+            self._imports.data_files.add(settings)
         self.write(imports=self._imports.as_data(), modules=dict(_project_modules()))
 
     def _cached_functions(self) -> list[Any]:

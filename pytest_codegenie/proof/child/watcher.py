@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import os
+import re
 import signal
 import sys
 import threading
@@ -16,8 +17,13 @@ from typing import Any
 import pytest
 
 from .failures import TimeLimit, describe
-from .places import ROOT, file_name, name_of
+from .places import PLAN, ROOT, file_name, name_of
+from .processes import pass_on
 
+pass_on(PLAN["import_paths"])
+
+_XFAIL = pytest.xfail
+_ADDRESS = re.compile(r"0x[0-9a-f]+|id='\d+'")
 _NAME = pytest.StashKey[str]()
 _WORST_FIRST = ("failed", "xfailed", "skipped", "passed")
 _AGAIN_SECONDS = 0.5
@@ -93,6 +99,13 @@ class Watcher:
 
     def pytest_collection_finish(self, session: pytest.Session) -> None:
         self.write(collected=[self.name(item) for item in session.items])
+        if session.config.option.collectonly:
+            self.write(parameters={self.name(item): _parameters_of(item) for item in session.items})
+
+    @pytest.hookimpl(specname="pytest_sessionstart")
+    def pytest_sessionstart_with_xfail(self) -> None:
+        """`--runxfail` makes `pytest.xfail()` do nothing, and a test that gives up would pass."""
+        pytest.xfail = _XFAIL
 
     def name(self, item: pytest.Item) -> str:
         return item.stash.get(_NAME, None) or name_of(item)
@@ -149,3 +162,10 @@ class Watcher:
         finally:
             signal.setitimer(signal.ITIMER_REAL, 0)
             signal.signal(signal.SIGALRM, earlier)
+
+
+def _parameters_of(item: pytest.Item) -> str:
+    try:
+        return _ADDRESS.sub("", ascii(getattr(getattr(item, "callspec", None), "params", None)))
+    except Exception:
+        return ""

@@ -33,6 +33,8 @@ class Reach:
     #: Its body may check something, though perhaps nothing that a mutant touches.
     may_check: bool = True
     has_mutants: bool = False
+    #: A function that its body ran, and that gave no mutant.
+    unmutated: str = ""
 
     def narrow(self, source: Sequence[str]) -> None:
         kept = {name: lines for name, lines in self.lines.items() if is_under(name, source)}

@@ -6,12 +6,14 @@ A Python file counts function by function. The rest of it counts for every file 
 from __future__ import annotations
 
 import ast
+import tomllib
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from importlib.util import decode_source
 from pathlib import Path
 
 from pytest_codegenie.errors import UnreadableError
+from pytest_codegenie.files import decode
 from pytest_codegenie.hashing import content_hash_bytes
 from pytest_codegenie.markers.bodies import ModuleBodies, canonical
 from pytest_codegenie.markers.modules import parse_source
@@ -64,7 +66,9 @@ def state_of(name: str, content: bytes, modules: Mapping[str, str] | None = None
     except UnreadableError:
         tree = None
     if tree is None:
-        return FileState(fingerprint, fingerprint)
+        return FileState(
+            fingerprint, _pytest_table(content) if name.endswith("pyproject.toml") else fingerprint
+        )
     definitions, lines = ModuleBodies(tree).definitions, decode_source(content).split("\n")
     functions = {}
     for names, node in definitions.items():
@@ -121,6 +125,14 @@ class Changes:
     def _differs(self, name: str, function: str) -> bool:
         then, now = self._then[name].functions.get(function), self.now[name].functions.get(function)
         return then is None or now is None or then.fingerprint != now.fingerprint
+
+
+def _pytest_table(content: bytes) -> str:
+    """A new version number or dependency must not outdate every result."""
+    try:
+        return _short(ascii(tomllib.loads(decode(content))["tool"]["pytest"]))
+    except (UnreadableError, ValueError, KeyError, TypeError):
+        return content_hash_bytes(content)
 
 
 def _short(text: str) -> str:

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 
 from pytest_codegenie.findings import counted, first_few
-from pytest_codegenie.proof.mutation.baseline import Reach
+from pytest_codegenie.proof.mutation.baseline import Baseline, Reach
 from pytest_codegenie.proof.mutation.mutmut_run import Mutant
 from pytest_codegenie.trace.linking import by_function
 from pytest_codegenie.trace.proof import Mutation
@@ -32,6 +32,18 @@ def effects_on(tests: Mapping[str, Reach], mutants: Iterable[Mutant]) -> dict[st
         elif seen == {"survived"} and any(_reaches(usable[test].body, mutant) for test in reaching):
             effects[mutant.name] = "survived"
     return effects
+
+
+def note_unmutated(baseline: Baseline, mutants: Iterable[Mutant]) -> None:
+    lines: dict[str, set[int]] = defaultdict(set)
+    for mutant in mutants:
+        lines[mutant.path].update(mutant.lines)
+    mutated = {name: set(baseline.files[name].functions_at(numbers)) for name, numbers in lines.items()}
+    for reach in baseline.tests.values():
+        ran = (
+            (name, f) for name, body in reach.body.items() for f in baseline.files[name].functions_at(body)
+        )
+        reach.unmutated = next((f for name, f in ran if f not in mutated.get(name, ())), "")
 
 
 def judge(tests: Mapping[str, Reach], effects: Mapping[str, str]) -> Mutation:
@@ -83,6 +95,8 @@ def _doubts(tests: Mapping[str, Reach], mutation: Mutation, has_mutants: bool) -
             yield f"{test} checks a class of its own, and no mutant changes which class the code uses"
         if reach.may_check and not reach.has_mutants:
             yield f"{test} checks only code that gave no mutant, such as decorated code or constants"
+        if reach.may_check and reach.unmutated:
+            yield f"{test} may check {reach.unmutated}, which gave no mutant, as decorated code does not"
     if mutation.survivors < ENOUGH_SURVIVORS:
         yield f"too few mutants: {mutation.survivors} survived, and it takes {ENOUGH_SURVIVORS} to tell"
 

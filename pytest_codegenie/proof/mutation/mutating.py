@@ -18,7 +18,7 @@ from pytest_codegenie.errors import CodegenieError, UsageError
 from pytest_codegenie.findings import Finding, counted, first_few, in_order
 from pytest_codegenie.proof.mutation.baseline import Baseline, run_baseline
 from pytest_codegenie.proof.mutation.fingerprints import Changes, read_file
-from pytest_codegenie.proof.mutation.judging import effects_on, failing_baseline, judge
+from pytest_codegenie.proof.mutation.judging import effects_on, failing_baseline, judge, note_unmutated
 from pytest_codegenie.proof.mutation.mutmut_run import MutmutRun, mutmut_version
 from pytest_codegenie.proof.mutation.store import Entry, Store, Survivor, read_store, write_store
 from pytest_codegenie.proof.workspace import Workspace
@@ -28,9 +28,9 @@ from pytest_codegenie.stored import evidence_folder
 from pytest_codegenie.trace.linking import without_parameters
 from pytest_codegenie.trace.model import NOT_COUNTED, Trace, TracedRequirement
 from pytest_codegenie.trace.proof import Mutation
-from pytest_codegenie.trace.proving import unused_waivers
+from pytest_codegenie.trace.proving import Mutated, pair_results, unused_waivers
 from pytest_codegenie.trace.selection import with_children
-from pytest_codegenie.trace.wording import identity_of, pair_up
+from pytest_codegenie.trace.wording import identity_of
 
 _PYTEST_SETTINGS = re.compile(rb"(?m)^\[(tool[.:])?pytest\b")
 _SETTINGS_FILES = ("pytest.toml", "pytest.ini", ".pytest.ini", "pyproject.toml", "tox.ini", "setup.cfg")
@@ -112,7 +112,10 @@ class _Session:
         self._store = read_store(workspace.project.root)
         self._store.note_changes(workspace.root)
         stored = self._store.requirements
-        pairs = pair_up([entry.identity for entry in stored], [*map(identity_of, trace.requirements)])
+        mutated = [Mutated(entry.identity, frozenset(entry.tests), entry.mutation) for entry in stored]
+        pairs = pair_results(
+            mutated, trace.requirements, [frozenset(_functions(r)) for r in trace.requirements]
+        )
         self._entries = {trace.requirements[now].key: stored[then] for now, then in pairs.items()}
         # A spec may be missing on this branch, and its hollow requirements must still be so when it is back.
         kept = set(pairs.values())
@@ -137,7 +140,9 @@ class _Session:
             self._store.files[name] = state
         if commit:
             ran = {r.key: _ran(r, baseline) if r in stale else self._entries[r.key].ran for r in chosen}
-            differing = self._differing_from(commit, ran)
+            # A test that fails never gets to all that it would run.
+            failing = {r.key for r in stale if failing_baseline({t: baseline.tests[t] for t in r.tests})}
+            differing = self._differing_from(commit, ran) | failing
             chosen, stale = ([r for r in listed if r.key in differing] for listed in (chosen, stale))
         self._test(stale, baseline)
         return chosen
@@ -197,6 +202,7 @@ class _Session:
         )
         mutants = run.run(owners, self._request.jobs or _cores(), self._request.timeout, self._show_mutants)
         self._mutants_run = sum(bool(mutant.effects) for mutant in mutants)
+        note_unmutated(baseline, mutants)
         by_name = {mutant.name: mutant for mutant in mutants}
         for requirement in stale:
             tests = reaches[requirement.key]

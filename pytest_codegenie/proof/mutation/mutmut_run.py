@@ -8,7 +8,7 @@ import sys
 import tomllib
 from collections import defaultdict
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from importlib import metadata
 from importlib.util import decode_source
 from pathlib import Path, PurePosixPath
@@ -100,7 +100,18 @@ class MutmutRun:
             raise CodegenieError(
                 "MUTMUT_FAILED", message, "Check that the tests import the code by its package's name."
             )
+        self._set_aside_spoiled(mutants, limit)
         return mutants
+
+    def _set_aside_spoiled(self, mutants: list[Mutant], limit: float) -> None:
+        """A run that crashed may leave a file or a row behind, and every later mutant then looks killed."""
+        killers = {test for m in mutants for test, effect in m.effects.items() if effect == "assertion"}
+        tests = [test for test, reach in self._baseline.tests.items() if test in killers and reach.is_usable]
+        observer = replace(self._observer, env={**self._observer.env, "MUTANT_UNDER_TEST": ""})
+        for test, seen in observer.observe(tests, limit=limit).tests.items():
+            if seen.outcome != "passed":
+                why = f"it fails on the unchanged code once mutants have run: {seen.summary}"
+                self._baseline.tests[test].set_aside = why
 
     def survivor(self, mutant: Mutant) -> Survivor:
         """The mutant against mutmut's own copy of the function, at the lines of the user's file."""

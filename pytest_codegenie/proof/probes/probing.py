@@ -27,7 +27,8 @@ from pytest_codegenie.trace.probe_grid import Cell, grid
 
 _COLLECTION_SECONDS = 300
 # `-m` overrules one in `addopts` that keeps probes out of ordinary runs. An expected failure is a failure.
-_ARGUMENTS = ("-m", "probe", "--runxfail")
+# So is a thread that crashes.
+_ARGUMENTS = ("-m", "probe", "--runxfail", "-W", "error::pytest.PytestUnhandledThreadExceptionWarning")
 
 
 @dataclass
@@ -132,6 +133,8 @@ class _Runner:
                 if seen.kind == "timeout"
                 else seen.summary
             )
+        if "async def functions are not natively supported" in seen.message:
+            return "it is async, and no plugin runs it"
         if seen.outcome == "failed":
             return None if seen.phase == "call" else f"its fixture failed in {seen.phase}: {seen.summary}"
         return None if seen.outcome == "passed" else f"it was {seen.outcome}: {seen.summary}"

@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import cached_property
 from typing import Literal
 
 from pytest_codegenie import git
 from pytest_codegenie.config import Project
 from pytest_codegenie.errors import CodegenieError
+from pytest_codegenie.files import relative
 from pytest_codegenie.findings import counted, first_few, natural_key
-from pytest_codegenie.proof.observing import Observation, Observer
+from pytest_codegenie.proof.observing import Log, Observation, Observer
 from pytest_codegenie.proof.red.judging import judge
 from pytest_codegenie.proof.red.new_tests import NewTests, new_tests
 from pytest_codegenie.proof.red.sides import Sides
@@ -22,6 +25,8 @@ from pytest_codegenie.trace.proof import RedResult
 from pytest_codegenie.trace.selection import with_children
 
 _MOST_OUTPUT = 50_000
+# Docs, and the reports that the next traced run writes again.
+_NO_INPUT = re.compile(r"\.(md|rst)$|^reports/(?!.*\.py$)|__pycache__|\.pytest_cache")
 _SAYS = {"base": "without the change", "head": "with the change", "revert": "with the change reverted"}
 
 
@@ -76,27 +81,31 @@ class Bench:
     ) -> dict[str, Observation]:
         self._progress(f"Running {counted(len(tests), 'test')} {_SAYS[step]}")
         self.sides.revert([] if step == "head" else self.sides.production)
-        observed = self.observer.observe([test.nodeid for test in tests], limit=self._limit)
+        names = [test.nodeid for test in tests]
+        # One at a time on revert, since a test that fails may leave state behind for the next.
+        groups = [[name] for name in names] if step == "revert" else [names]
+        results = [self.observer.observe(group, limit=self._limit) for group in groups]
+        observations = {name: seen for observed in results for name, seen in observed.tests.items()}
         self.sides.restore()
-        for run in observed.runs:
+        for run in (run for observed in results for run in observed.runs):
             output = run.output.replace(str(self.workspace.root), ".")[-_MOST_OUTPUT:]
             self.steps.append(Step(step, run.command, run.exit_status, output))
-        for seen in observed.tests.values():
+        for seen in observations.values():
             seen.message = seen.message.replace(f"{self.workspace.root}/", "")
-        return observed.tests
+        return observations
 
     def check(self, globs: Sequence[str]) -> Check:
         found = self.new_tests(globs)
         root, tests = self.workspace.root, [*found.changed, *found.beside]
-        watched = {
-            *(n for n in self.sides.production if n.endswith(".py")),
-            *(t.nodeid.partition("::")[0] for t in tests),
-        }
+        watched = {*self._shared_files(), *(t.nodeid.partition("::")[0] for t in tests)}
         files = {name: fingerprint_of(root / name) for name in sorted(watched)}
         base = self.run("base", tests)
         tests = [*found.changed, *(test for test in found.beside if base[test.nodeid].outcome == "failed")]
         head = self.run("head", tests)
-        reverted = self.run("revert", [test for test in tests if base[test.nodeid].outcome == "failed"])
+        turned = [
+            t for t in tests if (base[t.nodeid].outcome, head[t.nodeid].outcome) == ("failed", "passed")
+        ]
+        reverted = self.run("revert", turned)
         results = []
         for test in tests:
             name, is_kept = test.nodeid, is_characterization(test)
@@ -106,19 +115,34 @@ class Bench:
                 results.append(RedResult(name, result, holds, reason, self.commit, is_kept))
         results.sort(key=lambda result: natural_key(result.nodeid))
         listed = {result.nodeid.partition("::")[0] for result in results}
-        files = {
-            name: value for name, value in files.items() if name in listed or name in self.sides.production
-        }
+        unlisted = {test.nodeid.partition("::")[0] for test in found.beside} - listed
+        files = {name: value for name, value in files.items() if name not in unlisted}
         return Check(self.commit, results, self.steps, self.sides.production, files)
 
+    def _shared_files(self) -> list[str]:
+        """What any test's result may rest on: the change, and the tests' helpers."""
+        root, layout = self.workspace.root, self.observer.layout
+        modules = (relative(path, root) for path in root.rglob("*.py"))
+        names = [*self.sides.changed, *(name for name in modules if not layout.is_production(name))]
+        return [name for name in names if name not in layout.test_files and not _NO_INPUT.search(name)]
+
     def _collect_at_base(self, tests: list[str]) -> set[str] | None:
-        """Those of the tests that the commit has too, or may have."""
+        """Those of the tests that the commit has too, with the same parameters, or may have."""
         self.sides.revert([*self.sides.production, *self.sides.test_side])
-        (log,) = self.observer.observe(tests, "--collect-only").logs
+        then = self._collect(tests)
         self.sides.restore()
-        if log.collected is None:
+        if then.collected is None:
             return None
-        return {*log.collected, *(test for test in tests if log.why_uncollected(test))}
+        old, new = then.others["parameters"], self._collect(tests).others.get("parameters", {})
+        edited = [test for test in old if old[test] != new.get(test, old[test])]
+        # A parameter such as the time differs on every run.
+        again = self._collect(edited).others.get("parameters", {}) if edited else {}
+        same = set(then.collected) - {test for test in edited if again.get(test) == new[test]}
+        return same | {test for test in tests if then.why_uncollected(test)}
+
+    def _collect(self, tests: list[str]) -> Log:
+        observer = replace(self.observer, env={**self.observer.env, "PYTHONHASHSEED": "0"})
+        return observer.observe(tests, "--collect-only").logs[0]
 
 
 def is_characterization(test: TracedTest) -> bool:

@@ -75,7 +75,7 @@ def _key_of(test: TracedTest, definitions: dict[tuple[str, ...], Definition]) ->
 
 def _code(node: Definition) -> str:
     statements = node.body[1:] if ast.get_docstring(node) is not None else node.body
-    # New parameters show as new node IDs, and leave the old ones unchanged.
+    # Parameters are compared one by one, as pytest collects them.
     decorators = [decorator for decorator in node.decorator_list if not _is_marker(decorator)]
     return canonical([node.args, *decorators, *statements])
 

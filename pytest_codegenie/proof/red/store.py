@@ -34,7 +34,7 @@ class Check:
     steps: list[Step] = field(default_factory=list)
     #: The production files that were reverted.
     reverted: list[str] = field(default_factory=list)
-    #: Fingerprints of the changed Python files and of the tests' own.
+    #: Fingerprints of the changed files, the tests' own and their helpers.
     files: dict[str, str] = field(default_factory=dict)
 
     def results_now(self, root: Path) -> list[RedResult]:

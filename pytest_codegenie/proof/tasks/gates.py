@@ -14,7 +14,7 @@ from pytest_codegenie.collecting import run_traced
 from pytest_codegenie.config import EVIDENCE, Project
 from pytest_codegenie.config_values import LAYERS
 from pytest_codegenie.findings import counted, first_few
-from pytest_codegenie.proof.observing import Observed, last_words
+from pytest_codegenie.proof.observing import Observation, Observed, Observer, last_words
 from pytest_codegenie.proof.red.checking import Bench, is_characterization
 from pytest_codegenie.proof.red.judging import judge_red
 from pytest_codegenie.proof.tasks.task import Task
@@ -97,6 +97,9 @@ class Gatekeeper:
         sides = self._bench.sides
         sides.revert(sides.changed)
         observed, problem = self._whole_suite("baseline")
+        seen = list(observed.tests.values())
+        if seen and all((each.outcome, each.phase) == ("failed", "setup") for each in seen):
+            problem = problem or f"a fixture fails for every test: {seen[0].summary}"
         if problem:
             self.evidence.blocked = "BLOCKED_ENVIRONMENT"
             return (
@@ -105,6 +108,7 @@ class Gatekeeper:
             )
         by_outcome = {outcome: _with(observed, outcome) for outcome in ("passed", "failed")}
         self.evidence.facts |= {"passing": by_outcome["passed"], "earlier_failures": by_outcome["failed"]}
+        self.evidence.facts["failed_by"] = {t: _manner(observed.tests[t]) for t in by_outcome["failed"]}
         return ""
 
     def _red(self) -> str:
@@ -165,13 +169,19 @@ class Gatekeeper:
         if problem:
             return f"The suite cannot run: {problem}. Mend that, then advance."
         baseline, failing = self._task.evidence["BASELINE_VERIFIED"], _with(observed, "failed")
-        new = sorted(set(failing) - set(baseline["earlier_failures"]))
+        manners = self._in_the_checkout([test for test in failing if test in baseline["failed_by"]])
+        excused = [test for test, manner in manners.items() if manner == baseline["failed_by"][test]]
+        new = sorted(set(failing) - {*excused, *(test for test, manner in manners.items() if not manner)})
+        unseen = [test.nodeid for test in self._bench.trace.tests if test.nodeid not in observed.tests]
         gone = sorted(set(baseline["passing"]) - {*_with(observed, "passed"), *failing})
         self.evidence.counts["new_failures"] = len(new)
         self.evidence.facts["new_failures"] = new
-        self.evidence.risks += [
-            f"{test} fails, as it did on the base commit" for test in failing if test not in new
-        ]
+        self.evidence.risks += [f"{test} fails, as it did on the base commit" for test in excused]
+        if unseen:
+            self.evidence.counts["left_out"] = len(unseen)
+            self.evidence.risks.append(
+                f"pytest left out {counted(len(unseen), 'test')}: {first_few(unseen, 10)}"
+            )
         self.evidence.risks += [
             f"{test} passed on the base commit, and is now skipped or gone" for test in gone
         ]
@@ -180,6 +190,18 @@ class Gatekeeper:
             if new
             else ""
         )
+
+    def _in_the_checkout(self, tests: list[str]) -> dict[str, str]:
+        """How each fails there, if at all. In the copy it may only lack a virtual environment."""
+        root, env = self._project.root.resolve(), {"PYTHONDONTWRITEBYTECODE": "1"}
+        observer = Observer(self._scratch, root, root, self._bench.observer.layout, env=env)
+        cache = f"cache_dir={self._scratch.folder / 'cache'}"
+        observed = observer.observe(tests, "-o", cache, limit=self._limit)
+        for run in observed.runs:
+            self.evidence.note("earlier failures", run)
+        return {
+            test: "" if seen.outcome == "passed" else _manner(seen) for test, seen in observed.tests.items()
+        }
 
     def _judge_new_tests(self, results: list[dict[str, Any]]) -> str:
         for step in self._bench.steps:
@@ -243,3 +265,8 @@ class Gatekeeper:
 
 def _with(observed: Observed, outcome: str) -> list[str]:
     return [test for test, seen in observed.tests.items() if seen.outcome == outcome]
+
+
+def _manner(seen: Observation) -> str:
+    """An earlier failure excuses only one of the same kind."""
+    return f"{seen.phase}: {seen.summary.partition(':')[0] if seen.place else seen.kind}"

@@ -33,9 +33,9 @@ def metrics(events: Iterable[Event]) -> dict[str, Rate]:
         (task.id, review["stage"]): review for task in tasks for review in reversed(task.details("review"))
     }
     return {
-        "verified_delivery_rate": Rate.among(task.next_gate() is None for task in tasks),
+        "verified_delivery_rate": Rate.among(_is_delivered(task) for task in tasks),
         "accepted_without_rework": Rate.among(
-            not _was_reworked(task) for task in tasks if task.next_gate() is None
+            not _was_reworked(task) for task in tasks if _is_delivered(task)
         ),
         "red_validity": Rate.among(test["holds"] for gate in red_attempts for test in gate.get("tests", ())),
         "first_pass_review_rate": Rate.among(
@@ -43,6 +43,10 @@ def metrics(events: Iterable[Event]) -> dict[str, Rate]:
         ),
         "requirement_coverage": Rate.among(verified for task in tasks for verified in _coverage(task)),
     }
+
+
+def _is_delivered(task: Task) -> bool:
+    return task.state(task.lease_ends) == "READY_FOR_TEST"
 
 
 def _was_reworked(task: Task) -> bool:

@@ -15,7 +15,7 @@ from pytest_codegenie.proof.child.layout import Layout
 from pytest_codegenie.proof.mutation.fingerprints import read_file
 from pytest_codegenie.proof.tasks.task import Task
 from pytest_codegenie.specs.loading import load_catalog
-from pytest_codegenie.specs.model import Requirement
+from pytest_codegenie.specs.model import GENERATED_MARK, Requirement
 from pytest_codegenie.trace.selection import with_children
 from pytest_codegenie.trace.wording import words_of
 
@@ -39,7 +39,7 @@ class Checkpoint:
             "requirements": (words, self.problem),
             "base": self.base,
             "tests": (self.base, keys, tests),
-            "tree": (self.base, keys, self.changed),
+            "tree": (self.base, keys, words, self.changed),
         }
         return {name: content_hash_bytes(ascii(value).encode()) for name, value in tied.items()}
 
@@ -51,6 +51,7 @@ def checkpoint(project: Project, task: Task) -> Checkpoint:
     """By content, so that a commit changes nothing."""
     top, root = git.top_folder(project.root), project.root.resolve()
     bundles = {name for details in task.details("bundled") for name in details["files"]}
+    bundles = {name for name in bundles if is_bundle(root / name)}
     changed = {
         name: _fingerprint(top / path)
         for path in git.changed_files(top, task.base)
@@ -61,6 +62,11 @@ def checkpoint(project: Project, task: Task) -> Checkpoint:
     except CodegenieError as error:
         requirements, problem = [], str(error)
     return Checkpoint(task.base, changed, requirements, problem, project.config.source)
+
+
+def is_bundle(file: Path) -> bool:
+    head = read_file(file)[:200]
+    return head.startswith(GENERATED_MARK.encode()) or b'"schema": "codegenie.bundle/' in head
 
 
 def _fingerprint(path: Path) -> str:

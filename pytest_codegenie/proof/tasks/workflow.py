@@ -104,9 +104,9 @@ class Workflow:
             task = standing.task
             self._require_owner(task, owner or task.owner)
             gate = task.next_gate()
-            if gate is None:
+            if standing.state == "READY_FOR_TEST":
                 return
-            if standing.state in ("ELIGIBLE", "REPLAN_REQUIRED") or gate in REVIEWS.values():
+            if standing.state in ("ELIGIBLE", "REPLAN_REQUIRED") or gate is None or gate in REVIEWS.values():
                 raise CheckFailedError("GATE_CLOSED", f"{self._id} is {standing.state}.", standing.next_step)
             run_id = os.urandom(6).hex()
             self.record("gate-began", gate=gate, run=run_id, checkpoint=standing.now.ties([])["tree"])
@@ -132,6 +132,8 @@ class Workflow:
         details = asdict(evidence)
         details |= details.pop("facts") | {"tie": tie, "environment": _environment()}
         self.record("gate", gate=gate, run=run_id, passed=not evidence.problem, **details)
+        if earlier := details.get("earlier_failures"):
+            self.warnings.append(f"Set apart, since they fail on the base commit: {first_few(earlier)}.")
         if evidence.problem:
             raise CheckFailedError(
                 evidence.blocked or "GATE_FAILED", f"{gate} was not reached. {evidence.problem}"
