@@ -1,6 +1,8 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
+# Plugins that we test beside. They are installed apart, since some would change how our own suite runs.
+COMPANY := pytest-asyncio pytest-cov pytest-randomly pytest-split pytest-timeout pytest-verifies==1.1.1
 
 .PHONY: matrix test lint reports proof benchmark
 
@@ -36,4 +38,5 @@ benchmark: $(VENV)/installed
 $(VENV)/installed: pyproject.toml
 	$(PYTHON) -m venv $(VENV)
 	$(BIN)/python -m pip install --quiet --editable '.[dev]' $(PINS)
+	$(BIN)/python -m pip install --quiet --upgrade --no-deps --target $(VENV)/company $(COMPANY)
 	touch $@

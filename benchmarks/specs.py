@@ -11,7 +11,7 @@ from benchmarks.environments import codegenie
 from benchmarks.pairs import Cost, Ratio, cost_of, cpu_ratio, paired
 from benchmarks.projects import require
 
-_FILES, _REQUIREMENTS, _MOST_PAIRS = 500, 40, 3
+_FILES, _REQUIREMENTS, _MOST_PAIRS = 500, 43, 3
 _SECTION = """
 ## Part {number}
 

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+__all__ = ["CodegenieError", "UnreadableError"]
+
 
 class CodegenieError(Exception):
     """The job could not be done."""

@@ -9,6 +9,8 @@ from dataclasses import dataclass
 from itertools import repeat
 from typing import Literal
 
+__all__ = ["Finding", "Source"]
+
 ERROR_CODES = frozenset(
     {
         "unknown-id",

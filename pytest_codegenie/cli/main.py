@@ -5,6 +5,7 @@ from __future__ import annotations
 import argparse
 import os
 import sys
+import traceback
 from collections.abc import Sequence
 from typing import NoReturn
 
@@ -64,6 +65,11 @@ def main(argv: Sequence[str] | None = None) -> int:
         answer = Answer(errors=[error])
     except KeyboardInterrupt:
         return 130
+    except Exception as error:
+        # Python's own exit status, 1, would read as a check that fell short.
+        traceback.print_exc()
+        message = f"pytest-codegenie failed with {error!r}."
+        answer = Answer(errors=[CodegenieError("INTERNAL_ERROR", message, "Please report this.")])
     finally:
         show_progress("")
     try:
@@ -72,7 +78,10 @@ def main(argv: Sequence[str] | None = None) -> int:
         else:
             print_text(answer, verbose)
         sys.stdout.flush()
-    except BrokenPipeError:
-        # `| head` has seen enough. Python would complain again when it flushes at exit.
+    except OSError as error:
+        # Python would complain again when it flushes at exit.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        if not isinstance(error, BrokenPipeError):  # `| head` has seen enough.
+            print(f"error: Cannot write the output: {error.strerror}.", file=sys.stderr)
+            return CodegenieError.exit_status
     return answer.exit_status

@@ -16,6 +16,7 @@ _CALL = re.compile(r"tool(_?(use|call))?|\w*_call|command_execution")
 _RESULT = re.compile(r"tool_?(result|output|response)|\w*_call_output")
 _CALL_KEYS = {"tool", "tool_name", "tool_use", "tool_call", "tool_calls", "functionCall"}
 _RESULT_KEYS = {"output", "result", "aggregated_output", "tool_use_result"}
+_LONGEST_PATH = 4096
 _DOES_MORE = re.compile(r"[;|&*]")
 _CHANGES_FOLDER = re.compile(r"""\bcd +["']?([^\s"';&|]+)""")
 _WORD = re.compile(r"""[^\s"'`,;|&<>(){}\[\]=]+""")
@@ -69,6 +70,7 @@ class Transcript:
     def _paths_in(self, texts: list[str]) -> set[Path]:
         quoted = (match[2] for text in texts for match in re.finditer(r"""(["'`])([^"'`\n]++)\1""", text))
         words = {*texts, *quoted, *(word for text in texts for word in _WORD.findall(text))}
+        words = {word for word in words if len(word) < _LONGEST_PATH}
         folders = [
             self._cwd,
             *(self._cwd / name for text in texts for name in _CHANGES_FOLDER.findall(text)[:8]),

@@ -104,8 +104,13 @@ class Collector:
     @pytest.hookimpl(tryfirst=True)
     def pytest_collection_finish(self, session: pytest.Session) -> None:
         self._open_the_rest()
-        with garbage_collection_paused():
-            self._take_inventory(session)
+        try:
+            with garbage_collection_paused():
+                self._take_inventory(session)
+        except Exception as error:
+            # The tests must still run. Half an inventory could pass for a whole one.
+            self.inventory = Inventory(faults=[f"pytest-codegenie failed with {error!r}; please report this"])
+            self._mark_counts.clear()
 
     def _take_inventory(self, session: pytest.Session) -> None:
         inventory, selected = self.inventory, set(session.items)

@@ -32,6 +32,7 @@ def gather(
     results.interruptions += sorted(
         why for name, why in inventory.dropped.items() if why.startswith(f"{name} could not")
     )
+    results.unknowns += [Unknown(Source(".", 1), fault, frozenset("*")) for fault in set(inventory.faults)]
     never_started = causes.why_no_test_ran(config) or stopped or "pytest gave no result for it"
     sharing = Counter(inventory.reported_as.values())
     unclaimed = dict(attempts)

@@ -29,6 +29,8 @@ class Inventory:
     with_unused_markers: list[str] = field(default_factory=list)
     findings: list[Finding] = field(default_factory=list)
     probes: list[Probe] = field(default_factory=list)
+    #: Our own, which left it empty.
+    faults: list[str] = field(default_factory=list)
 
     def dumps(self) -> str:
         tests = [dump_test(test) for test in self.tests.values()]
@@ -59,6 +61,7 @@ class Inventory:
         self.with_unused_markers += other.with_unused_markers
         self.findings += other.findings
         self.probes += other.probes
+        self.faults += other.faults
 
 
 def dump_test(test: SuiteTest) -> list[Any]:

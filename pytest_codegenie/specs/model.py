@@ -12,6 +12,8 @@ from pytest_codegenie.config import Config
 from pytest_codegenie.findings import Finding, Source
 from pytest_codegenie.specs.ids import IdRules
 
+__all__ = ["Case", "Document", "Requirement", "Row", "SpecFile", "SpecInfo"]
+
 #: Our own Markdown reports start with this, so that a committed matrix is never read as a spec.
 GENERATED_MARK = "<!-- Written by pytest-codegenie"
 

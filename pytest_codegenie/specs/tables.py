@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from pytest_codegenie.errors import UnreadableError
 from pytest_codegenie.findings import Finding, Source
 from pytest_codegenie.specs import status as statuses
 from pytest_codegenie.specs.columns import Columns, classify, header_name, header_role
@@ -17,6 +18,8 @@ from pytest_codegenie.specs.references import find_references
 from pytest_codegenie.specs.vocabulary import REQUIREMENT_WORD
 
 _FREE_FORM_ID = re.compile(r"[\w.:/-]{1,80}")
+
+MAX_COLUMNS = 1000
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,6 +39,7 @@ class Table:
 
 def read_table(rows: list[TableRow], rules: IdRules, *, is_register: bool = False) -> Table:
     """In a register, a column headed as requirement IDs may hold IDs of any shape."""
+    rows = _within_limit(rows, rules)
     width = max((len(row.cells) for row in rows), default=0)
     rows = [TableRow(r.line, r.cells + [""] * (width - len(r.cells))) for r in rows if any(r.cells)]
     header, body = _split_header(rows, rules, width)
@@ -70,6 +74,19 @@ def read_table(rows: list[TableRow], rules: IdRules, *, is_register: bool = Fals
         if entry.kind == "definition" and (has_links or is_register):
             entry.kind = "summary"
     return Table(columns, entries, without_id)
+
+
+def _within_limit(rows: list[TableRow], rules: IdRules) -> list[TableRow]:
+    """A spreadsheet may save thousands of empty columns, and a wide table of plain data is no spec."""
+    if all(len(row.cells) <= MAX_COLUMNS for row in rows):
+        return rows
+    cut = [TableRow(row.line, row.cells[:MAX_COLUMNS]) for row in rows]
+    wide = next((row for row in rows if any(row.cells[MAX_COLUMNS:])), None)
+    if wide is None:
+        return cut
+    if any(rules.opening(cell) for row in rows for cell in map(plain, filter(None, row.cells))):
+        raise UnreadableError(f"This row has more than {MAX_COLUMNS:,} columns. Split the table.", wide.line)
+    return []
 
 
 def unnumbered(path: str, line: int) -> Finding:

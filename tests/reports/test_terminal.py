@@ -68,3 +68,14 @@ def test_without_specs(project):
     assert "REQ-A-01 tests/test_it.py::test_a (passed)" in run.words
     assert "gaps cannot be seen" in run.words
     assert (run.status, run.trace["summary"]["verified"]) == (0, 0)
+
+
+@pytest.mark.req("REQ-OUT-02")
+def test_one_file_of_a_large_suite(project):
+    for n in range(50):
+        project.spec(f"FR-{n}", name=f"specs/area{n}.md")
+        project.tests(f'@pytest.mark.req("FR-{n}")\ndef test_it(): assert {n} != 2', f"tests/test_{n}.py")
+    run = project.pytest("--req-matrix", "-rN", "tests/test_1.py", "tests/test_2.py")
+    rows = [line.split()[:2] for line in section(run) if line.startswith("FR-")]
+    assert rows == [["FR-2", "failed"], ["FR-1", "verified"]]
+    assert ("Not listed: 48 that are incomplete" in run.words, "40 of 50 specs" in run.words) == (True, True)

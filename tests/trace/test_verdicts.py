@@ -84,3 +84,17 @@ def test_verified_needs_a_pass_and_nothing_else(outcomes):
     children_tested = {"A", "B"} <= {key for key, _ in outcomes}
     assert (trace.requirements[0].verdict == "verified") == (all_passed and children_tested)
     assert all(r.reasons for r in trace.requirements if r.verdict != "verified")
+
+
+@pytest.mark.req("REQ-SAFE-06")
+@given(st.lists(st.tuples(st.sampled_from("PAB"), st.sampled_from(OUTCOMES)), min_size=1), st.data())
+def test_a_worse_outcome_never_improves_a_verdict(outcomes, data):
+    family = [requirement("P"), requirement("A", "P"), requirement("B", "P")]
+    ranks = {"passed": 0, "verified": 0, "rerun": 1, "flaky": 1, "failed": 3}
+    position = data.draw(st.integers(0, len(outcomes) - 1))
+    key, outcome = outcomes[position]
+    worse = data.draw(st.sampled_from([o for o in OUTCOMES if ranks.get(o, 2) >= ranks.get(outcome, 2)]))
+    before = judged(family, outcomes)
+    after = judged(family, [*outcomes[:position], (key, worse), *outcomes[position + 1 :]])
+    for old, new in zip(before.requirements, after.requirements, strict=True):
+        assert ranks.get(new.verdict, 2) >= ranks.get(old.verdict, 2)

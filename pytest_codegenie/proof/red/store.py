@@ -65,7 +65,8 @@ def read_store(root: Path) -> Store:
 def store_check(root: Path, check: Check, keep_others: bool) -> None:
     """`keep_others` leaves other tests' results against the same commit in place."""
     redone = {result.nodeid for result in check.tests}
-    earlier = [each for each in read_store(root).checks if each.base == check.base] if keep_others else []
+    # Read in any case, so that a file of a newer format is not overwritten.
+    earlier = [each for each in read_store(root).checks if keep_others and each.base == check.base]
     for each in earlier:
         each.tests = [result for result in each.tests if result.nodeid not in redone]
     write_stored(evidence_folder(root) / NAME, SCHEMA, Store([c for c in (*earlier, check) if c.tests]))

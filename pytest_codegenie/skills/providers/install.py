@@ -100,7 +100,12 @@ def _refuse_if_edited(target: Path, new: dict[str, str], provider: str) -> None:
         return
     try:
         receipt = json.loads((target / RECEIPT).read_bytes())
-        installed = dict(receipt["files"]) if receipt["schema"] == SCHEMA else None
+        if receipt["schema"] != SCHEMA:
+            message = (
+                f"{target / RECEIPT} is in the format {receipt['schema']}, and this version reads {SCHEMA}."
+            )
+            raise CodegenieError("SKILL_EDITED", message, "Upgrade pytest-codegenie, or use --force.")
+        installed = dict(receipt["files"])
     except (OSError, ValueError, KeyError, TypeError):
         installed = None
     if present == installed and receipt.get("provider") != provider:

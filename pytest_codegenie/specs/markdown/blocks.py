@@ -171,7 +171,7 @@ def _table(span: list[Line], depth: int, env: EnvType) -> Block:
     rows: list[TableRow] = []
     for number, text in span:
         text = text.strip().lstrip("> ").removeprefix("|")
-        text += "" if text.endswith("|") and not text.endswith("\\|") else "|"
+        text += "" if text.endswith("|") and not text.endswith("\\|") else " |"
         cells = _CELL.findall(text + " ") if "`" in text or "\\" in text else text.split("|")[:-1]
         if rows and len(cells) < len(rows[0].cells) and "`" in text:
             cells = re.split(r"(?<!\\)\|", text)[:-1]

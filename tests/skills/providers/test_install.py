@@ -119,3 +119,15 @@ def test_an_entrys_own_keys_keep_their_types(skills, source):
     skills.data("cache", "refresh")
     installed = Path(skills.data("fetch", UDS, "--install=repo")["installed_path"])
     assert installed.read_text() == f"---\nname: {UDS}\ndescription: Mine\nhidden: false\n---\nBody"
+
+
+@pytest.mark.req("REQ-SAFE-04")
+def test_a_newer_receipt(skills, github):
+    skills.data("cache", "refresh")
+    entry = Path(skills.data("fetch", "uds_trace_minimal", "--install=user")["installed_path"])
+    entry.write_text("Edited")
+    receipt = entry.with_name(".codegenie-install.json")
+    receipt.write_text(receipt.read_text().replace('/1"', '/7"'))
+    assert "/7, and this version" in skills.error(
+        "SKILL_EDITED", "fetch", "uds_trace_minimal", "--install=user"
+    )

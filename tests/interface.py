@@ -1,0 +1,113 @@
+"""All that we promise, one line each. `python tests/interface.py` prints it."""
+
+import dataclasses
+import inspect
+import re
+import subprocess
+import sys
+from importlib import import_module
+from pathlib import Path
+
+import pydantic
+
+from pytest_codegenie import extensions, plugin, schemas
+from pytest_codegenie.cli.main import build_parser
+from pytest_codegenie.config_values import CHECKS
+
+MODULES = [
+    "",
+    ".errors",
+    ".findings",
+    ".hookspecs",
+    ".schemas",
+    ".skills",
+    ".skills.index",
+    ".skills.providers",
+    ".specs.model",
+]
+STRATEGIES = ["skill_files", "skill_records", "tier_layouts"]
+
+
+def parameters(function):
+    """Without annotations and default values, whose spelling depends on the Python."""
+    listed = [
+        each.replace(annotation=each.empty, default=each.empty if each.default is each.empty else ...)
+        for each in inspect.signature(function).parameters.values()
+        if each.name != "self" and not each.name.startswith("_")
+    ]
+    return str(inspect.Signature(listed)).replace("Ellipsis", "...")
+
+
+def described(name, value):
+    is_ours = str(getattr(value, "__module__", "")).startswith("pytest_codegenie")
+    if inspect.isfunction(value) or (inspect.ismethod(value) and is_ours):
+        yield name + parameters(value)
+    elif inspect.isclass(value) and is_ours:
+        has_fields = dataclasses.is_dataclass(value) or issubclass(value, pydantic.BaseModel)
+        is_protocol = getattr(value, "_is_protocol", False)
+        yield name + (
+            parameters(value) if has_fields or ("__init__" in vars(value) and not is_protocol) else ""
+        )
+        for member in sorted(vars(value)):
+            if not member.startswith(("_", "model_", "test_")) and not (
+                has_fields and member in value.__annotations__
+            ):
+                yield from described(f"{name}.{member}", getattr(value, member))
+    else:
+        yield name
+
+
+def names():
+    for suffix in MODULES:
+        module = import_module(f"pytest_codegenie{suffix}")
+        for name in [*module.__all__, *([] if suffix else STRATEGIES)]:
+            yield from described(f"{module.__name__}.{name}", getattr(module, name))
+    hooks = vars(import_module("pytest_codegenie.hookspecs"))
+    yield from (f"hook {name}" for name in hooks if name.startswith("codegenie_"))
+
+
+def in_pytest():
+    def says(option):
+        return subprocess.check_output([sys.executable, "-m", "pytest", option], text=True)
+
+    yield from (f"pytest {option}" for option in re.findall(r"(?m)^  (--req-\S+)", says("--help")))
+    markers = re.findall(r"(?m)^@pytest\.mark\.((?:req|probe|peak_memory)\(.*?\)):", says("--markers"))
+    yield from (f"marker {marker}" for marker in markers)
+    yield from (
+        f"fixture {name}" for name, value in vars(plugin).items() if "Fixture" in type(value).__name__
+    )
+
+
+def commands(parser):
+    groups = [action.choices for action in parser._actions if isinstance(action.choices, dict)]
+    for inner in groups[0].values() if groups else ():
+        yield from commands(inner)
+    if not groups:
+        for action in parser._actions:
+            if "--help" not in action.option_strings:
+                choices = f" {'|'.join(action.choices)}" if action.choices else ""
+                yield f"{parser.prog} {' '.join(action.option_strings) or action.metavar}{choices}"
+
+
+def fields(place, schema):
+    if isinstance(schema, dict):
+        if "properties" in schema:
+            yield f"{place}: {' '.join(schema['properties'])}"
+        if "enum" in schema or "const" in schema:
+            yield f"{place} = {'|'.join(map(str, schema.get('enum') or [schema['const']]))}"
+    for key, inner in schema.items() if isinstance(schema, dict) else enumerate(schema):
+        if isinstance(inner, dict | list):
+            yield from fields(place if key in ("properties", "items") else f"{place}.{key}", inner)
+
+
+def interface():
+    lines = [*names(), *in_pytest(), *commands(build_parser())]
+    lines += [f"setting {key}" for key in CHECKS] + [f"report {kind}" for kind in extensions.report_formats()]
+    for file in sorted(Path(schemas.__path__[0]).glob("*.schema.json")):
+        name = file.name.partition(".")[0]
+        lines += fields(f"schema {name}", schemas.load_schema(name))
+    return lines
+
+
+if __name__ == "__main__":
+    print(*interface(), sep="\n")

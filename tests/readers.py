@@ -1,0 +1,76 @@
+"""Each of our parsers as a function of a file's bytes, which raises only on a fault of ours."""
+
+from contextlib import suppress
+
+from pytest_codegenie import extensions
+from pytest_codegenie.config import Project, find_project
+from pytest_codegenie.errors import CodegenieError
+from pytest_codegenie.lock_file import read_lock
+from pytest_codegenie.markers.evaluate import Evaluator
+from pytest_codegenie.markers.modules import ModuleFinder
+from pytest_codegenie.markers.scan import Conventions, Scanner
+from pytest_codegenie.reach.profile import read_profile
+from pytest_codegenie.reach.transcript import Transcript
+from pytest_codegenie.reports.terminal import Terminal, render_matrix
+from pytest_codegenie.reports.trace_file import read_trace
+from pytest_codegenie.skills.files import read_skill
+from pytest_codegenie.skills.model import RefusedError
+from pytest_codegenie.skills.providers.manifest import read_manifest
+from pytest_codegenie.specs.loading import load_catalog
+from pytest_codegenie.trace.build import build_trace
+from pytest_codegenie.trace.results import Results
+
+
+def spec(file):
+    project = Project(file.parent)
+    catalog = load_catalog(project, extensions.spec_readers(), [file.name], file.parent)
+    faults = [finding.message for finding in catalog.findings if "Its reader failed" in finding.message]
+    assert faults == []
+    assert len({requirement.key for requirement in catalog.requirements}) == len(catalog.requirements)
+    render_matrix(build_trace(catalog, Results(), project.config), Terminal())
+
+
+def test_source(file):
+    evaluator = Evaluator(ModuleFinder(file.parent, [], list))
+    scanner = Scanner(evaluator, Conventions(frozenset({"req"}), ("Test",), ("test",)))
+    if not (module := evaluator.module(file)).problem:
+        with suppress(RecursionError):
+            list(scanner.tests(module))
+            scanner.side_effects(module)
+
+
+def trace(file):
+    stored = read_trace(file)
+    render_matrix(stored, Terminal())
+    for report in extensions.report_formats().values():
+        "".join(report.render(stored))
+
+
+def transcript(file):
+    text = file.read_bytes().decode(errors="replace")
+    Transcript(text, file.parent, None, None).class_of(file, ("CG-1", "CG-2"))
+
+
+READERS = {
+    "spec.md": spec,
+    "spec.csv": spec,
+    "spec.yaml": spec,
+    "needs.json": spec,
+    "spec.sdoc": spec,
+    "spec.reqif": spec,
+    "SYS001.yml": spec,
+    "SKILL.md": lambda file: read_skill(str(file), None),
+    "skill.yaml": lambda file: read_manifest(file.name, file.read_bytes()),
+    "profile.yaml": read_profile,
+    "codegenie.toml": lambda file: find_project(file.parent, file.parent),
+    "codegenie.lock": lambda file: read_lock(file.parent),
+    "trace.json": trace,
+    "test_it.py": test_source,
+    "transcript.txt": transcript,
+}
+
+
+def read(folder, name, content):
+    (file := folder / name).write_bytes(content)
+    with suppress(CodegenieError, RefusedError):
+        READERS[name](file)

@@ -1,0 +1,116 @@
+"""The Makefile installs these plugins apart, since some would change how this suite itself runs."""
+
+import sys
+from pathlib import Path
+
+import pytest
+
+pytestmark = pytest.mark.req("REQ-COMPAT-01")
+
+OTHERS = Path(sys.prefix, "company")
+VERDICTS = {"FR-1": "verified", "FR-2": "failed", "FR-3": "skipped", "FR-4": "untested"}
+
+
+@pytest.fixture
+def suite(project):
+    project.spec(*VERDICTS)
+    project.tests("""
+        @pytest.mark.req("FR-1")
+        @pytest.mark.parametrize("n", [1, 2, 3])
+        def test_passes(n): assert n
+        @pytest.mark.req("FR-2")
+        def test_fails(): assert 1 > 2
+    """)
+    project.tests('@pytest.mark.req("FR-3")\ndef test_skips(): pytest.skip("later")', "tests/test_more.py")
+    return project
+
+
+@pytest.fixture
+def crowd(suite):
+    if not OTHERS.is_dir():
+        pytest.skip("`make test` installs the other plugins")
+    suite.env |= {"PYTHONPATH": str(OTHERS)}
+    return suite
+
+
+def trace(project, *args, **options):
+    return project.trace(*args, PYTEST_DISABLE_PLUGIN_AUTOLOAD="", **options)
+
+
+@pytest.mark.parametrize("workers", [[], ["-n2"]], ids=["serial", "xdist"])
+def test_beside_every_plugin_at_once(crowd, workers):
+    crowd.spec("PLUG-1", "PLUG-2", "PLUG-3", "PLUG-4", name="specs/plugins.md")
+    crowd.tests(
+        """
+        import os, time
+        from pytest_verifies import verifies
+        @pytest.mark.req("PLUG-1")
+        @pytest.mark.asyncio
+        @verifies("THEIRS-1")
+        async def test_async(): assert 2 > 1
+        @pytest.mark.req("PLUG-2")
+        @pytest.mark.timeout(0.2)
+        def test_hangs(): time.sleep(60)
+        @pytest.mark.req("PLUG-3")
+        @pytest.mark.flaky(reruns=1)
+        def test_flaky(): assert os.path.exists("tried") or os.mkdir("tried")
+        @pytest.mark.req("PLUG-4")
+        def test_soft():
+            with verifies("THEIRS-2", soft=True): assert 1 > 2
+        """,
+        "tests/test_plugins.py",
+    )
+    run = trace(crowd, "--cov=tests", "--verifies-json=theirs.json", "--strict-markers", *workers)
+    more = {"PLUG-1": "verified", "PLUG-2": "failed", "PLUG-3": "flaky", "PLUG-4": "failed"}
+    assert (run.status, run.verdicts) == (1, VERDICTS | more)
+    assert ("--randomly-seed" in run.words, "TOTAL" in run.words) == (True, True)
+    assert "THEIRS-1" in (crowd.root / "theirs.json").read_text()
+
+
+def test_shards_of_pytest_split(crowd):
+    for group in "12":
+        run = trace(crowd, "--splits=2", f"--group={group}", "-p", "no:randomly", f"--req-label={group}")
+        crowd.write(f"{group}.json", run.trace_text.encode())
+        assert run.verdicts != VERDICTS
+    assert crowd.merge("1.json", "2.json", "--expect=1,2").verdicts == VERDICTS
+
+
+def test_a_gate_and_a_coverage_limit_do_not_cancel_out(crowd):
+    crowd.write("tests/never_run.py", "print()")
+    for args, status in (([], 0), (["--cov-fail-under=100"], 1), (["--req-select=FR-4", "--req-strict"], 1)):
+        assert trace(crowd, "--cov=tests", "--req-select=FR-1", *args).status == status
+
+
+@pytest.mark.parametrize(
+    "args",
+    [
+        ["--strict-markers", "-W", "error"],
+        ["--import-mode=importlib"],
+        ["-p", "no:cacheprovider"],
+        ["-o", "markers=req(id): our own, from before the plugin", "--strict-markers"],
+    ],
+    ids=" ".join,
+)
+@pytest.mark.parametrize("cwd", [".", "tests"])
+def test_under_pytests_own_settings(suite, args, cwd):
+    assert suite.trace(*args, cwd=cwd).verdicts == VERDICTS
+    one_file = suite.trace(*args, suite.root.joinpath("tests/test_it.py").as_posix(), cwd=cwd)
+    assert one_file.verdicts == VERDICTS | {"FR-3": "incomplete"}
+
+
+@pytest.mark.req("REQ-COMPAT-02")
+def test_without_posix_modules(suite):
+    suite.write(
+        "conftest.py",
+        """
+        import os, signal, sys
+        sys.modules.update(dict.fromkeys(["fcntl", "grp", "pty", "pwd", "resource", "termios", "tty"]))
+        for name in ["fork", "killpg", "setsid", "O_NOFOLLOW", "O_NONBLOCK", "sched_getaffinity"]:
+            delattr(os, name)
+        del signal.SIGKILL, signal.SIGALRM
+        assert "pytest_codegenie.run" not in sys.modules
+        """,
+    )
+    kinds = [f"--req-report={kind}" for kind in ("html", "md", "csv", "junit", "sarif", "needs", "github")]
+    run = suite.trace("tests/test_it.py", *kinds)
+    assert (run.verdicts, run.words.count("Wrote")) == (VERDICTS | {"FR-3": "incomplete"}, 8)

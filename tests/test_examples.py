@@ -1,0 +1,146 @@
+"""The examples of the README and the docs. The kit, extending and the CI recipes have tests of their own."""
+
+import os
+import re
+import shutil
+import sys
+
+import pytest
+
+from pytest_codegenie.config import find_project
+
+from harness import REPOSITORY
+
+pytestmark = pytest.mark.req("REQ-COMPAT-04")
+
+PAGES = {path.stem: path for path in [REPOSITORY / "README.md", *sorted(REPOSITORY.glob("docs/*.md"))]}
+TOY = REPOSITORY / "fixtures/toy-harness"
+SUM = 'import calc\n@pytest.mark.req("REQ-LOAN-01")\ndef test_sum(): assert calc.add(1, 2) == 3\n'
+
+
+def blocks(page, language):
+    return re.findall(rf"(?ms)^```{language}\n(.*?)^```", PAGES[page].read_text(encoding="utf-8"))
+
+
+def shape(text):
+    """Without what depends on the terminal's width, the commit or a line's number."""
+    return " ".join(re.sub(r"\b[0-9a-f]{7}\b|--+|(?<=\.py):\d+", "", text).split())
+
+
+def run_console(project, page, rewrite=lambda command: command):
+    project.env["PATH"] = os.path.dirname(sys.executable) + os.pathsep + os.environ["PATH"]
+    for block in blocks(page, "console"):
+        for command, shown in re.findall(r"(?m)^\$ (.*)\n((?:(?!\$ ).*\n)*)", block):
+            run = project.run("bash", "-ec", rewrite(command))
+            assert (run.status, shape(shown) in shape(run.stdout)) == (0, True), f"{command}\n{run.words}"
+
+
+@pytest.fixture
+def fixed(project):
+    """A repository whose working tree holds a fix and its test."""
+    project.spec("REQ-LOAN-01", "REQ-LOAN-02")
+    project.write("pytest.ini", "[pytest]\npythonpath = .\n")
+    project.write("calc.py", "def add(a, b): return a - b\n")
+    project.tests('@pytest.mark.req("REQ-LOAN-02")\ndef test_api(): assert 2 > 1', "tests/api/test_api.py")
+    project.commit()
+    project.git("update-ref", "refs/remotes/origin/main", "HEAD")
+    project.edit("calc.py", "-", "+")
+    project.tests(SUM, "tests/test_calc.py")
+    return project
+
+
+def test_the_readme_in_an_empty_folder(project):
+    (project.root / "pytest.ini").unlink()
+    project.write("specs/names.md", *blocks("README", "markdown"))
+    project.write("test_names.py", *blocks("README", "python"))
+    run_console(project, "README")
+
+
+def test_no_page_is_left_out():
+    with_commands = {page for page in PAGES if blocks(page, "console")}
+    assert with_commands == {
+        "README",
+        "change",
+        "ci",
+        "providers",
+        "reach",
+        "red",
+        "reports",
+        "skills",
+        "tasks",
+    }
+    with_code = {page for page in PAGES if blocks(page, "python")}
+    assert with_code == {"README", "extending", "kit", "mutation", "probes", "reach", "skills", "verdicts"}
+
+
+@pytest.mark.parametrize("page", ["change", "ci", "red", "reports"])
+def test_commands(fixed, page):
+    if page == "ci":
+        (fixed.root / "tests").joinpath("unit").mkdir()
+        (fixed.root / "tests/test_calc.py").rename(fixed.root / "tests/unit/test_calc.py")
+    run_console(fixed, page)
+
+
+def test_tasks(fixed):
+    run_console(
+        fixed, "tasks", lambda command: f"{command}\n" * (7 if "once for each step" in command else 1)
+    )
+
+
+def test_reach(project):
+    shutil.copyfile(TOY / "toy.py", project.root / "toy.py")
+    project.write("toy.yaml", *blocks("reach", "yaml"))
+    for name in ("AGENTS.md", "sub/AGENTS.md"):
+        project.write(name, "Rules.")
+    run_console(project, "reach")
+    project.tests(*blocks("reach", "python"))
+    assert "1 passed" in project.pytest().words
+
+
+def test_skills_and_providers(project, skill_registry, tmp_path):
+    project.env |= {"HOME": str(tmp_path / "home"), "CODEGENIE_HOME": ""}
+    project.write(".codegenie/skills/code-review/SKILL.md", *blocks("skills", "markdown"))
+    run_console(project, "skills")
+    assert project.run(sys.executable, "-c", *blocks("skills", "python")).words == "code-review The body."
+    ignore = shutil.ignore_patterns("invalid_*")
+    shutil.copytree(REPOSITORY / "fixtures/skills", skill_registry.folder, ignore=ignore, dirs_exist_ok=True)
+    on_loopback = f"{skill_registry.source} --api-url {skill_registry.api_url}"
+    run_console(project, "providers", lambda command: command.replace("github:acme/skills", on_loopback))
+    project.write("../home/.codegenie/providers.toml", *blocks("providers", "toml"))
+    listed = project.codegenie("skills", "provider", "list", "--json").envelope["data"]["providers"]
+    assert [provider["name"] for provider in listed] == ["acme", "mine"]
+
+
+def test_markers(project):
+    project.write("conftest.py", "import pytest\n@pytest.fixture\ndef client(): pass")
+    for page in ("mutation", "probes", "verdicts"):
+        project.tests(*blocks(page, "python"), f"test_{page}.py")
+    run = project.trace("--strict-markers")
+    assert (run.status, {code for code, _ in run.findings}) == (0, {"unknown-id"})
+    assert (sum(len(test["claims"]) for test in run.trace["tests"]), len(run.trace["probes"])) == (6, 1)
+
+
+def test_settings(project):
+    examples = [
+        block for page in PAGES for block in blocks(page, "toml") if block.startswith("[tool.codegenie")
+    ]
+    assert len(examples) >= 3
+    for example in examples:
+        file = project.write("pyproject.toml", example)
+        assert find_project(project.root, project.root).config_file == file
+
+
+def test_the_spec(project):
+    catalog = project.read(*blocks("specs", "markdown"))
+    found = [(r.id, r.status, r.cases) for r in catalog.requirements]
+    assert found == [("REQ-LOAN-01", "active", ["TEST-LOAN-01"]), ("REQ-LOAN-04", "deferred", [])]
+
+
+@pytest.mark.parametrize("page", PAGES)
+def test_links(page):
+    prose = re.sub(r"(?s)```.*?```|`[^`\n]*`", "", PAGES[page].read_text(encoding="utf-8"))
+    for target, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", prose):
+        file = PAGES[page].parent / target if target else PAGES[page]
+        headings = re.findall(r"(?m)^#+ (.*)", file.read_text(encoding="utf-8")) if anchor else []
+        anchors = [re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings]
+        assert (file.exists(), not anchor or anchor in anchors) == (True, True), f"{target}#{anchor}"
