@@ -106,7 +106,8 @@ def _table(file: Path) -> dict[str, Any] | None:
     except UnreadableError as error:
         raise CodegenieError("CONFIG_INVALID", f"{file}:{error.line}: {error}") from error
     except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise CodegenieError("CONFIG_INVALID", f"{file}: {error}.", "Correct the TOML there.") from error
+        hint = "Replace its no-break spaces with plain ones." if "\xa0" in text else "Correct the TOML there."
+        raise CodegenieError("CONFIG_INVALID", f"{file}: {error}.", hint) from error
     tools = data.get("tool")
     table = tools.get("codegenie") if isinstance(tools, dict) else None
     if own_file:

@@ -45,7 +45,9 @@ def read_lock(root: Path) -> Lock | None:
         entries = [
             _entry(path, name, table) for path, tables in specs.items() for name, table in tables.items()
         ]
-    except (UnreadableError, tomllib.TOMLDecodeError) as error:
+    except UnreadableError as error:
+        raise CodegenieError("LOCK_INVALID", f"{file}:{error.line}: {error}") from error
+    except tomllib.TOMLDecodeError as error:
         raise CodegenieError("LOCK_INVALID", f"{file}: {str(error).rstrip('.')}.", _REMEDY) from error
     except (KeyError, TypeError, ValueError, AttributeError, RecursionError) as error:
         cause = f"the key {error} is missing" if isinstance(error, KeyError) else str(error)

@@ -6,6 +6,7 @@ and reads `no` as false. Here every scalar stays the text that its author wrote.
 
 from __future__ import annotations
 
+import re
 from dataclasses import dataclass
 from typing import Any, Self, TypeAlias
 
@@ -21,6 +22,8 @@ _CORE_TAGS = {None, "!"} | {
     for name in ("str", "int", "float", "bool", "null", "map", "seq", "set", "omap", "timestamp", "binary")
 }
 _TOO_DEEP = f"It nests deeper than {MAX_DEPTH} levels. Flatten it."
+# Text from a web page has no-break spaces, which YAML takes for letters even here.
+_LAYOUT = re.compile(r"(?m)^[ \xa0-]*+(?:[\w-]++:[ \xa0]*+)?")
 _NULLS = {"", "~", "null", "Null", "NULL"}
 
 
@@ -56,6 +59,8 @@ class _Open:
 def load_all(text: str, unique_keys_to_depth: int = MAX_DEPTH) -> list[Value]:
     """Every document of the text. A key given twice is an error, since one value would be lost."""
     loader = None
+    if "\xa0" in text:
+        text = _LAYOUT.sub(lambda found: found[0].replace("\xa0", " "), text)
     try:
         loader = _LOADER(text)
         return _build(loader, unique_keys_to_depth)

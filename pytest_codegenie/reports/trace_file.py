@@ -46,6 +46,7 @@ def read_trace(file: Path) -> Trace:
         raise _invalid(f"{file}: Its tests are malformed.") from error
     if not _is_consistent(trace):
         raise _invalid(f"{file}: Its requirements, tests and totals do not agree, as if it was edited.")
+    trace.summary = summarise(trace.requirements)  # In our order, if a tool has sorted the keys.
     return trace
 
 

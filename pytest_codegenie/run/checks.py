@@ -65,7 +65,9 @@ class Checks:
             *(n for m in item.iter_markers("usefixtures") for n in m.args),
         ]
         helpers: list[object] = [fixtures[name][-1].func for name in asked_for if fixtures.get(name)]
-        if any(_LIBRARY_CHECK.match(name) or "regression" in name for name in asked_for if name in fixtures):
+        # pytest lists parameters among the fixtures, and one called `expected` checks nothing.
+        real = fixtures.keys() - getattr(getattr(item, "callspec", None), "params", {}).keys()
+        if any(_LIBRARY_CHECK.match(name) or "regression" in name for name in asked_for if name in real):
             return True
         return self._reaches_a_check([*layers, *helpers], [getattr(item, "cls", None)])
 

@@ -10,7 +10,7 @@ from graphlib import CycleError, TopologicalSorter
 from posixpath import dirname
 
 from pytest_codegenie.config import Project
-from pytest_codegenie.findings import Finding, Source, did_you_mean, in_order, natural_key
+from pytest_codegenie.findings import Finding, Source, did_you_mean, first_few, in_order, natural_key
 from pytest_codegenie.specs.definitions import Index, settle
 from pytest_codegenie.specs.ids import family, names_area
 from pytest_codegenie.specs.lookup import assign_keys
@@ -57,11 +57,24 @@ class _Joining:
         for document in documents:
             for row in document.rows:
                 self._join(row)
+            self._report_if_lone_matrix(document)
         for requirement in self.requirements.items:
             self._take_status(requirement)
 
     def _report(self, code: str, message: str, source: Source, *subjects: str) -> None:
         self.findings.append(Finding.of(code, message.strip(), source, *subjects))
+
+    def _report_if_lone_matrix(self, document: Document) -> None:
+        """A register that lost its text column would otherwise leave the catalog unseen."""
+        names = [row.requirement for row in document.rows]
+        if (
+            names
+            and self._families.isdisjoint(map(family, names))
+            and not any(map(self.requirements.anywhere, names))
+        ):
+            listed = first_few(dict.fromkeys(names))
+            message = f"It lists {listed} without text, and no spec defines them. Add their text."
+            self._report("empty-spec", message, document.rows[0].source)
 
     def _hint(self, name: str, known: list[str]) -> str:
         return did_you_mean(name, known) if len(self.findings) < _MAX_SUGGESTIONS else ""

@@ -46,8 +46,8 @@ TESTS = '''
     def test_no_production(): check_password(); calc.check_password()
     def test_no_helper(): build(); helpers.build()
     def test_no_fixture(rig): rig.run()
-    @pytest.mark.parametrize("n", [1, 2])
-    def test_no_parameters(n): calc.one()
+    @pytest.mark.parametrize("expected", [1, 2])
+    def test_no_parameters(expected): calc.one()
     @given(strategies.none())
     def test_no_property(n): calc.one()
     class TestIt:
