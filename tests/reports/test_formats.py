@@ -198,3 +198,11 @@ def test_stored_sample_opens_even_with_fields_from_the_future(project, encoding)
     text = (REPOSITORY / "fixtures/formats/trace-1.json").read_text().replace('"dirty"', '"new": 1, "dirty"')
     project.write("trace.json", text.encode(encoding))
     assert "3 of 6 requirements verified" in report(project, "text")
+
+
+@pytest.mark.req("REQ-REPORT-08")
+def test_stored_sample_with_every_kind_of_proof_opens_whole(project):
+    stored = (REPOSITORY / "fixtures/formats/trace-1-proof.json").read_bytes()
+    project.write("trace.json", stored)
+    assert json.loads(report(project, "json")) == json.loads(stored)
+    assert "Red first: 1 of 2 tests held" in report(project, "text")
