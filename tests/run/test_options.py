@@ -138,7 +138,9 @@ def test_usage_errors_come_before_any_test(project, option, says):
     before = project.files()
     run = project.pytest(option)
     assert (run.status, says in run.words, "Traceback" in run.words) == (4, True, False)
-    assert project.files() == before
+    # The specs may have been read and cached. pytest writes to `.pytest_cache/v` only once a session began.
+    cache = {".gitignore", "CACHEDIR.TAG", "README.md", "d/codegenie/specs"}
+    assert project.files() - {f".pytest_cache/{name}" for name in cache} == before
 
 
 @pytest.mark.req("REQ-GATE-05")
