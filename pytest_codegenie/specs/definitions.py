@@ -13,6 +13,7 @@ from typing import Generic, TypeVar
 
 from pytest_codegenie.specs.ids import names_area
 from pytest_codegenie.specs.model import Case, Document, Requirement
+from pytest_codegenie.specs.vocabulary import PLAN_OR_FEATURE
 
 Item = TypeVar("Item", Requirement, Case)
 
@@ -110,6 +111,7 @@ def _is_same(summary: Requirement, other: Requirement, other_is_summary: bool) -
     is_its_matrix = _MATRIX_NAME.search(own.stem) or _COMPANIONS.fullmatch(own.stem)
     return (
         names_area(summary.id)
+        or bool(PLAN_OR_FEATURE.fullmatch(own.stem))
         or its.stem.startswith(summary.id)
         or (_topic(str(own)) == _topic(str(its)))
         or (bool(is_its_matrix) and its.is_relative_to(own.parent))

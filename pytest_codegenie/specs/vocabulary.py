@@ -50,3 +50,6 @@ MATRIX = re.compile(
 TEST_CASES = re.compile(r"(?:\w+ )?test (?:cases?|plan|scenarios)|(?:unit |integration )?tests")
 NON_COVERAGE = re.compile(r"(?:explicit )?non[- ]?coverage|not covered")
 DOCUMENT_CONTROL = re.compile(r"document (?:control|information|info|metadata)")
+
+#: File names of plans and logs that a feature may have too.
+PLAN_OR_FEATURE = re.compile(r"(?i)tasks?|todo|changes|history")

@@ -447,3 +447,22 @@ def test_rewrapping_never_changes_the_catalog(project, words, width, marker):
         line, width, initial_indent=marker, subsequent_indent=indent, break_on_hyphens=False
     )
     assert texts(project.read(wrapped)) == texts(project.read(marker + line))
+
+
+@pytest.mark.req("REQ-SPEC-08", "REQ-SPEC-14")
+@pytest.mark.parametrize(
+    ("name", "title"),
+    [("tasks", "Tasks"), ("todo", "Lists"), ("history", "Past orders"), ("changes", "Refunds")],
+)
+@pytest.mark.parametrize(
+    "form",
+    ["- **REQ-2** It is kept.", "## REQ-2: It is kept", "| ID | Text |\n|-|-|\n| REQ-2 | It is kept |"],
+)
+def test_a_feature_with_the_name_of_a_plan(project, name, title, form):
+    project.write("specs/main.md", "- **REQ-1** A user signs in.")
+    project.write(
+        f"specs/{name}.md",
+        f"# {title}\n\n- **REQ-1** reworded\n- [ ] **REQ-3** Build it\n- REQ-4 dropped\n\n{form}",
+    )
+    found = [(r.key, r.source.path) for r in project.catalog().requirements]
+    assert found == [("REQ-1", "specs/main.md"), ("REQ-2", f"specs/{name}.md")]

@@ -19,6 +19,7 @@ from pytest_codegenie.specs.marked import plain
 from pytest_codegenie.specs.model import GENERATED_MARK, Document, SpecFile
 from pytest_codegenie.specs.openers import Opener
 from pytest_codegenie.specs.tables import read_table, unnumbered
+from pytest_codegenie.specs.vocabulary import PLAN_OR_FEATURE
 
 _FRONT_MATTER = re.compile(r"(?s)---[ \t]*\n(?=[\w#\"'])(.{0,65536}?)\n(?:---|\.\.\.)[ \t]*(?:\n|$)")
 _FRONT_FIELD = re.compile(r"(?m)^([\w-]+):[ \t]*(.*(?:\n[ \t]*- .*)*)")
@@ -57,7 +58,8 @@ def read(file: SpecFile) -> Document | None:
     found = list(_candidates(blocks, placed, file, unread_rows))
     found += of_plain_headings(blocks, placed, found, file.ids)
     found.sort(key=lambda candidate: candidate.entry.line)
-    found = _without_document_name(screen(found, file.ids, is_plan), file)
+    may_be_feature = bool(PLAN_OR_FEATURE.fullmatch(file.path.stem))
+    found = _without_document_name(screen(found, file.ids, is_plan, may_be_feature), file)
     if not is_plan:
         found = _with_dialects(found, blocks, placed, file)
         front = {} if front.get("requirements", "").startswith("- id:") else front

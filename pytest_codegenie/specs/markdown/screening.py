@@ -14,15 +14,27 @@ from pytest_codegenie.specs.vocabulary import OBLIGATION
 _GIVEN_THEN = re.compile(r"(?is)\bgiven\b.{1,600}?\bthen\b")
 
 
-def screen(candidates: list[Candidate], rules: IdRules, is_plan: bool) -> list[Candidate]:
-    """Keep what defines or links something, and tell cases from requirements."""
+def screen(
+    candidates: list[Candidate], rules: IdRules, is_plan: bool, may_be_feature: bool
+) -> list[Candidate]:
+    """Keep what defines or links something, and tell cases from requirements.
+
+    A file with a plan's name, such as `tasks.md`, may be the spec of a feature. What stands out in it as a
+    requirement counts unless another document defines it.
+    """
     listed_cases = {family(case) for c in candidates for case in c.entry.cases}
     for candidate in candidates:
         if candidate.entry.kind == "definition" and _is_case(candidate, listed_cases, rules):
             candidate.entry.kind = "case"
     sizes = Counter(family(identifier) for identifier in {c.entry.id for c in candidates})
     binding = {family(c.entry.id) for c in candidates if OBLIGATION.search(_words(c))}
-    plausible = [c for c in candidates if _is_plausible(c, rules, sizes, binding, is_plan)]
+    plausible = []
+    for candidate in candidates:
+        if _is_plausible(candidate, rules, sizes, binding, is_plan):
+            plausible.append(candidate)
+        elif may_be_feature and _stands_out_from_a_plan(candidate, rules):
+            candidate.entry.kind = "summary"
+            plausible.append(candidate)
     in_the_open = [c for c in plausible if not _is_set_apart(c)]
     open_ids = {c.entry.id for c in in_the_open if c.entry.kind != "link"}
     open_forms = {(family(c.entry.id), c.entry.form) for c in in_the_open if c.block.level != 1}
@@ -66,6 +78,13 @@ def _set_restatements_apart(candidates: list[Candidate]) -> None:
 
 def _words(candidate: Candidate) -> str:
     return candidate.opener.rest if candidate.opener else candidate.entry.text
+
+
+def _stands_out_from_a_plan(candidate: Candidate, rules: IdRules) -> bool:
+    entry, opener, block = candidate.entry, candidate.opener, candidate.block
+    stands_out = opener is None or opener.emphasised or block.kind == "heading"
+    is_work = bool(CHECKBOX.match(block.text))
+    return entry.kind != "case" and rules.is_requirement(entry.id) and stands_out and not is_work
 
 
 def _is_checklist_item(candidate: Candidate) -> bool:
