@@ -464,5 +464,5 @@ def test_a_feature_with_the_name_of_a_plan(project, name, title, form):
         f"specs/{name}.md",
         f"# {title}\n\n- **REQ-1** reworded\n- [ ] **REQ-3** Build it\n- REQ-4 dropped\n\n{form}",
     )
-    found = [(r.key, r.source.path) for r in project.catalog().requirements]
+    found = sorted((r.key, r.source.path) for r in project.catalog().requirements)
     assert found == [("REQ-1", "specs/main.md"), ("REQ-2", f"specs/{name}.md")]
