@@ -66,6 +66,11 @@ def test_outcomes(outcomes, verdict, reasons, with_skips_allowed):
             "suspect",
             "its text changed since it was locked: [-old-]{+new+} words (spec.md:1)",
         ),
+        (
+            {"lock": "changed", "locked_text": ""},
+            "suspect",
+            "its text changed since it was locked: {+new words+} (spec.md:1)",
+        ),
         ({"mutation": HOLLOW}, "hollow", "nothing noticed"),
         ({"mutation": HOLLOW, "waivers": [Waiver("smoke", HERE)]}, "verified", None),
         ({"mutation": Mutation("inconclusive")}, "verified", None),
@@ -106,6 +111,13 @@ def test_cases():
     assert decided(by_case[:1], cases=cases) == ("incomplete", ["its case B has no test (spec.md:1)"])
     assert decided([*by_case, *linked("failed")], cases=cases) == ("failed", ["cB failed", "t0 failed"])
     assert [case.tests for case in cases] == [["cA"], ["cB"]]
+
+
+def test_a_requirement_lists_its_own_tests_and_those_of_its_cases():
+    judged, of_case = requirement(cases=["A"]), TracedTest("cA", "passed", HERE, cases=["A"])
+    unlinked = TracedTest("other", "passed", HERE)
+    judge([judged], [TracedCase("A", "", HERE, "A")], [of_case, unlinked, *linked("passed")], Run())
+    assert judged.tests == ["cA", "t0"]
 
 
 @pytest.mark.parametrize("outcomes", [[], ["passed"], ["skipped"]])
