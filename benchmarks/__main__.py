@@ -8,6 +8,7 @@ from benchmarks import matrix, mutation, scale, skills, specs
 
 BENCHMARKS = {
     "matrix": matrix.whole_suite,
+    "peers": matrix.peers,
     "unused": matrix.unused,
     "one-file": matrix.one_file,
     "specs": specs.run,

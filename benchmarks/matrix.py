@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import json
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
 from benchmarks.environments import pytest_in
-from benchmarks.pairs import Ratio, cost_of, cpu_ratio, in_turns, memory_ratio, paired
+from benchmarks.pairs import Cost, Ratio, cost_of, cpu_ratio, in_turns, memory_ratio, paired
 from benchmarks.projects import require, write_project
 
 _OPTIONS = {
@@ -19,21 +20,30 @@ _OPTIONS = {
 _SHORT_RUNS = 7
 
 
+def _suite_run(folder: Path, name: str) -> Callable[[], Cost]:
+    project = write_project(folder / name, 100, "ours" if name == "plain" else name)
+    return partial(cost_of, pytest_in(name, *_OPTIONS.get(name, ())), project)
+
+
 def whole_suite(folder: Path, pairs: int) -> list[Ratio]:
-    runs = [partial(cost_of, pytest_in("plain"), write_project(folder / "plain", 100))]
-    for name, options in _OPTIONS.items():
-        runs.append(partial(cost_of, pytest_in(name, *options), write_project(folder / name, 100, name)))
-    rounds = in_turns(runs, pairs)
+    # Single pairs vary by more than the cost that is measured.
+    results = paired(_suite_run(folder, "plain"), _suite_run(folder, "ours"), pairs * 2)
     trace = json.loads((folder / "ours/out/trace.json").read_text())
     require((trace["summary"]["verified"], len(trace["tests"])) == (2000, 10_000), "our trace")
+    title = "10,000 tests against plain pytest"
+    return [cpu_ratio(title, results, 1.1), memory_ratio(title, results, 1.3)]
+
+
+def peers(folder: Path, pairs: int) -> list[Ratio]:
+    rounds = in_turns([_suite_run(folder, name) for name in _OPTIONS], pairs)
     for name in _OPTIONS:
         require(any("FS-2000" in file.read_text() for file in (folder / name).glob("out/*.json")), name)
-    ratios = []
-    for position, name in enumerate(("plain pytest", "", "pytest-verifies", "pytest-gxp")):
-        results, title = [(costs[position], costs[1]) for costs in rounds], f"10,000 tests against {name}"
-        cpu, memory = (1, 1) if position else (1.1, 1.3)
-        ratios += [cpu_ratio(title, results, cpu), memory_ratio(title, results, memory)] if name else []
-    return ratios
+    return [
+        ratio(f"10,000 tests against {name}", [(costs[position], costs[0]) for costs in rounds], 1)
+        for position, name in enumerate(_OPTIONS)
+        if name != "ours"
+        for ratio in (cpu_ratio, memory_ratio)
+    ]
 
 
 def unused(folder: Path, pairs: int) -> list[Ratio]:
