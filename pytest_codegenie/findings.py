@@ -2,28 +2,68 @@
 
 from __future__ import annotations
 
-import difflib
-import re
 from collections.abc import Iterable
 from dataclasses import dataclass
-from itertools import repeat
-from typing import Literal
+from enum import StrEnum
+from typing import Literal, Self
 
 __all__ = ["Finding", "Source"]
 
-ERROR_CODES = frozenset(
-    {
-        "unknown-id",
-        "ambiguous-id",
-        "duplicate-id",
-        "bad-marker",
-        "unreadable-spec",
-        "parent-cycle",
-        "test-weakened",
-    }
-)
-_NUMBER = re.compile(r"([0-9]+)")
-_WIDTHS = repeat(12)
+Severity = Literal["error", "warning"]
+#: An observed finding is a fact of a run. A derived one follows from the facts each time they are judged.
+Origin = Literal["observed", "derived"]
+
+
+class Code(StrEnum):
+    """Every kind of finding that this package reports. Other packages give `Finding` codes of their own."""
+
+    severity: Severity
+    origin: Origin
+
+    def __new__(cls, name: str, severity: Severity, origin: Origin = "observed") -> Self:
+        code = str.__new__(cls, name)
+        code._value_ = name
+        code.severity = severity
+        code.origin = origin
+        return code
+
+    # In the specs.
+    UNREADABLE_SPEC = "unreadable-spec", "error"
+    DUPLICATE_ID = "duplicate-id", "error"
+    PARENT_CYCLE = "parent-cycle", "error"
+    EMPTY_SPEC = "empty-spec", "warning"
+    MISSING_ID = "missing-id", "warning"
+    MISSING_DESIGN_DOC = "missing-design-doc", "warning"
+    MISSING_IN_DESIGN = "missing-in-design", "warning"
+    UNKNOWN_PARENT = "unknown-parent", "warning"
+    UNDEFINED_CASE = "undefined-case", "warning"
+    ORPHAN_CASE = "orphan-case", "warning"
+
+    # In the links between specs and tests.
+    UNKNOWN_ID = "unknown-id", "error"
+    AMBIGUOUS_ID = "ambiguous-id", "error"
+    BAD_MARKER = "bad-marker", "error"
+    MISSING_TEST = "missing-test", "warning", "derived"
+    UNBOUND_CASE = "unbound-case", "warning", "derived"
+    WITHDRAWN_LINKED = "withdrawn-linked", "warning", "derived"
+
+    # In the other evidence.
+    TEST_WEAKENED = "test-weakened", "error"
+    NO_ASSERTION = "no-assertion", "warning"
+    BAD_PROBE = "bad-probe", "warning"
+    HOLLOW = "hollow", "warning", "derived"
+    NOT_RED = "not-red", "warning", "derived"
+    UNUSED_WAIVER = "unused-waiver", "warning", "derived"
+
+    # In the configuration.
+    UNUSED_SETTING = "unused-setting", "warning"
+
+    def finding(self, message: str, source: Source, *subjects: str) -> Finding:
+        """Return a finding of this kind."""
+        return Finding(self.value, self.severity, message, source, subjects)
+
+
+_CODES = {code.value: code for code in Code}
 
 
 @dataclass(frozen=True, order=True, slots=True)
@@ -39,8 +79,10 @@ class Source:
 
 @dataclass(frozen=True)
 class Finding:
+    """Something that is wrong at one place in the project."""
+
     code: str
-    severity: Literal["error", "warning"]
+    severity: Severity
     message: str
     source: Source
     #: The IDs or keys that it is about, so that a narrowed run can keep just its own findings.
@@ -48,45 +90,19 @@ class Finding:
 
     @classmethod
     def of(cls, code: str, message: str, source: Source, *subjects: str) -> Finding:
-        return cls(code, "error" if code in ERROR_CODES else "warning", message, source, subjects)
+        """Return a finding with its code's severity. A code that is not one of ours gives a warning."""
+        if code in _CODES:
+            return cls(str(code), _CODES[code].severity, message, source, subjects)
+        return cls(code, "warning", message, source, subjects)
+
+
+def is_derived(finding: Finding) -> bool:
+    """Return whether judging works this finding out from the facts."""
+    return finding.code in _CODES and _CODES[finding.code].origin == "derived"
 
 
 def in_order(findings: Iterable[Finding]) -> list[Finding]:
-    """Drop repeats, and put errors first."""
+    """Return the findings without repeats, errors first and then by place."""
     return sorted(
         set(findings), key=lambda f: (f.severity != "error", f.source, f.code, f.message, f.subjects)
     )
-
-
-def natural_key(text: str) -> str:
-    """A sort key that puts `FR-2` before `FR-10`."""
-    parts = _NUMBER.split(text)
-    parts[1::2] = map(str.zfill, parts[1::2], _WIDTHS)
-    return f"{''.join(parts)}\0{text}"
-
-
-def nearest(word: str, known: Iterable[str], most: int = 1) -> list[str]:
-    """The known names that `word` is most likely a slip for."""
-    by_plain = {_plain(name): name for name in known}
-    plain = _plain(word)
-    if plain in by_plain and most == 1:
-        return [by_plain[plain]]
-    return [by_plain[match] for match in difflib.get_close_matches(plain[:200], by_plain, most)]
-
-
-def did_you_mean(word: str, known: Iterable[str]) -> str:
-    return "".join(f"Did you mean {name}?" for name in nearest(word, known))
-
-
-def _plain(name: str) -> str:
-    return re.sub(r"(?<!\d)0+(?=\d)", "", name.casefold().replace("_", "-"))
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number} {noun}" if number == 1 else f"{number} {noun}s"
-
-
-def first_few(names: Iterable[str], most: int = 3) -> str:
-    listed = list(names)
-    more = f" and {len(listed) - most} more" if len(listed) > most else ""
-    return ", ".join(listed[:most]) + more

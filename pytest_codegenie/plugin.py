@@ -71,7 +71,7 @@ def pytest_configure(config: pytest.Config) -> None:
     config.addinivalue_line("markers", _PEAK_MEMORY)
     config.addinivalue_line("markers", _PROBE)
     if _is_traced(config):
-        from pytest_codegenie.garbage import garbage_collection_paused
+        from pytest_codegenie._util.garbage import garbage_collection_paused
         from pytest_codegenie.run.plain_imports import import_without_rewriting
 
         import_without_rewriting(config)

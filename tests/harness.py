@@ -1,10 +1,15 @@
-"""A throwaway project, and real runs of pytest and codegenie in it."""
+"""A throwaway project, and real runs of pytest and codegenie in it.
+
+Runs are forked by default. Pass `fresh=True` where a test needs a new Python: for what it imports, how it
+starts, or how it exits.
+"""
 
 import json
 import os
 import subprocess
 import sys
 import textwrap
+import threading
 import time
 import traceback
 from dataclasses import dataclass
@@ -18,8 +23,11 @@ from pytest_codegenie.config import find_project
 from pytest_codegenie.schemas import load_schema
 from pytest_codegenie.specs.loading import load_catalog
 
+from forking import run_forked
+
 REPOSITORY = Path(__file__).parent.parent
 NOBODY = 65534
+TIMEOUT_SECONDS = 300
 
 
 @cache
@@ -99,18 +107,26 @@ class Sandbox:
             env=self._environment(env),
             capture_output=True,
             encoding="utf-8",
-            timeout=300,
+            timeout=TIMEOUT_SECONDS,
         )
         return Run(done.returncode, done.stdout, done.stderr)
 
+    def run_module(self, module, *args, cwd=".", fresh=False, **env):
+        # Python reads its own variables only when it starts, and the fork server takes one job at a time.
+        configures_python = any(name.startswith(("PYTHON", "LC_", "LANG")) for name in self.env | env)
+        if fresh or configures_python or threading.current_thread() is not threading.main_thread():
+            return self.run(sys.executable, "-m", module, *args, cwd=cwd, **env)
+        return Run(*run_forked(module, args, self.root / cwd, self._environment(env), TIMEOUT_SECONDS))
+
     def pytest(self, *args, **options):
         # Loading every installed plugin would take most of each run's time.
-        plugins = ["-p", "codegenie"]
-        plugins += ["-p", "xdist"] if any(arg.startswith("-n") for arg in args) else []
-        options.setdefault("PYTEST_DISABLE_PLUGIN_AUTOLOAD", "1")
-        if not options["PYTEST_DISABLE_PLUGIN_AUTOLOAD"]:
-            plugins = []
-        return self.run(sys.executable, "-m", "pytest", *plugins, *args, **options)
+        if not options.setdefault("PYTEST_DISABLE_PLUGIN_AUTOLOAD", "1"):
+            return self.run_module("pytest", *args, **options | {"fresh": True})
+        if any(arg.startswith("-n") for arg in args):
+            return self.run_module(
+                "pytest", "-p", "codegenie", "-p", "xdist", *args, **options | {"fresh": True}
+            )
+        return self.run_module("pytest", "-p", "codegenie", *args, **options)
 
     def trace(self, *args, **options):
         file = self.root.with_name(f"{self.root.name}-trace.json")
@@ -120,7 +136,7 @@ class Sandbox:
         return run
 
     def codegenie(self, *args, **options):
-        return self.run(sys.executable, "-m", "pytest_codegenie", *args, **options)
+        return self.run_module("pytest_codegenie", *args, **options)
 
     def git(self, *args):
         run = self.run("git", "-c", "user.name=t", "-c", "user.email=t@example.invalid", *args)

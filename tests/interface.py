@@ -12,7 +12,7 @@ import pydantic
 
 from pytest_codegenie import extensions, plugin, schemas
 from pytest_codegenie.cli.main import build_parser
-from pytest_codegenie.config_values import CHECKS
+from pytest_codegenie.config.settings import CHECKS
 
 MODULES = [
     "",

@@ -5,18 +5,18 @@ from contextlib import suppress
 from pytest_codegenie import extensions
 from pytest_codegenie.config import Project, find_project
 from pytest_codegenie.errors import CodegenieError
-from pytest_codegenie.lock_file import read_lock
-from pytest_codegenie.markers.evaluate import Evaluator
-from pytest_codegenie.markers.modules import ModuleFinder
-from pytest_codegenie.markers.scan import Conventions, Scanner
-from pytest_codegenie.reach.profile import read_profile
-from pytest_codegenie.reach.transcript import Transcript
+from pytest_codegenie.evidence.lock.file import read_lock
+from pytest_codegenie.guidance.profile import read_profile
+from pytest_codegenie.guidance.transcript import Transcript
+from pytest_codegenie.markers.static.evaluate import Evaluator
+from pytest_codegenie.markers.static.modules import ModuleFinder
+from pytest_codegenie.markers.static.scan import Conventions, Scanner
 from pytest_codegenie.reports.terminal import Terminal, render_matrix
-from pytest_codegenie.reports.trace_file import read_trace
 from pytest_codegenie.skills.files import read_skill
 from pytest_codegenie.skills.model import RefusedError
 from pytest_codegenie.skills.providers.manifest import read_manifest
 from pytest_codegenie.specs.loading import load_catalog
+from pytest_codegenie.storage.trace_file import read_trace
 from pytest_codegenie.trace.build import build_trace
 from pytest_codegenie.trace.results import Results
 

@@ -16,7 +16,7 @@ def test_costs_nothing_until_asked(project):
         @pytest.mark.req("FR-1")
         def test_imports(): assert [name for name in {HEAVY} if name in sys.modules] == []
     """)
-    run = project.pytest("--strict-markers", "-W", "error")
+    run = project.pytest("--strict-markers", "-W", "error", fresh=True)
     assert (run.status, "requirements" in run.stdout.partition("collected")[2]) == (0, False)
     assert "markdown_it" in project.pytest("--req-matrix").stdout.partition("FAILURES")[2]
 

@@ -6,12 +6,11 @@ import argparse
 from functools import partial
 
 from pytest_codegenie import extensions
-from pytest_codegenie.cli.commands import Commands, add_command, current_project
+from pytest_codegenie._util.words import plural, printable
+from pytest_codegenie.cli.arguments import Commands, add_command, current_project
 from pytest_codegenie.cli.output import Answer
-from pytest_codegenie.findings import counted
-from pytest_codegenie.reports.common import printable
+from pytest_codegenie.commands.init.survey import Proposal, propose, write_proposal
 from pytest_codegenie.reports.terminal import Terminal
-from pytest_codegenie.survey import Proposal, propose, write_proposal
 
 
 def register(commands: Commands) -> None:
@@ -32,7 +31,7 @@ def _run(options: argparse.Namespace) -> Answer:
 
 
 def _text(proposal: Proposal, written: bool, terminal: Terminal) -> list[str]:
-    markers = [f"{name} ({counted(count, 'ID')})" for name, count in proposal.markers.items()]
+    markers = [f"{name} ({plural(count, 'ID')})" for name, count in proposal.markers.items()]
     lines = terminal.say(f"Markers in use: {', '.join(markers) or 'none yet'}")
     lines += terminal.say(f"Specs: {terminal.names(proposal.spec_files) or 'none found'}")
     if proposal.left_out:

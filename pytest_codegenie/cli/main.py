@@ -10,15 +10,7 @@ from collections.abc import Sequence
 from typing import NoReturn
 
 from pytest_codegenie import __version__
-from pytest_codegenie.cli import (
-    init,
-    proof_arguments,
-    reach_arguments,
-    skills,
-    specs,
-    task_arguments,
-    trace_arguments,
-)
+from pytest_codegenie.cli import init, mutate, probes, reach, red, skills, specs, task, traces
 from pytest_codegenie.cli.output import Answer, print_json, print_text, show_progress
 from pytest_codegenie.errors import CodegenieError, UsageError
 
@@ -34,7 +26,7 @@ def build_parser() -> argparse.ArgumentParser:
     )
     parser.add_argument("--version", action="version", version=f"pytest-codegenie {__version__}")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for module in (init, specs, trace_arguments, proof_arguments, task_arguments, skills, reach_arguments):
+    for module in (init, specs, traces, mutate, red, probes, task, skills, reach):
         module.register(commands)
     return parser
 

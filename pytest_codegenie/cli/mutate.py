@@ -8,20 +8,47 @@ from dataclasses import asdict
 from functools import partial
 from typing import Any
 
-from pytest_codegenie.cli.commands import current_project
+from pytest_codegenie._util.words import first_few, plural, printable
+from pytest_codegenie.cli.arguments import (
+    Commands,
+    add_command,
+    add_select_and_timeout,
+    current_project,
+    positive,
+    words,
+)
 from pytest_codegenie.cli.output import Answer, show_progress
 from pytest_codegenie.errors import CheckFailedError
-from pytest_codegenie.findings import counted, first_few
-from pytest_codegenie.proof.mutation.mutating import Outcome, Request, mutate
-from pytest_codegenie.proof.mutation.store import Entry
-from pytest_codegenie.reports.common import printable
-from pytest_codegenie.reports.proof import strength
+from pytest_codegenie.evidence.mutation.mutating import Outcome, Request, mutate
+from pytest_codegenie.evidence.mutation.store import Entry
+from pytest_codegenie.reports.evidence_text import strength
 from pytest_codegenie.reports.terminal import Terminal, render_findings
 from pytest_codegenie.reports.text_table import table
 from pytest_codegenie.trace.model import TracedRequirement
 
 _MOST_SURVIVORS = 30
 _COLOURS = {"sensitive": "green", "hollow": "red", "waived": "dim", "inconclusive": "yellow"}
+
+
+def register(commands: Commands) -> None:
+    mutate = add_command(
+        commands,
+        "mutate",
+        "see whether each requirement's tests notice broken code",
+        run,
+    )
+    add_select_and_timeout(mutate)
+    mutate.add_argument(
+        "--changed",
+        type=words,
+        metavar="REF",
+        help="only requirements whose text, tests or code differ from REF",
+    )
+    mutate.add_argument(
+        "--source", action="append", type=words, metavar="PATH", help="mutate only this; repeatable"
+    )
+    mutate.add_argument("--force", action="store_true", help="redo results that are up to date too")
+    mutate.add_argument("--jobs", type=positive, metavar="N", help="mutants at a time; default: one per core")
 
 
 def run(options: argparse.Namespace) -> Answer:
@@ -41,7 +68,7 @@ def run(options: argparse.Namespace) -> Answer:
     }
     answer = Answer(data, partial(_text, data, outcome))
     if hollow := [row["key"] for row in rows if row["hollow"]]:
-        message = f"{counted(len(hollow), 'hollow requirement')}: {first_few(hollow)}."
+        message = f"{plural(len(hollow), 'hollow requirement')}: {first_few(hollow)}."
         hint = 'Assert on what the code does, or say why not with req(..., waive="reason").'
         answer.errors.append(CheckFailedError("HOLLOW", message, hint))
     elif rows and all(row["result"] == "inconclusive" for row in rows):
@@ -94,7 +121,7 @@ def _text(data: dict[str, Any], outcome: Outcome, terminal: Terminal) -> list[st
         for line in survivor["diff"].split("\n")[3:]:
             lines.append(terminal.paint(printable(line), "red" if line[0] == "-" else "green"))
     if hidden := len(data["survivors"]) - len(survivors):
-        lines += terminal.say(f"and {counted(hidden, 'more survivor')}; -v shows all", "dim")
+        lines += terminal.say(f"and {plural(hidden, 'more survivor')}; -v shows all", "dim")
     lines += [""] if lines else []
     for test in data["set_aside"]:
         lines += terminal.say(f"Set aside {test['nodeid']}: {test['reason']}")
@@ -112,15 +139,15 @@ def _text(data: dict[str, Any], outcome: Outcome, terminal: Terminal) -> list[st
     results = [row["result"] for row in rows]
     totals = ", ".join(f"{results.count(name)} {name}" for name in _COLOURS if name in results)
     reused = sum(row["reused"] for row in rows)
-    work = f"Ran {counted(outcome.mutants_run, 'mutant')}" + (
-        f", and reused {counted(reused, 'result')}" if reused else ""
+    work = f"Ran {plural(outcome.mutants_run, 'mutant')}" + (
+        f", and reused {plural(reused, 'result')}" if reused else ""
     )
     return [*lines, "", *render_findings(outcome.findings, terminal), *terminal.say(f"{totals}. {work}.")]
 
 
 def _note(row: dict[str, Any]) -> str:
     others = [
-        counted(row[key], noun)
+        plural(row[key], noun)
         for key, noun in (("crash_kills", "crash kill"), ("timeouts", "time-out"))
         if row[key]
     ]

@@ -10,8 +10,8 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, TextIO
 
+from pytest_codegenie._util.words import printable
 from pytest_codegenie.errors import CodegenieError
-from pytest_codegenie.reports.common import printable
 from pytest_codegenie.reports.json_trace import as_data
 from pytest_codegenie.reports.terminal import Terminal
 from pytest_codegenie.reports.text_table import ansi, no_colour

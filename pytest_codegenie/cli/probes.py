@@ -7,19 +7,44 @@ from dataclasses import astuple, fields, replace
 from functools import partial
 from pathlib import Path
 
-from pytest_codegenie.cli.commands import current_project
+from pytest_codegenie._util.files import why_unwritable, write_file
+from pytest_codegenie._util.words import first_few, plural
+from pytest_codegenie.cli.arguments import (
+    Commands,
+    add_command,
+    current_project,
+    seconds,
+    words,
+)
 from pytest_codegenie.cli.output import Answer, show_progress
+from pytest_codegenie.config.probe_terms import FLOORS
 from pytest_codegenie.errors import CheckFailedError, UsageError
-from pytest_codegenie.files import why_unwritable
-from pytest_codegenie.findings import counted, first_few
-from pytest_codegenie.proof.probes.probing import Report, Row, probe
+from pytest_codegenie.evidence.probes.probing import Report, Row, probe
 from pytest_codegenie.reports.csv_matrix import as_text
 from pytest_codegenie.reports.probe_grid import coverage
 from pytest_codegenie.reports.terminal import Terminal
 from pytest_codegenie.reports.text_table import table
-from pytest_codegenie.stored import write_file
 
 _COLOURS = {"passed": "green", "failed": "red", "promoted": "red", "escalated": "red"}
+
+
+def register(commands: Commands) -> None:
+    probes = add_command(commands, "probes", "run the probes, and show what nobody has probed", run)
+    probes.add_argument("--timeout", type=seconds, metavar="SECONDS", help="for one probe")
+    probes.add_argument("--budget", type=seconds, metavar="SECONDS", help="for all probes and replays")
+    probes.add_argument(
+        "--floor",
+        choices=tuple(FLOORS),
+        metavar="CONSEQUENCE",
+        help="the least worth promoting: user-visible (default), data or sensitive",
+    )
+    probes.add_argument(
+        "--select", action="append", type=words, metavar="GLOB", help="only these entry points; repeatable"
+    )
+    probes.add_argument("--plan", action="store_true", help="run nothing, and list every probe as not run")
+    probes.add_argument(
+        "--output", type=words, metavar="PATH", help="write findings.tsv in this folder, or as this .tsv file"
+    )
 
 
 def run(options: argparse.Namespace) -> Answer:
@@ -40,7 +65,7 @@ def run(options: argparse.Namespace) -> Answer:
         "limits": limits,
     }
     statement = [
-        f"Scope: {counted(len(report.rows), 'probe')} of {counted(len(scope['entry_points']), 'entry point')}"
+        f"Scope: {plural(len(report.rows), 'probe')} of {plural(len(scope['entry_points']), 'entry point')}"
         + (f" that match {', '.join(options.select)}" if options.select else "")
         + (", planned only" if options.plan else ""),
         (

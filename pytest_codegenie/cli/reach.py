@@ -10,19 +10,48 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from pytest_codegenie._util.hashing import content_hash_bytes
+from pytest_codegenie._util.words import plural
+from pytest_codegenie.cli.arguments import (
+    Commands,
+    add_command,
+    words,
+)
 from pytest_codegenie.cli.output import Answer, show_progress
 from pytest_codegenie.errors import CodegenieError
-from pytest_codegenie.findings import counted
-from pytest_codegenie.hashing import content_hash_bytes
-from pytest_codegenie.reach.measuring import Measured, Reach, Request, measure
-from pytest_codegenie.reach.profile import read_profile
-from pytest_codegenie.reach.scenarios import KINDS
+from pytest_codegenie.guidance.measuring import Measured, Reach, Request, measure
+from pytest_codegenie.guidance.profile import read_profile
+from pytest_codegenie.guidance.scenarios import KINDS
 from pytest_codegenie.reports.terminal import Terminal
 from pytest_codegenie.reports.text_table import table, width_of
 
 RECEIPT = "codegenie.reach/1"
 _COLOURS = {"loaded": "green", "not_loaded": "dim", "error": "red"}
 _WIDEST_CLASS = len("read_by_tool")
+
+
+def register(commands: Commands) -> None:
+    reach = add_command(commands, "reach", "see which guidance files an agent harness loads", run)
+    reach.add_argument("tree", nargs="?", type=Path, metavar="TREE", help="default: this folder")
+    reach.add_argument("--harness", required=True, type=Path, metavar="PROFILE", help="a YAML file")
+    reach.add_argument(
+        "--scenarios",
+        nargs="+",
+        action="extend",
+        type=words,
+        metavar="KIND",
+        help="of root, cwd, read and shadow; default: the first three",
+    )
+    reach.add_argument(
+        "--only",
+        action="append",
+        type=words,
+        metavar="NAME",
+        help="one scenario, such as read=sub; repeatable",
+    )
+    reach.add_argument("--work-dir", type=words, metavar="DIR", help="where to make the scratch workspace")
+    reach.add_argument("--dry-run", action="store_true", help="make every check, and call no harness")
+    reach.add_argument("--format", choices=("text", "receipt"), default="text")
 
 
 def run(options: argparse.Namespace) -> Answer:
@@ -75,7 +104,7 @@ def _plan_text(reach: Reach, terminal: Terminal) -> list[str]:
     return [
         *terminal.say(f"Guidance: {terminal.names([file.path for file in reach.tree.files])}"),
         *terminal.say(f"Scenarios: {terminal.names([scenario.name for scenario in reach.scenarios])}"),
-        f"Every check passed. A real run makes {counted(len(reach.scenarios), 'call')} to the harness.",
+        f"Every check passed. A real run makes {plural(len(reach.scenarios), 'call')} to the harness.",
     ]
 
 

@@ -6,16 +6,28 @@ import argparse
 from dataclasses import asdict
 from functools import partial
 
-from pytest_codegenie import git
-from pytest_codegenie.cli.commands import current_project
+from pytest_codegenie._util import git
+from pytest_codegenie._util.scratch import Scratch
+from pytest_codegenie._util.words import first_few, plural
+from pytest_codegenie.cli.arguments import (
+    Commands,
+    add_command,
+    add_select_and_timeout,
+    current_project,
+    words,
+)
 from pytest_codegenie.cli.output import Answer, show_progress
-from pytest_codegenie.config import EVIDENCE
 from pytest_codegenie.errors import CheckFailedError
-from pytest_codegenie.findings import counted, first_few
-from pytest_codegenie.proof.red.checking import Bench
-from pytest_codegenie.proof.red.store import NAME, Check, store_check
+from pytest_codegenie.evidence.red.checking import Bench
+from pytest_codegenie.evidence.red.store import NAME, Check, store_check
 from pytest_codegenie.reports.terminal import Terminal
-from pytest_codegenie.scratch import Scratch
+from pytest_codegenie.storage.locations import EVIDENCE
+
+
+def register(commands: Commands) -> None:
+    red = add_command(commands, "red", "see whether new tests fail without the change", run)
+    red.add_argument("--base", required=True, type=words, metavar="REF", help="the commit before the change")
+    add_select_and_timeout(red)
 
 
 def run(options: argparse.Namespace) -> Answer:
@@ -30,7 +42,7 @@ def run(options: argparse.Namespace) -> Answer:
     data = {"base": commit, "tests": tests, "reverted": check.reverted, "steps": check.steps}
     answer = Answer(data, partial(_text, check))
     if failing := [test.nodeid for test in check.tests if not test.holds]:
-        message = f"{len(failing)} of {counted(len(tests), 'test')} did not hold: {first_few(failing)}."
+        message = f"{len(failing)} of {plural(len(tests), 'test')} did not hold: {first_few(failing)}."
         answer.errors.append(CheckFailedError("NOT_RED", message))
     if not tests:
         answer.warnings.append(
@@ -55,5 +67,5 @@ def _text(check: Check, terminal: Terminal) -> list[str]:
             *rest,
         ]
         lines += terminal.say(f"  {test.reason}")
-    held = f"{sum(test.holds for test in check.tests)} of {counted(len(check.tests), 'test')} held."
+    held = f"{sum(test.holds for test in check.tests)} of {plural(len(check.tests), 'test')} held."
     return [*lines, "", *terminal.say(f"{held} The commands and their output are in {EVIDENCE}/{NAME}.")]

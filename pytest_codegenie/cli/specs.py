@@ -6,11 +6,13 @@ import argparse
 import os
 from functools import partial
 
-from pytest_codegenie import cache, extensions
-from pytest_codegenie.cli.commands import Commands, add_command, current_project
+from pytest_codegenie import extensions
+from pytest_codegenie._util import cache
+from pytest_codegenie._util.words import first_few, plural
+from pytest_codegenie.cli.arguments import Commands, add_command, current_project
 from pytest_codegenie.cli.output import Answer
 from pytest_codegenie.errors import CheckFailedError, CodegenieError
-from pytest_codegenie.findings import counted, first_few
+from pytest_codegenie.findings import Code
 from pytest_codegenie.reports.terminal import Terminal, render_findings
 from pytest_codegenie.reports.text_table import table
 from pytest_codegenie.specs.loading import load_catalog
@@ -32,11 +34,11 @@ def _run(options: argparse.Namespace) -> Answer:
     catalog = load_catalog(project, extensions.spec_readers(), options.paths, cache_folder=folder)
     answer = Answer(vars(catalog), partial(_text, catalog))
     errors = [finding for finding in catalog.findings if finding.severity == "error"]
-    if unreadable := [str(finding.source) for finding in errors if finding.code == "unreadable-spec"]:
+    if unreadable := [str(finding.source) for finding in errors if finding.code == Code.UNREADABLE_SPEC]:
         message = f"Cannot read {first_few(unreadable)}."
         answer.errors.append(CodegenieError("SPEC_UNREADABLE", message, "The findings say why."))
     elif errors:
-        message = f"The specs have {counted(len(errors), 'error finding')}."
+        message = f"The specs have {plural(len(errors), 'error finding')}."
         answer.errors.append(CheckFailedError("SPEC_ERRORS", message))
     elif not catalog.requirements:
         answer.warnings.append("No requirement was found. Name your specs, or run `codegenie init`.")
@@ -62,4 +64,4 @@ def _text(catalog: Catalog, terminal: Terminal) -> list[str]:
     if catalog.passed_over:
         lines += terminal.say("Nothing is defined in " + terminal.names(catalog.passed_over), "dim")
     counts = ((catalog.requirements, "requirement"), (catalog.cases, "case"), (catalog.findings, "finding"))
-    return [*lines, ", ".join(counted(len(items), noun) for items, noun in counts)]
+    return [*lines, ", ".join(plural(len(items), noun) for items, noun in counts)]

@@ -6,18 +6,24 @@ import argparse
 from functools import partial
 from pathlib import Path
 
-from pytest_codegenie import extensions, lock_file, locking
-from pytest_codegenie.cli.commands import current_project
+from pytest_codegenie import extensions
+from pytest_codegenie._util.files import absolute
+from pytest_codegenie._util.garbage import garbage_collection_paused
+from pytest_codegenie._util.words import first_few, plural
+from pytest_codegenie.cli.arguments import (
+    Commands,
+    add_command,
+    current_project,
+)
 from pytest_codegenie.cli.output import Answer, show_progress
+from pytest_codegenie.commands.gating import choose_gates
 from pytest_codegenie.errors import CheckFailedError, CodegenieError, UsageError
-from pytest_codegenie.files import absolute
-from pytest_codegenie.findings import counted, first_few
-from pytest_codegenie.garbage import garbage_collection_paused
-from pytest_codegenie.gate_options import choose_gates
+from pytest_codegenie.evidence.lock import file as lock_file
+from pytest_codegenie.evidence.lock import review as locking
 from pytest_codegenie.reports import changes
 from pytest_codegenie.reports.targets import Target, format_named, target_at
 from pytest_codegenie.reports.terminal import Terminal, render_findings, render_matrix, render_totals
-from pytest_codegenie.reports.trace_file import read_trace
+from pytest_codegenie.storage.trace_file import read_trace
 from pytest_codegenie.trace import gates
 from pytest_codegenie.trace.diff import diff as diff_traces
 from pytest_codegenie.trace.merge import merge as merge_traces
@@ -136,4 +142,44 @@ def _review_text(review: locking.Review, only_checked: bool, terminal: Terminal)
     ):
         lines += terminal.say(f"{label}: {terminal.names(keys)}") if keys else []
     lines += render_findings(review.weakened, terminal)
-    return [*lines, f"{'Checked' if only_checked else 'Locked'} {counted(review.total, 'requirement')}."]
+    return [*lines, f"{'Checked' if only_checked else 'Locked'} {plural(review.total, 'requirement')}."]
+
+
+def register(commands: Commands) -> None:
+    report = add_command(commands, "report", "render a stored trace", globals()["report"])
+    report.add_argument("trace", type=Path, metavar="TRACE")
+    kinds = "text (default), html, md, csv, junit, sarif, needs, github or json"
+    report.add_argument("--format", default="text", metavar="KIND", help=kinds)
+    report.add_argument("--output", metavar="PATH", help="default: standard output")
+    _add_gates(report)
+
+    merge = add_command(commands, "merge", "join the traces of shards, and judge again", globals()["merge"])
+    merge.add_argument("traces", type=Path, nargs="+", metavar="TRACE")
+    merge.add_argument("--output", required=True, metavar="PATH")
+    merge.add_argument(
+        "--expect", action="append", metavar="NAME,...", help="fail unless these labels are there"
+    )
+    _add_gates(merge)
+
+    diff = add_command(commands, "diff", "show what changed between two traces", globals()["diff"])
+    diff.add_argument("old", type=Path, metavar="OLD")
+    diff.add_argument("new", type=Path, metavar="NEW")
+    diff.add_argument("--format", choices=("text", "md", "json"), default="text", type=_format_name)
+
+    lock = add_command(commands, "lock", "record the requirements and tests as reviewed", globals()["lock"])
+    lock.add_argument("ids", nargs="*", metavar="ID", help="IDs or globs; default: all")
+    lock.add_argument("--check", action="store_true", help="write nothing, and exit 1 if a review is needed")
+
+
+def _format_name(written: str) -> str:
+    return "md" if written == "markdown" else written
+
+
+def _add_gates(parser: argparse.ArgumentParser) -> None:
+    gates = parser.add_argument_group("gates")
+    gates.add_argument("--strict", "--req-strict", action="store_true", help="fail on an error or any gap")
+    gates.add_argument("--fail-under", "--req-fail-under", metavar="N", help="fail below N percent verified")
+    gates.add_argument(
+        "--baseline", "--req-baseline", metavar="TRACE", help="fail on a regression or a new gap"
+    )
+    gates.add_argument("--no-gate", "--req-no-gate", action="store_true", help="switch configured gates off")

@@ -19,8 +19,8 @@ from typing import Any
 
 from blake3 import blake3
 
-from pytest_codegenie.findings import counted
-from pytest_codegenie.hashing import written
+from pytest_codegenie._util.hashing import written
+from pytest_codegenie._util.words import plural
 from pytest_codegenie.schemas import load_schema
 
 _MOST_LINES = 40
@@ -91,7 +91,7 @@ def assert_matches_schema(value: object, schema: Mapping[str, Any] | str | os.Pa
     validator = kind(rules, registry=Registry(), format_checker=kind.FORMAT_CHECKER)
     problems = sorted(f"  {error.json_path}: {error.message[:300]}" for error in validator.iter_errors(data))
     if problems:
-        heading = f"{counted(len(problems), 'violation')} of the schema:"
+        heading = f"{plural(len(problems), 'violation')} of the schema:"
         raise AssertionError("\n".join([heading, *problems[:_MOST_LINES]]))
 
 

@@ -10,7 +10,7 @@ from pathlib import Path
 from types import FrameType, TracebackType
 from typing import Self
 
-from pytest_codegenie.findings import counted
+from pytest_codegenie._util.words import plural
 from pytest_codegenie.kit.memory import may_replace
 
 _MOST_SHOWN = 20
@@ -40,7 +40,7 @@ class assert_no_file_opens:
         _watching.remove(self)
         # Here and not in the hook, whose exception the code under test could swallow.
         if self._opens and may_replace(error):
-            heading = f"{counted(len(self._opens), 'file open')} under {self._under}:"
+            heading = f"{plural(len(self._opens), 'file open')} under {self._under}:"
             raise AssertionError("\n  ".join([heading, *self._opens[:_MOST_SHOWN]]))
 
     def _saw(self, name: str, frame: FrameType | None) -> None:

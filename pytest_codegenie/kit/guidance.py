@@ -10,10 +10,10 @@ from dataclasses import replace
 from pathlib import Path, PurePosixPath
 
 from pytest_codegenie.errors import CodegenieError, UnreadableError
-from pytest_codegenie.reach.measuring import HarnessCall, Request, measure
-from pytest_codegenie.reach.profile import Profile, inner_path, read_profile
-from pytest_codegenie.reach.tree import Tree
-from pytest_codegenie.reach.workspace import extra_file
+from pytest_codegenie.guidance.measuring import HarnessCall, Request, measure
+from pytest_codegenie.guidance.profile import Profile, inner_path, read_profile
+from pytest_codegenie.guidance.tree import Tree
+from pytest_codegenie.guidance.workspace import extra_file
 
 __all__ = ["GuidanceTree", "HarnessCall"]
 

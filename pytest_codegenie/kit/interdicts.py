@@ -7,8 +7,8 @@ import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from pytest_codegenie.files import relative
-from pytest_codegenie.findings import counted
+from pytest_codegenie._util.files import relative
+from pytest_codegenie._util.words import plural
 from pytest_codegenie.kit.names import IMPORTED, OWN, Names, Use
 from pytest_codegenie.kit.sources import SourceFile, sources_of
 
@@ -55,7 +55,7 @@ def assert_source_forbids(target: object, *forbidden: str | Iterable[str], subst
         if line in source.span
     ]
     if hits:
-        raise AssertionError("\n".join([f"{counted(len(hits), 'forbidden use')}:", *hits]))
+        raise AssertionError("\n".join([f"{plural(len(hits), 'forbidden use')}:", *hits]))
 
 
 def _text_hits(source: SourceFile, rules: list[str]) -> Iterator[tuple[int, str]]:

@@ -12,8 +12,8 @@ from types import ModuleType
 from typing import Any
 
 from pytest_codegenie.errors import UnreadableError
-from pytest_codegenie.markers.modules import parse_file
-from pytest_codegenie.markers.values import first_line
+from pytest_codegenie.markers.static.modules import parse_file
+from pytest_codegenie.markers.static.values import first_line
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ try:
 except ImportError as error:
     raise ImportError("The strategies need Hypothesis. Install pytest-codegenie[hypothesis].") from error
 
-from pytest_codegenie.hashing import content_hash_bytes
+from pytest_codegenie._util.hashing import content_hash_bytes
 from pytest_codegenie.kit.tiers import SkillFile
 from pytest_codegenie.skills.model import Skill
 from pytest_codegenie.skills.tiers import TIERS, Tier

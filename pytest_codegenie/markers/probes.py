@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from pytest_codegenie.findings import Source, did_you_mean
-from pytest_codegenie.probe_terms import CATEGORIES, CONSEQUENCES
+from pytest_codegenie._util.words import did_you_mean
+from pytest_codegenie.config.probe_terms import CATEGORIES, CONSEQUENCES
+from pytest_codegenie.findings import Source
 
 _KEYWORDS = ("entry_point", "category", "caller", "consequence", "guard", "dismissed")
 

@@ -2,23 +2,14 @@
 
 from __future__ import annotations
 
-import re
 from collections import defaultdict
 from urllib.parse import quote
 
-from pytest_codegenie.findings import counted
+from pytest_codegenie._util.words import plural
 from pytest_codegenie.trace.model import VERDICTS, Run, Summary, Trace, TracedRequirement
 
-_CONTROL = re.compile(
-    "[\x00-\x09\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
-)
 # A catalog may have thousands that are merely untested, which would bury the failures.
 _URGENCY = {verdict: rank for rank, verdict in enumerate(sorted(VERDICTS, key=lambda v: v == "untested"))}
-
-
-def printable(text: str) -> str:
-    """Control characters as escapes, so that a spec or a test name cannot drive a terminal or break XML."""
-    return _CONTROL.sub(lambda found: " " if found[0] == "\t" else ascii(found[0])[1:-1], text)
 
 
 def by_spec(trace: Trace) -> dict[str, list[TracedRequirement]]:
@@ -33,7 +24,7 @@ def gaps_by_urgency(trace: Trace) -> list[TracedRequirement]:
 
 
 def headline(summary: Summary) -> str:
-    return f"{summary.verified} of {counted(summary.total, 'requirement')} verified ({summary.percent:g}%)"
+    return f"{summary.verified} of {plural(summary.total, 'requirement')} verified ({summary.percent:g}%)"
 
 
 def other_verdicts(summary: Summary) -> str:

@@ -5,8 +5,8 @@ from __future__ import annotations
 import csv
 import io
 
-from pytest_codegenie.reports.common import printable
-from pytest_codegenie.reports.proof import proof_of
+from pytest_codegenie._util.words import printable
+from pytest_codegenie.reports.evidence_text import evidence_lines
 from pytest_codegenie.trace.model import Trace
 
 _HEADER = (
@@ -49,7 +49,7 @@ def render(trace: Trace) -> str:
             str(r.source.line),
             *lists,
             run,
-            "\n".join(proof_of(r, trace)),
+            "\n".join(evidence_lines(r, trace)),
         )
         writer.writerow(map(as_text, cells))
     return buffer.getvalue()

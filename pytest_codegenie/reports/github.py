@@ -5,9 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterator
 from itertools import chain
 
+from pytest_codegenie._util.words import printable
 from pytest_codegenie.findings import Source
 from pytest_codegenie.reports import markdown
-from pytest_codegenie.reports.common import gaps_by_urgency, path_in_repository, printable
+from pytest_codegenie.reports.common import gaps_by_urgency, path_in_repository
 from pytest_codegenie.trace.model import Trace
 
 # GitHub drops a step's whole summary above 1 MiB. The rest is left for other tools in the step.

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
-from pytest_codegenie.reports.common import by_spec, printable
-from pytest_codegenie.reports.proof import proof_of
+from pytest_codegenie._util.words import printable
+from pytest_codegenie.reports.common import by_spec
+from pytest_codegenie.reports.evidence_text import evidence_lines
 from pytest_codegenie.trace.model import NOT_COUNTED, Trace, TracedRequirement
 
 
@@ -20,7 +21,7 @@ def render(trace: Trace) -> str:
             partial = printable("; ".join(trace.run.partial_reasons))
             SubElement(SubElement(suite, "properties"), "property", name="partial", value=partial)
         for requirement in requirements:
-            _add_case(suite, requirement, proof_of(requirement, trace))
+            _add_case(suite, requirement, evidence_lines(requirement, trace))
     indent(root)
     return f'<?xml version="1.0" encoding="utf-8"?>\n{tostring(root, encoding="unicode")}\n'
 

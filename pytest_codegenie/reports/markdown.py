@@ -5,10 +5,11 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
-from pytest_codegenie.findings import Finding, counted
-from pytest_codegenie.reports.common import by_spec, headline, other_verdicts, printable
+from pytest_codegenie._util.words import plural, printable
+from pytest_codegenie.findings import Finding
+from pytest_codegenie.reports.common import by_spec, headline, other_verdicts
+from pytest_codegenie.reports.evidence_text import evidence_lines, evidence_totals
 from pytest_codegenie.reports.probe_grid import as_table, coverage
-from pytest_codegenie.reports.proof import proof_of, proof_totals
 from pytest_codegenie.specs.model import GENERATED_MARK
 from pytest_codegenie.trace.linking import by_function
 from pytest_codegenie.trace.model import Trace, TracedRequirement, summarise
@@ -65,10 +66,10 @@ def overview(trace: Trace) -> Iterator[str]:
         yield "\n"
     errors = sum(finding.severity == "error" for finding in trace.findings)
     rest = ", ".join(
-        filter(None, [other_verdicts(trace.summary), counted(errors, "error finding") if errors else ""])
+        filter(None, [other_verdicts(trace.summary), plural(errors, "error finding") if errors else ""])
     )
     yield f"**{headline(trace.summary)}**{f'; {rest}' if rest else ''}.\n"
-    yield from (f"\n{text(total)}.\n" for total in proof_totals(trace))
+    yield from (f"\n{text(total)}.\n" for total in evidence_totals(trace))
     if trace.run.exclude_tests:
         yield f"\nLeft out of the suite: {text(', '.join(trace.run.exclude_tests))}.\n"
     summaries = {path: summarise(requirements) for path, requirements in by_spec(trace).items()}
@@ -80,7 +81,11 @@ def matrix(requirements: Iterable[TracedRequirement], trace: Trace) -> Iterator[
     def row(requirement: TracedRequirement) -> list[str]:
         cases = (key if trace.bound_cases[key] else f"{key} (unbound)" for key in requirement.cases)
         verdict = f"**{requirement.verdict}**" if requirement.is_gap else requirement.verdict
-        lists = (cases, by_function(requirement.tests), [*requirement.reasons, *proof_of(requirement, trace)])
+        lists = (
+            cases,
+            by_function(requirement.tests),
+            [*requirement.reasons, *evidence_lines(requirement, trace)],
+        )
         return [
             text(requirement.key),
             verdict,

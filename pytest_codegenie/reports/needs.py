@@ -7,8 +7,8 @@ import re
 import textwrap
 
 from pytest_codegenie import __version__
-from pytest_codegenie.reports.common import printable
-from pytest_codegenie.reports.proof import proof_of
+from pytest_codegenie._util.words import printable
+from pytest_codegenie.reports.evidence_text import evidence_lines
 from pytest_codegenie.trace.model import Trace, TracedRequirement
 
 _VERSION = "trace"
@@ -44,7 +44,7 @@ def _need(requirement: TracedRequirement, ids: dict[str, str], trace: Trace) -> 
         "id": ids[requirement.key],
         "type": "req",
         "title": _inert(requirement.title or requirement.key),
-        "content": _content("\n\n".join([requirement.text, *proof_of(requirement, trace)])),
+        "content": _content("\n\n".join([requirement.text, *evidence_lines(requirement, trace)])),
         "status": requirement.verdict,
         "tags": [] if trace.run.complete else ["partial-run"],
         "links": [ids[parent] for parent in requirement.parents if parent in ids],

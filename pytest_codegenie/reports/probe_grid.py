@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from pytest_codegenie.probe_terms import CATEGORIES
+from pytest_codegenie.config.probe_terms import CATEGORIES
 from pytest_codegenie.trace.probe_grid import UNCLASSIFIED, Cell
 
 

@@ -6,16 +6,17 @@ import json
 from urllib.parse import quote
 
 from pytest_codegenie import __version__
-from pytest_codegenie.findings import Finding
-from pytest_codegenie.reports.common import path_in_repository, printable
-from pytest_codegenie.reports.proof import proof_of
+from pytest_codegenie._util.words import printable
+from pytest_codegenie.findings import Code, Finding
+from pytest_codegenie.reports.common import path_in_repository
+from pytest_codegenie.reports.evidence_text import evidence_lines
 from pytest_codegenie.trace.model import Run, Trace
 
 
 def render(trace: Trace) -> str:
-    proof = {r.key: lines for r in trace.requirements if (lines := proof_of(r, trace))}
+    proof = {r.key: lines for r in trace.requirements if (lines := evidence_lines(r, trace))}
     findings = trace.findings + [
-        Finding.of("hollow", "; ".join([f"{r.key} is hollow", *r.reasons, *proof[r.key]]), r.source)
+        Code.HOLLOW.finding("; ".join([f"{r.key} is hollow", *r.reasons, *proof[r.key]]), r.source)
         for r in trace.requirements
         if r.verdict == "hollow" and r.key in proof
     ]

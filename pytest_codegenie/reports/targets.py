@@ -8,9 +8,9 @@ from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
 
+from pytest_codegenie._util.files import absolute, why_unwritable, write_atomically
+from pytest_codegenie._util.words import did_you_mean
 from pytest_codegenie.errors import CodegenieError, UsageError
-from pytest_codegenie.files import absolute, why_unwritable, write_whole
-from pytest_codegenie.findings import did_you_mean
 from pytest_codegenie.hookspecs import ReportFormat
 from pytest_codegenie.trace.model import Trace
 
@@ -33,7 +33,7 @@ class Target:
             # A lone surrogate, from a file name or a message, must not cost the whole report.
             encoded = (piece.encode("utf-8", "backslashreplace") for piece in pieces)
             earlier = [self.path.read_bytes()] if self.appends and self.path.is_file() else []
-            write_whole(self.path, chain(earlier, encoded))
+            write_atomically(self.path, chain(earlier, encoded))
         except OSError as error:
             raise CodegenieError("REPORT_FAILED", f"Cannot write {self.path}: {error.strerror}.") from error
 

@@ -5,9 +5,10 @@ from __future__ import annotations
 from collections import defaultdict
 from dataclasses import dataclass
 
-from pytest_codegenie.findings import Finding, counted, first_few, natural_key
+from pytest_codegenie._util.words import first_few, natural_key, plural
+from pytest_codegenie.findings import Code, Finding
 from pytest_codegenie.reports.common import by_spec, gaps_by_urgency, headline, other_verdicts
-from pytest_codegenie.reports.proof import proof_of, proof_totals
+from pytest_codegenie.reports.evidence_text import evidence_lines, evidence_totals
 from pytest_codegenie.reports.text_table import Paint, no_colour, table, wrap
 from pytest_codegenie.trace.linking import by_function
 from pytest_codegenie.trace.model import Trace, TracedRequirement, summarise
@@ -59,7 +60,7 @@ def render_matrix(trace: Trace, terminal: Terminal) -> list[str]:
 
 def render_totals(trace: Trace, terminal: Terminal) -> list[str]:
     summary, run = trace.summary, trace.run
-    lines = [line for total in proof_totals(trace) for line in terminal.say(total)]
+    lines = [line for total in evidence_totals(trace) for line in terminal.say(total)]
     if run.exclude_tests:
         lines += terminal.say(f"Left out of the suite by exclude_tests: {', '.join(run.exclude_tests)}")
     if not run.complete:
@@ -71,7 +72,7 @@ def render_totals(trace: Trace, terminal: Terminal) -> list[str]:
     errors = sum(finding.severity == "error" for finding in trace.findings)
     total = headline(summary)
     rest = ", ".join(
-        filter(None, [other_verdicts(summary), counted(errors, "error finding") if errors else ""])
+        filter(None, [other_verdicts(summary), plural(errors, "error finding") if errors else ""])
     )
     is_green = 0 < summary.verified == summary.total and not errors and not run.blind_spots
     colour = "green" if is_green else "red" if errors or "failed" in summary.by_verdict else "yellow"
@@ -87,7 +88,7 @@ def render_findings(findings: list[Finding], terminal: Terminal) -> list[str]:
         colour = "red" if finding.severity == "error" else "yellow"
         lines += [first.replace(label, terminal.paint(label, colour), 1), *rest]
     if hidden := len(findings) - len(shown):
-        lines += terminal.say(f"and {counted(hidden, 'more finding')}; -v shows all", "dim")
+        lines += terminal.say(f"and {plural(hidden, 'more finding')}; -v shows all", "dim")
     return lines
 
 
@@ -128,7 +129,7 @@ def _matrix(requirements: list[TracedRequirement], trace: Trace, terminal: Termi
         cases = [key if trace.bound_cases[key] else f"{key} (unbound)" for key in requirement.cases]
         reasons = _at_most(requirement.reasons, terminal)
         tests = _at_most(requirement.tests if terminal.verbose else by_function(requirement.tests), terminal)
-        proof = _at_most(proof_of(requirement, trace), terminal)
+        proof = _at_most(evidence_lines(requirement, trace), terminal)
         if terminal.width >= _FIVE_COLUMNS_FROM:
             details = ["\n".join(part) for part in (cases, tests, reasons + proof)]
             rows.append([f"{requirement.key}\n{requirement.title}".strip(), requirement.verdict, *details])
@@ -163,7 +164,7 @@ def _without_specs(trace: Trace, terminal: Terminal) -> list[str]:
     if hidden := len(rows) - len(shown):
         lines += terminal.say(f"and {hidden} more IDs; -v shows all", "dim")
     lines += render_findings(
-        [finding for finding in trace.findings if finding.code != "unknown-id"], terminal
+        [finding for finding in trace.findings if finding.code != Code.UNKNOWN_ID], terminal
     )
     return lines + terminal.say(
         "No specs were found, so gaps cannot be seen: a requirement without a test would not show. "

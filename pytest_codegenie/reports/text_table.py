@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable, Sequence
 from itertools import zip_longest
 
-from pytest_codegenie.reports.common import printable
+from pytest_codegenie._util.words import printable
 
 Paint = Callable[[str, str], str]
 

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from pytest_codegenie.files import absolute, relative
+from pytest_codegenie._util.files import absolute, relative
 
 
 def why_deselected(config: pytest.Config, nodeid: str) -> str:

@@ -7,17 +7,18 @@ from pathlib import PurePosixPath
 
 import pytest
 
-from pytest_codegenie import git
+from pytest_codegenie import extensions
+from pytest_codegenie._util import git
 from pytest_codegenie.errors import UnreadableError
-from pytest_codegenie.findings import Source
-from pytest_codegenie.markers.bodies import ModuleBodies, canonical
+from pytest_codegenie.findings import Code, Source
 from pytest_codegenie.markers.claims import Claim
-from pytest_codegenie.markers.locate import written_markers
-from pytest_codegenie.markers.modules import parse_source
+from pytest_codegenie.markers.static.bodies import ModuleBodies, canonical
+from pytest_codegenie.markers.static.locate import written_markers
+from pytest_codegenie.markers.static.modules import parse_source
 from pytest_codegenie.run.inventory import Inventory
 from pytest_codegenie.run.suite import Suite
 from pytest_codegenie.run.unseen import Unseen
-from pytest_codegenie.spec_changes import reworded_since
+from pytest_codegenie.specs.changes import reworded_since
 from pytest_codegenie.specs.model import Catalog, Requirement
 from pytest_codegenie.trace.linking import could_link, link
 from pytest_codegenie.trace.results import Results, SuiteTest
@@ -31,13 +32,16 @@ def changed_requirements(
     project = suite.project
     commit = git.resolve(project.root, ref)
     changed = git.changed_files(project.root, commit)
-    keys = reworded_since(project, commit, changed, catalog)
+    keys = reworded_since(project, extensions.spec_readers(), commit, changed, catalog)
     results = _changed_tests(config, suite, commit, [name for name in changed if name.endswith(".py")])
     linking = link(catalog, results.tests, project.config)
     keys |= {key for links in linking.by_test.values() for key in (*links.requirements, *links.cases)}
     # A marker that is gone has lost its module's qualifier, so every spec with that ID is taken.
     keys |= {
-        key for finding, _ in linking.findings if finding.code == "ambiguous-id" for key in finding.subjects
+        key
+        for finding, _ in linking.findings
+        if finding.code == Code.AMBIGUOUS_ID
+        for key in finding.subjects
     }
     for unknown in results.unknowns:
         reached = could_link(unknown, catalog)

@@ -15,7 +15,7 @@ from typing import Any
 
 import pytest
 
-from pytest_codegenie.proof.child.layout import Layout
+from pytest_codegenie.observer.layout import Layout
 from pytest_codegenie.run.suite import Suite
 
 _CHECK = re.compile(

@@ -9,8 +9,9 @@ from pathlib import Path
 
 import pytest
 
-from pytest_codegenie.findings import Finding, Source, natural_key
-from pytest_codegenie.garbage import garbage_collection_paused
+from pytest_codegenie._util.garbage import garbage_collection_paused
+from pytest_codegenie._util.words import natural_key
+from pytest_codegenie.findings import Code, Source
 from pytest_codegenie.markers.claims import Reading, combine, read_mark
 from pytest_codegenie.markers.probes import read_probe
 from pytest_codegenie.run import causes, lost
@@ -139,7 +140,7 @@ class Collector:
                 # Items that share a node ID share their results too.
                 test.claims = list(dict.fromkeys(known.claims + test.claims))
             inventory.tests[test.nodeid] = test
-            inventory.findings += [Finding.of("bad-marker", problem, test.source) for problem in problems]
+            inventory.findings += [Code.BAD_MARKER.finding(problem, test.source) for problem in problems]
         self._look_for_lost_tests()
         if self._config.junit_property and self._catalog:
             self._add_junit_property(session.items, self._catalog)
@@ -157,7 +158,7 @@ class Collector:
         for mark in item.iter_markers("probe"):
             probe = read_probe(test.nodeid, test.source, mark.args, mark.kwargs)
             if isinstance(probe, str):
-                self.inventory.findings.append(Finding.of("bad-probe", probe, test.source))
+                self.inventory.findings.append(Code.BAD_PROBE.finding(probe, test.source))
             else:
                 self.inventory.probes.append(probe)
 
@@ -257,7 +258,7 @@ class Collector:
             source = path.read_bytes()
             for line, problem in lost.replaced_tests(source, module, self._marker_names):
                 self._drop(path, "a malformed marker replaced the test")
-                self.inventory.findings.append(Finding.of("bad-marker", problem, Source(name, line)))
+                self.inventory.findings.append(Code.BAD_MARKER.finding(problem, Source(name, line)))
             if lost.has_unused_markers(source, items_in[name], self._marker_names):
                 self.inventory.with_unused_markers.append(name)
 

@@ -13,13 +13,13 @@ from typing import TYPE_CHECKING, Any
 
 import pytest
 
-from pytest_codegenie.config import EVIDENCE, Project
+from pytest_codegenie._util.files import relative
+from pytest_codegenie._util.garbage import garbage_collection_paused
+from pytest_codegenie.config import Project
 from pytest_codegenie.errors import CodegenieError
-from pytest_codegenie.files import relative
-from pytest_codegenie.garbage import garbage_collection_paused
+from pytest_codegenie.observer.attempts import AttemptLog
 from pytest_codegenie.reports.terminal import Terminal, render_matrix, render_totals
 from pytest_codegenie.reports.text_table import ansi, no_colour
-from pytest_codegenie.run.attempts import AttemptLog
 from pytest_codegenie.run.collector import Collector
 from pytest_codegenie.run.gather import gather
 from pytest_codegenie.run.inventory import Inventory, load_test
@@ -27,15 +27,16 @@ from pytest_codegenie.run.settings import Settings
 from pytest_codegenie.run.suite import Suite
 from pytest_codegenie.run.worker import INVENTORY, REMARKED
 from pytest_codegenie.specs.model import Catalog
+from pytest_codegenie.storage.locations import EVIDENCE
 from pytest_codegenie.trace import gates
 from pytest_codegenie.trace.build import build_trace
 from pytest_codegenie.trace.model import Trace
-from pytest_codegenie.trace.proof import Waiver
 from pytest_codegenie.trace.proving import Proof
+from pytest_codegenie.trace.records import Waiver
 from pytest_codegenie.trace.selection import Selection
 
 if TYPE_CHECKING:
-    from pytest_codegenie.trace.lock import Lock
+    from pytest_codegenie.evidence.lock.model import Lock
 
 
 class Controller:
@@ -205,7 +206,7 @@ class Controller:
 def _read_lock(root: Path) -> Lock | None:
     if not os.path.lexists(root / "codegenie.lock"):
         return None
-    from pytest_codegenie.lock_file import read_lock
+    from pytest_codegenie.evidence.lock.file import read_lock
 
     return read_lock(root)
 
@@ -213,7 +214,7 @@ def _read_lock(root: Path) -> Lock | None:
 def _read_proof(root: Path) -> Proof | None:
     if not any(os.path.lexists(root / EVIDENCE / name) for name in ("mutation.json", "red.json")):
         return None
-    from pytest_codegenie.proof.reading import read_proof
+    from pytest_codegenie.evidence.reading import read_proof
 
     return read_proof(root)
 
@@ -222,7 +223,7 @@ def _checkout(project: Project, reports: list[Path]) -> dict[str, Any]:
     """The fields of `Run` that come from git. Only reports show them."""
     if not reports:
         return {}
-    from pytest_codegenie import git
+    from pytest_codegenie._util import git
 
     commit, dirty = git.describe(project.root, reports)
     if commit is None:

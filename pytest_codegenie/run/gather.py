@@ -8,10 +8,11 @@ from pathlib import Path
 import pytest
 
 from pytest_codegenie.findings import Source
+from pytest_codegenie.observer.outcomes import Attempt
 from pytest_codegenie.run import causes
 from pytest_codegenie.run.inventory import Inventory
 from pytest_codegenie.run.suite import Suite
-from pytest_codegenie.trace.results import Attempt, Results, Unknown
+from pytest_codegenie.trace.results import Results, Unknown
 
 _ADDS_MARKS = (b"applymarker", b"add_marker")
 

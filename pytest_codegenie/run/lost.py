@@ -28,8 +28,8 @@ def replaced_tests(source: bytes, module: pytest.Module, names: frozenset[str]) 
     """`req(some_function)` marks that function and calls it on the test, which then vanishes."""
     if not re.search(rb"(?:%s)\(\s*+[A-Za-z_][\w.]*+\s*+,?\s*+\)" % _either(names), source):
         return
-    from pytest_codegenie.markers.locate import written_markers
-    from pytest_codegenie.markers.modules import parse_file
+    from pytest_codegenie.markers.static.locate import written_markers
+    from pytest_codegenie.markers.static.modules import parse_file
 
     try:
         markers = list(written_markers(parse_file(module.path), names))

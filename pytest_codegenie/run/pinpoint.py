@@ -7,11 +7,11 @@ from dataclasses import replace
 
 from pytest_codegenie.config import Project
 from pytest_codegenie.errors import UnreadableError
-from pytest_codegenie.findings import Finding, Source, in_order
-from pytest_codegenie.markers.locate import WrittenMarker, line_of, written_markers
-from pytest_codegenie.markers.modules import parse_file
+from pytest_codegenie.findings import Code, Finding, Source, in_order
+from pytest_codegenie.markers.static.locate import WrittenMarker, line_of, written_markers
+from pytest_codegenie.markers.static.modules import parse_file
 
-_FINDINGS_ON_MARKERS = ("bad-marker", "unknown-id", "ambiguous-id")
+_FINDINGS_ON_MARKERS = (Code.BAD_MARKER, Code.UNKNOWN_ID, Code.AMBIGUOUS_ID)
 
 
 def at_their_markers(findings: Iterable[Finding], project: Project) -> list[Finding]:

@@ -6,9 +6,9 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
-from pytest_codegenie.cache import Cache, fingerprint_of
+from pytest_codegenie._util.cache import Cache, fingerprint_of
 from pytest_codegenie.markers.claims import Claim
-from pytest_codegenie.markers.modules import ModuleFinder, content_of
+from pytest_codegenie.markers.static.modules import ModuleFinder, content_of
 
 _IMPORTS = ""
 

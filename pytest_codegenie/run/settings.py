@@ -11,10 +11,10 @@ from pathlib import Path
 import pytest
 
 from pytest_codegenie import extensions
+from pytest_codegenie._util.files import absolute
+from pytest_codegenie.commands.gating import choose_gates
 from pytest_codegenie.config import Project, find_project
 from pytest_codegenie.errors import UsageError
-from pytest_codegenie.files import absolute
-from pytest_codegenie.gate_options import choose_gates
 from pytest_codegenie.reports.targets import Target, parse_target
 from pytest_codegenie.specs.loading import load_catalog
 from pytest_codegenie.specs.model import Catalog

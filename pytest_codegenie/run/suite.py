@@ -12,9 +12,9 @@ from pathlib import Path
 
 import pytest
 
+from pytest_codegenie._util.files import absolute, relative
 from pytest_codegenie.config import Project, is_project
 from pytest_codegenie.errors import UsageError
-from pytest_codegenie.files import absolute, relative
 from pytest_codegenie.specs.discovery import matches_path
 
 

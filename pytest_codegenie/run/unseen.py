@@ -11,13 +11,13 @@ from types import ModuleType
 
 import pytest
 
-from pytest_codegenie.cache import Cache
-from pytest_codegenie.findings import Finding, Source
+from pytest_codegenie._util.cache import Cache
+from pytest_codegenie.findings import Code, Source
 from pytest_codegenie.markers.claims import Claim
-from pytest_codegenie.markers.evaluate import Evaluator
-from pytest_codegenie.markers.modules import ModuleFinder
-from pytest_codegenie.markers.reach import ANYTHING
-from pytest_codegenie.markers.scan import Conventions, ScannedTest, Scanner
+from pytest_codegenie.markers.static.evaluate import Evaluator
+from pytest_codegenie.markers.static.modules import ModuleFinder
+from pytest_codegenie.markers.static.possible_ids import ANYTHING
+from pytest_codegenie.markers.static.scan import Conventions, ScannedTest, Scanner
 from pytest_codegenie.run.inventory import Inventory
 from pytest_codegenie.run.scan_cache import FileScan, ScanCache, Scanned
 from pytest_codegenie.run.settings import cache_folder
@@ -56,7 +56,7 @@ class Unseen:
             self._conventions.python_classes,
             self._conventions.python_functions,
         )
-        cache = ScanCache(Cache(cache_folder(self._config), "tests", settings), self._finder)
+        cache = ScanCache(Cache(cache_folder(self._config), "tests", settings, [Claim]), self._finder)
         for file in files:
             name = self._suite.name_of(file)
             above = (str(path) for path in (name, *PurePosixPath(name).parents)) if dropped else ()
@@ -154,7 +154,7 @@ class Unseen:
             return False
         self._results.tests.append(SuiteTest(nodeid, source, claims, [], why, False, docstring, default_spec))
         if problems:
-            self._results.findings += [Finding.of("bad-marker", problem, source) for problem in problems]
+            self._results.findings += [Code.BAD_MARKER.finding(problem, source) for problem in problems]
         if could_link:
             reason = f"the IDs of {names.rpartition('::')[2]} are computed, and it did not run ({why})"
             self._unknown(source, reason, could_link, [self._suite.project.root / file])

@@ -1,6 +1,6 @@
 """Index SKILL.md files without holding their bodies."""
 
-from pytest_codegenie.hashing import content_hash_bytes
+from pytest_codegenie._util.hashing import content_hash_bytes
 from pytest_codegenie.skills.files import SkillBodyError, read_body
 from pytest_codegenie.skills.loader import SkillsLoader, find_applicable
 from pytest_codegenie.skills.model import (

@@ -9,8 +9,8 @@ from pathlib import Path
 
 from blake3 import blake3
 
+from pytest_codegenie._util.hashing import content_hash_bytes, written
 from pytest_codegenie.errors import CodegenieError
-from pytest_codegenie.hashing import content_hash_bytes, written
 from pytest_codegenie.skills import frontmatter
 from pytest_codegenie.skills.model import IoFailure, RefusedError, Skill, SymlinkRefused
 from pytest_codegenie.skills.tiers import Tier

@@ -7,10 +7,11 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
-from pytest_codegenie import safe_yaml
+from pytest_codegenie._util import safe_yaml
+from pytest_codegenie._util.files import decode
+from pytest_codegenie._util.located_text import Text
+from pytest_codegenie._util.safe_yaml import UnsafeYamlError, Value
 from pytest_codegenie.errors import UnreadableError
-from pytest_codegenie.files import decode
-from pytest_codegenie.safe_yaml import Text, UnsafeYamlError, Value
 from pytest_codegenie.skills.model import (
     WILDCARD,
     FrontmatterUnterminated,

@@ -14,8 +14,8 @@ from typing import Any, ClassVar
 from pydantic import field_validator
 from pydantic_core import to_json
 
-from pytest_codegenie.files import write_whole
-from pytest_codegenie.garbage import garbage_collection_paused
+from pytest_codegenie._util.files import write_atomically
+from pytest_codegenie._util.garbage import garbage_collection_paused
 from pytest_codegenie.skills.loader import SkillsLoader
 from pytest_codegenie.skills.model import (
     Count,
@@ -159,7 +159,7 @@ def _index(repo: RepoSnapshot, ctx: ProbeContext) -> ProbeOutput:
     data = slice_of(outcome).model_dump(mode="json")
     try:
         artifact = Path(ctx.output_dir, _ARTIFACT)
-        write_whole(artifact, to_json(data) + b"\n")
+        write_atomically(artifact, to_json(data) + b"\n")
         artifacts.append(artifact)
     except Exception as error:
         errors.append(_as_json("artifact_unwritable", error))

@@ -7,9 +7,9 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Self
 
+from pytest_codegenie._util.files import absolute
+from pytest_codegenie._util.garbage import garbage_collection_paused
 from pytest_codegenie.errors import CodegenieError
-from pytest_codegenie.files import absolute
-from pytest_codegenie.garbage import garbage_collection_paused
 from pytest_codegenie.skills.files import read_body, read_skill, refusal_for
 from pytest_codegenie.skills.model import (
     WILDCARD,

@@ -9,7 +9,7 @@ from typing import Annotated, Generic, Literal, NewType, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from pytest_codegenie.hashing import HASH_PATTERN
+from pytest_codegenie._util.hashing import HASH_PATTERN
 from pytest_codegenie.skills.tiers import Tier
 
 SkillId = NewType("SkillId", str)

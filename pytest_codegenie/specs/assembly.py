@@ -9,8 +9,9 @@ from fnmatch import fnmatchcase
 from graphlib import CycleError, TopologicalSorter
 from posixpath import dirname
 
+from pytest_codegenie._util.words import did_you_mean, first_few, natural_key
 from pytest_codegenie.config import Project
-from pytest_codegenie.findings import Finding, Source, did_you_mean, first_few, in_order, natural_key
+from pytest_codegenie.findings import Code, Finding, Source, in_order
 from pytest_codegenie.specs.definitions import Index, settle
 from pytest_codegenie.specs.ids import family, names_area
 from pytest_codegenie.specs.lookup import assign_keys
@@ -61,8 +62,8 @@ class _Joining:
         for requirement in self.requirements.items:
             self._take_status(requirement)
 
-    def _report(self, code: str, message: str, source: Source, *subjects: str) -> None:
-        self.findings.append(Finding.of(code, message.strip(), source, *subjects))
+    def _report(self, code: Code, message: str, source: Source, *subjects: str) -> None:
+        self.findings.append(code.finding(message.strip(), source, *subjects))
 
     def _report_if_lone_matrix(self, document: Document) -> None:
         """A register that lost its text column would otherwise leave the catalog unseen."""
@@ -74,7 +75,7 @@ class _Joining:
         ):
             listed = first_few(dict.fromkeys(names))
             message = f"It lists {listed} without text, and no spec defines them. Add their text."
-            self._report("empty-spec", message, document.rows[0].source)
+            self._report(Code.EMPTY_SPEC, message, document.rows[0].source)
 
     def _hint(self, name: str, known: list[str]) -> str:
         return did_you_mean(name, known) if len(self.findings) < _MAX_SUGGESTIONS else ""
@@ -96,17 +97,17 @@ class _Joining:
             elif found:
                 places = ", ".join(f"{item.id} ({item.source})" for item in found)
                 message = f"{name} could be any of {places}. Name the design doc in Document Control."
-                self._report("ambiguous-id", message, row.source, name)
+                self._report(Code.AMBIGUOUS_ID, message, row.source, name)
             elif family(name) in self._families and (row.cases or row.named_tests):
                 hint = self._hint(name, self.requirements.names()) or "Define it, or remove the link."
-                self._report("unknown-id", f"No spec defines {name}. {hint}", row.source, name)
+                self._report(Code.UNKNOWN_ID, f"No spec defines {name}. {hint}", row.source, name)
 
     def _link(self, requirement: Requirement, row: Row) -> None:
         path = row.source.path
         designs = self._designs.get(path)
         if designs and requirement is row.summary:
             message = f"{requirement.id} is not in {' or '.join(designs)}. Add it there, or remove this row."
-            self._report("missing-in-design", message, row.source, requirement.id)
+            self._report(Code.MISSING_IN_DESIGN, message, row.source, requirement.id)
         self._rows_of[id(requirement)].append(row)
         requirement.named_tests += [n for n in row.named_tests if n not in requirement.named_tests]
         for written in row.cases:
@@ -114,7 +115,7 @@ class _Joining:
                 self._cases_of[id(requirement)].append(case)
                 if not case.defined:
                     message = f"No section describes {case.id}. Add one, or correct the ID."
-                    self._report("undefined-case", message, row.source, requirement.id, case.id)
+                    self._report(Code.UNDEFINED_CASE, message, row.source, requirement.id, case.id)
 
     def _cases(self, written: str, row: Row) -> list[Case]:
         path = row.source.path
@@ -157,7 +158,7 @@ class _Joining:
         for case in self.cases.items:
             if case.key not in listed:
                 message = f"No requirement lists {case.id}. Add it to the traceability table, or remove it."
-                self._report("orphan-case", message, case.source, case.key)
+                self._report(Code.ORPHAN_CASE, message, case.source, case.key)
 
     def _parent_keys(self, name: str, child: Requirement) -> list[str]:
         found = self.requirements.nearest(name, child.source.path)
@@ -166,10 +167,10 @@ class _Joining:
         if found:
             places = ", ".join(f"{item.key} ({item.source})" for item in found)
             message = f"The parent of {child.id} could be any of {places}. Give those different IDs."
-            self._report("ambiguous-id", message, child.source, child.key)
+            self._report(Code.AMBIGUOUS_ID, message, child.source, child.key)
         else:
             message = f"No spec defines {name}, the parent of {child.id}. Add its spec, or correct the ID."
-            self._report("unknown-parent", message, child.source, child.key)
+            self._report(Code.UNKNOWN_PARENT, message, child.source, child.key)
         return [name]
 
 
@@ -187,7 +188,7 @@ def _cycles(requirements: list[Requirement]) -> list[Finding]:
         except CycleError as error:
             cycle = error.args[1][::-1]
             message = f"These are each other's parents: {' → '.join(cycle)}. Remove one of the links."
-            findings.append(Finding.of("parent-cycle", message, by_key[cycle[0]].source, *cycle[:-1]))
+            findings.append(Code.PARENT_CYCLE.finding(message, by_key[cycle[0]].source, *cycle[:-1]))
             for key in cycle:
                 graph.pop(key, None)
         else:
@@ -204,5 +205,5 @@ def _defer(requirements: list[Requirement], project: Project) -> list[Finding]:
         if not matched and project.config_file:
             source = project.source_of("deferred")
             message = f"deferred names {pattern}, which matches no requirement. Correct or remove it."
-            findings.append(Finding.of("unused-setting", message, source, pattern))
+            findings.append(Code.UNUSED_SETTING.finding(message, source, pattern))
     return findings

@@ -13,7 +13,7 @@ from typing import Generic, TypeVar
 
 from pytest_codegenie.specs.ids import names_area
 from pytest_codegenie.specs.model import Case, Document, Requirement
-from pytest_codegenie.specs.vocabulary import PLAN_OR_FEATURE
+from pytest_codegenie.specs.rules.vocabulary import PLAN_OR_FEATURE
 
 Item = TypeVar("Item", Requirement, Case)
 

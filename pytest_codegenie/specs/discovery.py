@@ -9,8 +9,8 @@ from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 from pathlib import Path
 
+from pytest_codegenie._util.files import absolute, relative
 from pytest_codegenie.config import Project, is_project
-from pytest_codegenie.files import absolute, relative
 
 USUAL_FOLDERS = ("specs", ".kiro/specs", "openspec/specs", "requirements")
 LAST_RESORT = ("docs", "*.md")

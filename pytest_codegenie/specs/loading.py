@@ -7,17 +7,20 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from pytest_codegenie.cache import Cache
+from pytest_codegenie._util.cache import Cache
+from pytest_codegenie._util.files import absolute, read_text, relative
+from pytest_codegenie._util.garbage import garbage_collection_paused
+from pytest_codegenie._util.located_text import Text
 from pytest_codegenie.config import Project
 from pytest_codegenie.errors import UnreadableError, UsageError
-from pytest_codegenie.files import absolute, read_text, relative
-from pytest_codegenie.findings import Finding, Source
-from pytest_codegenie.garbage import garbage_collection_paused
+from pytest_codegenie.findings import Code, Finding, Source
 from pytest_codegenie.hookspecs import SpecReader
 from pytest_codegenie.specs import discovery
 from pytest_codegenie.specs.assembly import assemble
 from pytest_codegenie.specs.ids import IdRules
-from pytest_codegenie.specs.model import Catalog, Document, SpecFile, SpecInfo
+from pytest_codegenie.specs.model import Case, Catalog, Document, Requirement, Row, SpecFile, SpecInfo
+
+_CACHED_RECORDS = (Case, Document, Finding, Requirement, Row, Source, SpecInfo, Text)
 
 
 @garbage_collection_paused()
@@ -29,8 +32,12 @@ def load_catalog(
     cache_folder: Path | None = None,
 ) -> Catalog:
     """Read `paths`, which start at `cwd`; else the configured specs; else the usual places."""
-    cache = Cache(cache_folder, "specs", (project.root, project.config)) if cache_folder else None
-    shelf = Shelf(project, readers, cache)
+    cache = (
+        Cache(cache_folder, "specs", (project.root, project.config), _CACHED_RECORDS)
+        if cache_folder
+        else None
+    )
+    shelf = DocumentLoader(project, readers, cache)
     if paths or project.config.specs:
         base = (cwd or Path.cwd()) if paths else project.root
         for pattern in paths or project.config.specs:
@@ -49,7 +56,7 @@ def load_catalog(
 
 
 @dataclass
-class Shelf:
+class DocumentLoader:
     """The documents read so far. A file that cannot be read is a document with a finding."""
 
     project: Project
@@ -72,7 +79,7 @@ class Shelf:
             document = self._read(path, named)
             if named and document.is_empty:
                 message = "No requirement is recognised here. Open each with its ID, or set id_pattern."
-                document.findings.append(Finding.of("empty-spec", message, Source(document.info.path, 1)))
+                document.findings.append(Code.EMPTY_SPEC.finding(message, Source(document.info.path, 1)))
 
     def follow_design_paths(self) -> dict[str, list[str]]:
         """Read the design documents that Document Control tables name. Returns them by spec."""
@@ -84,7 +91,7 @@ class Shelf:
                     designs.setdefault(name, []).append(self._read(path, named=False).info.path)
                 else:
                     message = f"The design document {written} is not in the project. Correct the path."
-                    document.findings.append(Finding.of("missing-design-doc", message, Source(name, line)))
+                    document.findings.append(Code.MISSING_DESIGN_DOC.finding(message, Source(name, line)))
         return designs
 
     def _locate(self, written: str, spec: Path) -> Path | None:
@@ -127,5 +134,5 @@ class Shelf:
 
 
 def _unreadable(name: str, error: UnreadableError) -> Document:
-    finding = Finding.of("unreadable-spec", f"Cannot read this spec. {error}", Source(name, error.line))
+    finding = Code.UNREADABLE_SPEC.finding(f"Cannot read this spec. {error}", Source(name, error.line))
     return Document(SpecInfo(name), findings=[finding])

@@ -8,7 +8,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import PurePosixPath
 
-from pytest_codegenie.findings import did_you_mean, first_few
+from pytest_codegenie._util.words import did_you_mean, first_few
+from pytest_codegenie.findings import Code
 from pytest_codegenie.specs.ids import normalise
 from pytest_codegenie.specs.model import Case, Catalog, Requirement
 
@@ -76,7 +77,7 @@ def assign_keys(items: list[Item]) -> None:
 
 @dataclass(frozen=True)
 class Unresolved:
-    code: str
+    code: Code
     message: str
     #: The ID as written, and the keys that it might have meant.
     subjects: tuple[str, ...]
@@ -139,7 +140,7 @@ class Lookup:
             ]
             if len(groups) > 1 and found:
                 message = f"The qualifier {spec!r} fits {', '.join(sorted(paths))}. Give more of the name."
-                return Unresolved("ambiguous-id", message, (identifier, *(item.key for item in found)))
+                return Unresolved(Code.AMBIGUOUS_ID, message, (identifier, *(item.key for item in found)))
             if anywhere and not found:
                 where = (
                     f"{first_few(sorted(paths))} does not"
@@ -148,15 +149,15 @@ class Lookup:
                 )
                 places = first_few(item.source.path for item in anywhere)
                 message = f"{where} define {identifier}. It is defined in {places}."
-                return Unresolved("unknown-id", message, (identifier,))
+                return Unresolved(Code.UNKNOWN_ID, message, (identifier,))
         if len(found) == 1:
             return found[0]
         if found:
             candidates = ", ".join(f"{item.key} ({item.source})" for item in found)
             message = f"{identifier} could be any of {candidates}. Write one of those keys, or add spec=."
-            return Unresolved("ambiguous-id", message, (identifier, *(item.key for item in found)))
+            return Unresolved(Code.AMBIGUOUS_ID, message, (identifier, *(item.key for item in found)))
         return Unresolved(
-            "unknown-id", f"No spec defines {identifier}. {self.hint(identifier)}", (identifier,)
+            Code.UNKNOWN_ID, f"No spec defines {identifier}. {self.hint(identifier)}", (identifier,)
         )
 
     def hint(self, identifier: str) -> str:

@@ -7,7 +7,7 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Literal
 
-from pytest_codegenie.cache import Cache
+from pytest_codegenie._util.cache import Cache
 from pytest_codegenie.config import Config
 from pytest_codegenie.findings import Finding, Source
 from pytest_codegenie.specs.ids import IdRules

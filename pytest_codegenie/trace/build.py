@@ -8,9 +8,12 @@ from dataclasses import replace
 from fnmatch import fnmatchcase
 from typing import TYPE_CHECKING
 
+from pytest_codegenie._util.words import natural_key, plural
 from pytest_codegenie.config import Config
-from pytest_codegenie.findings import Finding, counted, in_order, natural_key
+from pytest_codegenie.findings import Code, Finding, in_order
+from pytest_codegenie.observer.outcomes import outcome_of
 from pytest_codegenie.specs.model import Catalog
+from pytest_codegenie.specs.wording import catalog_fingerprint
 from pytest_codegenie.trace.linking import Linking, could_link, link
 from pytest_codegenie.trace.model import (
     NOT_COUNTED,
@@ -23,15 +26,14 @@ from pytest_codegenie.trace.model import (
     is_by_change,
     summarise,
 )
-from pytest_codegenie.trace.proof import Waiver
 from pytest_codegenie.trace.proving import Proof, mark_waivers, proof_findings
-from pytest_codegenie.trace.results import Results, SuiteTest, outcome_of
+from pytest_codegenie.trace.records import Waiver
+from pytest_codegenie.trace.results import Results, SuiteTest
 from pytest_codegenie.trace.selection import Selection
 from pytest_codegenie.trace.verdicts import judge
-from pytest_codegenie.trace.wording import catalog_fingerprint
 
 if TYPE_CHECKING:
-    from pytest_codegenie.trace.lock import Lock
+    from pytest_codegenie.evidence.lock.model import Lock
 
 _MAX_PARTIAL_REASONS = 50
 
@@ -159,7 +161,7 @@ def _narrowed_findings(
             for subject in finding.subjects
         )
         # What concerns no ID in particular, such as an unreadable spec, may concern a selected one.
-        is_general = not finding.subjects and finding.code != "bad-marker"
+        is_general = not finding.subjects and finding.code != Code.BAD_MARKER
         # A change can break a marker that it does not touch, by removing its requirement.
         is_general |= finding.severity == "error" and is_by_change(selection.options)
         if is_selected or is_general or nodeid in nodeids or finding.source in sources:
@@ -169,7 +171,7 @@ def _narrowed_findings(
 def _partial_reasons(tests: list[TracedTest], spots: list[BlindSpot]) -> list[str]:
     causes = Counter(test.message for test in tests if test.outcome == "not-run")
     reasons = [f"cannot tell what {spot.source} links: {spot.reason}" for spot in spots]
-    reasons += [f"{counted(count, 'test')} did not run: {cause}" for cause, count in sorted(causes.items())]
+    reasons += [f"{plural(count, 'test')} did not run: {cause}" for cause, count in sorted(causes.items())]
     if len(reasons) > _MAX_PARTIAL_REASONS:
         reasons[_MAX_PARTIAL_REASONS:] = [f"and {len(reasons) - _MAX_PARTIAL_REASONS} more"]
     return reasons
@@ -182,9 +184,9 @@ def _coverage_findings(requirements: list[TracedRequirement], cases: list[Traced
             message = (
                 f'No test is marked with {case.key}. Add req("{case.key}") to the test that carries it out.'
             )
-            yield Finding.of("unbound-case", message, case.source, case.key)
+            yield Code.UNBOUND_CASE.finding(message, case.source, case.key)
     for requirement in requirements:
         if requirement.verdict == "withdrawn":
             for nodeid in requirement.tests:
                 message = f"{requirement.key} is withdrawn, but {nodeid} still links it. Remove the link."
-                yield Finding.of("withdrawn-linked", message, requirement.source, requirement.key)
+                yield Code.WITHDRAWN_LINKED.finding(message, requirement.source, requirement.key)

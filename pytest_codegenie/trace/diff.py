@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections import Counter
 from dataclasses import dataclass, field
 
-from pytest_codegenie.findings import Finding, Source
+from pytest_codegenie.findings import Code, Finding, Source
+from pytest_codegenie.specs.wording import identity_of, pair_up, word_diff, words_of
 from pytest_codegenie.trace.model import NOT_COUNTED, Summary, Trace, TracedRequirement, Verdict
-from pytest_codegenie.trace.wording import identity_of, pair_up, word_diff, words_of
 
 
 @dataclass(frozen=True)
@@ -81,7 +81,7 @@ def _new_errors(old: Trace, new: Trace) -> list[Finding]:
     def about(finding: Finding) -> tuple[str, str]:
         if finding.subjects:
             return finding.code, finding.subjects[0].rpartition(":")[2]
-        return finding.code, finding.message if finding.code == "bad-marker" else finding.source.path
+        return finding.code, finding.message if finding.code == Code.BAD_MARKER else finding.source.path
 
     known = Counter(about(finding) for finding in old.findings if finding.severity == "error")
     unmoved = set(old.findings)

@@ -5,7 +5,8 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from pytest_codegenie.findings import counted, first_few
+from pytest_codegenie._util.words import first_few, plural
+from pytest_codegenie.findings import Code
 from pytest_codegenie.trace.model import Trace, is_by_change
 
 if TYPE_CHECKING:
@@ -35,14 +36,14 @@ def check(trace: Trace, gates: Gates, is_merged: bool = False) -> list[GateResul
     unsound = _why_unsound(trace)
     if is_merged and trace.is_narrowed and not is_by_change(trace.run.selection):
         absent = trace.run.catalog_size - len(trace.requirements)
-        unsound.append(f"no shard has {counted(absent, 'requirement')} of the catalog")
+        unsound.append(f"no shard has {plural(absent, 'requirement')} of the catalog")
     if gates.strict:
         gaps = [requirement.key for requirement in trace.requirements if requirement.is_gap]
-        errors = [f for f in trace.findings if f.severity == "error" and f.code != "unreadable-spec"]
+        errors = [f for f in trace.findings if f.severity == "error" and f.code != Code.UNREADABLE_SPEC]
         shortfalls = [f"{len(gaps)} of {summary.total} not verified ({first_few(gaps)})"] if gaps else []
         if errors:
             codes = ", ".join(sorted({finding.code for finding in errors}))
-            shortfalls.append(f"{counted(len(errors), 'error finding')} ({codes})")
+            shortfalls.append(f"{plural(len(errors), 'error finding')} ({codes})")
         results.append(GateResult("strict", unsound + shortfalls))
     if gates.fail_under is not None:
         from fractions import Fraction
@@ -58,7 +59,7 @@ def check(trace: Trace, gates: Gates, is_merged: bool = False) -> list[GateResul
 
         changes = diff(gates.baseline, trace)
         new_gaps = [change.key for change in changes.new_gaps]
-        shortfalls = [f"{counted(len(new_gaps), 'new gap')} ({first_few(new_gaps)})"] if new_gaps else []
+        shortfalls = [f"{plural(len(new_gaps), 'new gap')} ({first_few(new_gaps)})"] if new_gaps else []
         results.append(GateResult("baseline", unsound + regressions(changes) + shortfalls))
     return results
 
@@ -70,13 +71,15 @@ def regressions(changes: Diff) -> list[str]:
         ],
         "new error": [f"{finding.code} at {finding.source}" for finding in changes.new_errors],
     }
-    return [f"{counted(len(items), noun)} ({first_few(items)})" for noun, items in listed.items() if items]
+    return [f"{plural(len(items), noun)} ({first_few(items)})" for noun, items in listed.items() if items]
 
 
 def _why_unsound(trace: Trace) -> list[str]:
     """What fails every gate, because the totals cannot be trusted."""
     reasons = []
-    if unreadable := [finding.source.path for finding in trace.findings if finding.code == "unreadable-spec"]:
+    if unreadable := [
+        finding.source.path for finding in trace.findings if finding.code == Code.UNREADABLE_SPEC
+    ]:
         reasons.append(f"cannot read {first_few(unreadable)}")
     nothing_changed = trace.run.catalog_size and is_by_change(trace.run.selection)
     if not trace.summary.total and not nothing_changed:

@@ -9,11 +9,11 @@ from dataclasses import dataclass, field
 
 from pytest_codegenie.config import Config
 from pytest_codegenie.errors import UnreadableError
-from pytest_codegenie.findings import Finding
+from pytest_codegenie.findings import Code, Finding
 from pytest_codegenie.specs.ids import IdRules, normalise
 from pytest_codegenie.specs.lookup import Item, Lookup, Unresolved
 from pytest_codegenie.specs.model import Case, Catalog
-from pytest_codegenie.specs.references import find_references, numeric_ids
+from pytest_codegenie.specs.rules.references import find_references, numeric_ids
 from pytest_codegenie.trace.results import SuiteTest, Unknown
 
 # A bare "1.2" in a docstring is usually a number. Kiro's own habit is "Validates: Requirements 1.2, 1.3".
@@ -61,8 +61,8 @@ def link(catalog: Catalog, tests: list[SuiteTest], config: Config) -> Linking:
                     links.add(answer)
                     if position < len(test.claims) and (reason := test.claims[position].waive):
                         links.waived += ((answer.key, reason),)
-                elif position < len(test.claims) or answer.code == "ambiguous-id":
-                    finding = Finding.of(answer.code, answer.message, test.source, *answer.subjects)
+                elif position < len(test.claims) or answer.code == Code.AMBIGUOUS_ID:
+                    finding = answer.code.finding(answer.message, test.source, *answer.subjects)
                     linking.findings.append((finding, test.nodeid))
     _link_named_tests(catalog, tests, linking)
     return linking
@@ -98,7 +98,7 @@ def _link_named_tests(catalog: Catalog, tests: list[SuiteTest], linking: Linking
                 linking.missing.setdefault(item.key, []).append(written)
                 message = f"{item.key} names the test {written}, which the suite lacks. Correct the name."
                 linking.findings.append(
-                    (Finding.of("missing-test", message, item.source, item.key, written), None)
+                    (Code.MISSING_TEST.finding(message, item.source, item.key, written), None)
                 )
 
 

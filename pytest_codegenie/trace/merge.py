@@ -7,17 +7,18 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from typing import TypeVar
 
+from pytest_codegenie._util.words import natural_key
 from pytest_codegenie.errors import CodegenieError
-from pytest_codegenie.findings import Finding, natural_key
+from pytest_codegenie.findings import Code, Finding
+from pytest_codegenie.observer.outcomes import outcome_of
 from pytest_codegenie.trace.build import conclude
 from pytest_codegenie.trace.linking import without_parameters
 from pytest_codegenie.trace.model import BlindSpot, Run, Trace, TracedRequirement, TracedTest, summarise
-from pytest_codegenie.trace.proof import Mutation
-from pytest_codegenie.trace.results import outcome_of
+from pytest_codegenie.trace.records import Mutation
 
 Record = TypeVar("Record", TracedTest, TracedRequirement)
 
-_JUDGED_AGAIN = ("unbound-case", "withdrawn-linked", "unused-waiver", "not-red")
+_JUDGED_AGAIN = (Code.UNBOUND_CASE, Code.WITHDRAWN_LINKED, Code.UNUSED_WAIVER, Code.NOT_RED)
 _MUST_AGREE: dict[str, Callable[[Run], object]] = {
     "are of different commits": lambda run: run.commit,
     "were made from different specs": lambda run: run.catalog,
@@ -214,7 +215,7 @@ def _blind_spots(runs: list[Run], tests: list[TracedTest]) -> list[BlindSpot]:
 
 
 def _still_holds(finding: Finding, missing: dict[str, list[str]]) -> bool:
-    if finding.code == "missing-test":
+    if finding.code == Code.MISSING_TEST:
         key, name = finding.subjects
         return name in missing.get(key, [name])
     return finding.code not in _JUDGED_AGAIN

@@ -7,12 +7,13 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal, get_args
 
+from pytest_codegenie._util.words import percent
 from pytest_codegenie.findings import Finding, Source
 from pytest_codegenie.markers.claims import Claim
 from pytest_codegenie.markers.probes import Probe
+from pytest_codegenie.observer.outcomes import Attempt, Outcome
 from pytest_codegenie.specs.model import Case, Requirement, SpecInfo
-from pytest_codegenie.trace.proof import Mutation, RedResult, Waiver, percent
-from pytest_codegenie.trace.results import Attempt, Outcome
+from pytest_codegenie.trace.records import Mutation, RedResult, Waiver
 
 SCHEMA = "codegenie.trace/1"
 

@@ -6,8 +6,8 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
+from pytest_codegenie.config.probe_terms import CATEGORIES
 from pytest_codegenie.markers.probes import Probe
-from pytest_codegenie.probe_terms import CATEGORIES
 from pytest_codegenie.trace.model import Trace
 
 UNCLASSIFIED = "unclassified"

@@ -6,12 +6,13 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
-from pytest_codegenie.findings import Finding, Source, first_few
+from pytest_codegenie._util.words import first_few
+from pytest_codegenie.findings import Code, Finding, Source
+from pytest_codegenie.specs.wording import Identity, identity_of, pair_up
 from pytest_codegenie.trace.linking import Linking, without_parameters
 from pytest_codegenie.trace.model import Trace, TracedRequirement
-from pytest_codegenie.trace.proof import Mutation, RedResult, Waiver
+from pytest_codegenie.trace.records import Mutation, RedResult, Waiver
 from pytest_codegenie.trace.results import SuiteTest
-from pytest_codegenie.trace.wording import Identity, identity_of, pair_up
 
 
 @dataclass(frozen=True)
@@ -72,7 +73,7 @@ def mark_waivers(
         by_setting |= dict.fromkeys(matched, waiver)
         if not matched:
             message = f"waivers names {glob}, which matches no requirement. Correct or remove it."
-            yield Finding.of("unused-setting", message, waiver.source, glob)
+            yield Code.UNUSED_SETTING.finding(message, waiver.source, glob)
     for test in tests:
         links = linking.by_test[test.nodeid]
         for key, reason in links.waived:
@@ -92,7 +93,7 @@ def mark_waivers(
 
 def _no_assertion(name: str, source: Source, keys: list[str]) -> Finding:
     message = f'{name} can check nothing. Assert on the result, or say why not with req(..., waive="reason").'
-    return Finding.of("no-assertion", message, source, *keys)
+    return Code.NO_ASSERTION.finding(message, source, *keys)
 
 
 def unused_waivers(requirements: Iterable[TracedRequirement]) -> Iterator[Finding]:
@@ -105,7 +106,7 @@ def unused_waivers(requirements: Iterable[TracedRequirement]) -> Iterator[Findin
         if all(_is_sensitive(requirement) and not waiver.excuses_a_test for requirement, waiver in group):
             keys = list(dict.fromkeys(requirement.key for requirement, _ in group))
             message = f"The tests of {first_few(keys)} notice broken code. Remove the waiver {reason!r}."
-            yield Finding.of("unused-waiver", message, min(waiver.source for _, waiver in group), *keys)
+            yield Code.UNUSED_WAIVER.finding(message, min(waiver.source for _, waiver in group), *keys)
 
 
 def _is_sensitive(requirement: TracedRequirement) -> bool:
@@ -120,4 +121,4 @@ def proof_findings(trace: Trace) -> Iterator[Finding]:
     for test in trace.tests if failing else ():
         if result := failing.get(test.nodeid):
             message = f"{test.nodeid} is {result.result} against {result.base[:7]}: {result.reason}"
-            yield Finding.of("not-red", f"{message.rstrip('.')}.", test.source)
+            yield Code.NOT_RED.finding(f"{message.rstrip('.')}.", test.source)

@@ -7,8 +7,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import TypeVar
 
+from pytest_codegenie._util.words import did_you_mean
 from pytest_codegenie.errors import UsageError
-from pytest_codegenie.findings import did_you_mean
 from pytest_codegenie.specs.lookup import Qualifiers
 from pytest_codegenie.specs.model import Catalog, Requirement
 from pytest_codegenie.trace.linking import Links

@@ -6,7 +6,8 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from pytest_codegenie.findings import first_few
+from pytest_codegenie._util.words import first_few
+from pytest_codegenie.specs.wording import word_diff, words_of
 from pytest_codegenie.trace.model import (
     NOT_COUNTED,
     BlindSpot,
@@ -16,7 +17,6 @@ from pytest_codegenie.trace.model import (
     TracedTest,
     Verdict,
 )
-from pytest_codegenie.trace.wording import word_diff, words_of
 
 _MAX_REASONS = 10
 _SAYS = {

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from pytest_codegenie.files import why_unwritable
+from pytest_codegenie._util.files import why_unwritable
 
 from harness import no_assertion, without_privileges
 

@@ -4,7 +4,7 @@ import pytest
 
 from pytest_codegenie.findings import Source
 from pytest_codegenie.trace.model import BlindSpot, Run, TracedCase, TracedRequirement, TracedTest
-from pytest_codegenie.trace.proof import Mutation, Waiver
+from pytest_codegenie.trace.records import Mutation, Waiver
 from pytest_codegenie.trace.verdicts import judge
 
 pytestmark = pytest.mark.req("REQ-VERDICT-10")

@@ -5,9 +5,10 @@ from hypothesis import strategies as st
 from pytest_codegenie.config import Config
 from pytest_codegenie.findings import Source
 from pytest_codegenie.markers.claims import Claim
+from pytest_codegenie.observer.outcomes import Attempt
 from pytest_codegenie.specs.model import Catalog, Requirement
 from pytest_codegenie.trace.build import build_trace
-from pytest_codegenie.trace.results import Attempt, Results, SuiteTest
+from pytest_codegenie.trace.results import Results, SuiteTest
 
 HERE = Source("spec.md", 1)
 OUTCOMES = ["passed", "failed", "skipped", "partly-skipped", "xfailed", "xpassed", "rerun", "unfinished"]

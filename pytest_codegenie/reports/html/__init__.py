@@ -12,10 +12,11 @@ from jinja2 import Environment, StrictUndefined
 from markupsafe import Markup
 
 from pytest_codegenie import __version__
+from pytest_codegenie._util.words import printable
 from pytest_codegenie.findings import Source
-from pytest_codegenie.reports.common import browse_template, by_spec, printable
+from pytest_codegenie.reports.common import browse_template, by_spec
+from pytest_codegenie.reports.evidence_text import evidence_lines, evidence_totals, strength
 from pytest_codegenie.reports.probe_grid import as_table, coverage
-from pytest_codegenie.reports.proof import proof_of, proof_totals, strength
 from pytest_codegenie.trace.model import NOT_COUNTED, VERDICTS, Trace, summarise
 from pytest_codegenie.trace.probe_grid import grid_of
 
@@ -53,7 +54,7 @@ def render(trace: Trace) -> str:
         specs=[(path, summarise(requirements)) for path, requirements in grouped.items()],
         described=[spec for spec in trace.specs if spec.control or spec.non_coverage],
         errors=sum(finding.severity == "error" for finding in trace.findings),
-        proof_totals=[total.replace("`", "") for total in proof_totals(trace)],
+        evidence_totals=[total.replace("`", "") for total in evidence_totals(trace)],
         probes=cells and (coverage(cells), *as_table(cells)),
         style=Markup(style),
         script=Markup(script),
@@ -79,7 +80,7 @@ def _data(trace: Trace) -> dict[str, object]:
                 "text": printable(r.text),
                 "verdict": r.verdict,
                 "reasons": [printable(reason) for reason in r.reasons],
-                "proof": [printable(line) for line in proof_of(r, trace)],
+                "proof": [printable(line) for line in evidence_lines(r, trace)],
                 "strength": strength(r.mutation).partition(" ")[0] if r.mutation else "",
                 "outdated": bool(r.mutation and r.mutation.outdated),
                 "source": _place(r.source),

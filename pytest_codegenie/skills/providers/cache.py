@@ -8,8 +8,8 @@ import shutil
 from dataclasses import dataclass
 from pathlib import Path
 
+from pytest_codegenie._util.files import write_atomically
 from pytest_codegenie.errors import CodegenieError
-from pytest_codegenie.files import write_whole
 from pytest_codegenie.skills.providers.catalog import SCHEMA, CatalogSkill, SkillCatalog
 from pytest_codegenie.skills.providers.cataloguing import Built, build_catalog, fingerprint, read_checked
 from pytest_codegenie.skills.providers.interface import (
@@ -84,7 +84,7 @@ class Cache:
                 built.invalid = []
             if not built.invalid:
                 data = built.catalog.model_dump(by_alias=True)
-                write_whole(self._file, json.dumps(data, indent=1).encode() + b"\n")
+                write_atomically(self._file, json.dumps(data, indent=1).encode() + b"\n")
             return built
 
     def fetch(self, catalog: SkillCatalog, skill: CatalogSkill) -> Fetched:
@@ -132,6 +132,6 @@ def _store(path: Path, content: bytes, executable: bool) -> None:
     if path.is_dir():
         shutil.rmtree(path)
     path.unlink(missing_ok=True)
-    write_whole(path, content)
+    write_atomically(path, content)
     if executable:
         path.chmod(path.stat().st_mode | 0o111)

@@ -9,8 +9,8 @@ from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from typing import Any
 
-from pytest_codegenie.findings import first_few
-from pytest_codegenie.hashing import content_hash_bytes
+from pytest_codegenie._util.hashing import content_hash_bytes
+from pytest_codegenie._util.words import first_few
 from pytest_codegenie.skills import frontmatter
 from pytest_codegenie.skills.model import RefusedError, SchemaViolation
 from pytest_codegenie.skills.providers import manifest

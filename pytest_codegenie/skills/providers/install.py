@@ -13,10 +13,10 @@ from pathlib import Path
 
 import yaml
 
+from pytest_codegenie._util.files import absolute, relative
+from pytest_codegenie._util.hashing import content_hash_bytes
+from pytest_codegenie._util.words import first_few
 from pytest_codegenie.errors import CodegenieError
-from pytest_codegenie.files import absolute, relative
-from pytest_codegenie.findings import first_few
-from pytest_codegenie.hashing import content_hash_bytes
 from pytest_codegenie.skills import frontmatter
 from pytest_codegenie.skills.model import RefusedError
 from pytest_codegenie.skills.providers.cache import Fetched

@@ -7,8 +7,8 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, Protocol
 
+from pytest_codegenie._util.hashing import content_hash_bytes
 from pytest_codegenie.errors import CodegenieError
-from pytest_codegenie.hashing import content_hash_bytes
 
 MAX_FILE_BYTES = 50 * 2**20
 

@@ -10,8 +10,8 @@ from typing import Any
 
 from pydantic import Field
 
-from pytest_codegenie import git
-from pytest_codegenie.files import absolute, relative
+from pytest_codegenie._util import git
+from pytest_codegenie._util.files import absolute, relative
 from pytest_codegenie.skills.model import Frozen
 from pytest_codegenie.skills.providers.interface import (
     MAX_FILE_BYTES,

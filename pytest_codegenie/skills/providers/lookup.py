@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass, field
 
+from pytest_codegenie._util.words import nearest
 from pytest_codegenie.errors import CodegenieError
-from pytest_codegenie.findings import nearest
 from pytest_codegenie.skills.providers.cache import Cache, CacheMissError, Fetched
 from pytest_codegenie.skills.providers.catalog import CatalogSkill, SkillCatalog
 from pytest_codegenie.skills.providers.settings import Providers

@@ -8,9 +8,9 @@ from typing import Any
 
 from jsonschema import Draft202012Validator, ValidationError
 
-from pytest_codegenie import safe_yaml
+from pytest_codegenie._util import safe_yaml
+from pytest_codegenie._util.files import decode
 from pytest_codegenie.errors import UnreadableError
-from pytest_codegenie.files import decode
 from pytest_codegenie.schemas import load_schema
 from pytest_codegenie.skills.frontmatter import is_skill_id
 from pytest_codegenie.skills.providers.interface import ManifestInvalidError, stays_inside

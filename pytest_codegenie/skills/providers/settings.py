@@ -15,9 +15,9 @@ from filelock import FileLock, Timeout
 from pydantic import ValidationError
 from tomlkit.exceptions import TOMLKitError
 
+from pytest_codegenie._util.files import absolute, read_text, write_atomically
+from pytest_codegenie._util.words import did_you_mean
 from pytest_codegenie.errors import CodegenieError, UnreadableError, UsageError
-from pytest_codegenie.files import absolute, read_text, write_whole
-from pytest_codegenie.findings import did_you_mean
 from pytest_codegenie.skills.providers.interface import Progress, ProviderKind, SkillProvider
 
 VERSION = 1
@@ -110,7 +110,7 @@ class Providers:
                 raise UsageError(f"{_explained(error)}.") from None
             document.setdefault("version", VERSION)
             document.setdefault("providers", tomlkit.table(is_super_table=True)).setdefault(name, table)
-            write_whole(self.file, tomlkit.dumps(document).encode())
+            write_atomically(self.file, tomlkit.dumps(document).encode())
         return added
 
     def remove(self, name: str) -> None:
@@ -120,7 +120,7 @@ class Providers:
             if name not in tables:
                 raise self._not_found(name, list(tables))
             del tables[name]
-            write_whole(self.file, tomlkit.dumps(document).encode())
+            write_atomically(self.file, tomlkit.dumps(document).encode())
 
     def _document(self) -> tomlkit.TOMLDocument:
         try:

@@ -1,0 +1,1 @@
+"""`codegenie init`: propose a configuration from what the project already has."""

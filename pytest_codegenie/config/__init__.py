@@ -1,0 +1,5 @@
+"""The project and its settings."""
+
+from pytest_codegenie.config.project import Config, Project, find_project, is_project
+
+__all__ = ["Config", "Project", "find_project", "is_project"]

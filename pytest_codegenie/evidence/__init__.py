@@ -1,0 +1,1 @@
+"""Evidence beside the test results, one folder per kind."""

@@ -1,0 +1,1 @@
+"""The lock: whether a requirement and its tests are still what was reviewed."""

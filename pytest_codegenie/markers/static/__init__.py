@@ -1,0 +1,1 @@
+"""What markers claim, read from source that is never imported."""

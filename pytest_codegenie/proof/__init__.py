@@ -1,1 +1,0 @@
-"""Evidence that needs extra runs of the tests."""

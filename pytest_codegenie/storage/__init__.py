@@ -1,0 +1,1 @@
+"""Versioned files: their formats, and how they are read and written."""
