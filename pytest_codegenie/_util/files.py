@@ -21,7 +21,8 @@ _BYTE_ORDER_MARKS = (
 _STRAY_BYTE = re.compile("[\udc80-\udcff]")
 
 
-def read_text(path: Path) -> str:
+def read_bytes(path: Path) -> bytes:
+    """Return a file's bytes. Raise `UnreadableError` if it is missing, too large or not a regular file."""
     try:
         status = path.stat()
         # Opening a FIFO would wait for a writer.
@@ -30,9 +31,14 @@ def read_text(path: Path) -> str:
         if status.st_size > MAX_TEXT_BYTES:
             raise UnreadableError(f"It is larger than {MAX_TEXT_BYTES >> 20} MiB. Split it.")
         with open(path, "rb", buffering=0) as file:
-            return decode(file.read())
+            return file.read()
     except OSError as error:
         raise UnreadableError(f"{error.strerror}. Check that it exists and may be read.") from error
+
+
+def read_text(path: Path) -> str:
+    """Return a file's text, whatever its encoding. See `read_bytes` and `decode` for the errors."""
+    return decode(read_bytes(path))
 
 
 def decode(data: bytes) -> str:
