@@ -1,37 +1,86 @@
-"""The report formats that ship with the package. Each is imported only when it is asked for."""
+"""The report formats that ship with the package.
+
+Each format's module is imported only when its report is written, so that other runs do not pay for it.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
-from importlib import import_module
+from collections.abc import Iterable
 
 from pytest_codegenie.hookspecs import ReportFormat, hookimpl
 from pytest_codegenie.trace.model import Trace
 
 
-def _on_first_use(module: str, function: str = "render") -> Callable[[Trace], Iterable[str]]:
-    def call(trace: Trace) -> Iterable[str]:
-        pieces: Iterable[str] = getattr(import_module(f"pytest_codegenie.reports.{module}"), function)(trace)
-        return pieces
-
-    return call
-
-
 @hookimpl
 def codegenie_report_formats() -> list[ReportFormat]:
+    """Return the built-in formats, each with its default file name."""
     return [
-        ReportFormat("json", "req-trace.json", _on_first_use("json_trace")),
-        ReportFormat("html", "req-matrix.html", _on_first_use("html")),
-        ReportFormat("md", "req-matrix.md", _on_first_use("markdown")),
-        ReportFormat("csv", "req-matrix.csv", _on_first_use("csv_matrix")),
-        ReportFormat("junit", "req-junit.xml", _on_first_use("junit")),
-        ReportFormat("sarif", "req-findings.sarif", _on_first_use("sarif")),
-        ReportFormat("needs", "req-needs.json", _on_first_use("needs")),
+        ReportFormat("json", "req-trace.json", _render_json),
+        ReportFormat("html", "req-matrix.html", _render_html),
+        ReportFormat("md", "req-matrix.md", _render_markdown),
+        ReportFormat("csv", "req-matrix.csv", _render_csv),
+        ReportFormat("junit", "req-junit.xml", _render_junit),
+        ReportFormat("sarif", "req-findings.sarif", _render_sarif),
+        ReportFormat("needs", "req-needs.json", _render_needs),
         ReportFormat(
             "github",
             "req-summary.md",
-            _on_first_use("github"),
-            console=_on_first_use("github", "workflow_commands"),
+            _render_github_summary,
+            console=_render_github_annotations,
             appends_to="GITHUB_STEP_SUMMARY",
         ),
     ]
+
+
+def _render_json(trace: Trace) -> Iterable[str]:
+    from pytest_codegenie.reports import json_trace
+
+    return json_trace.render(trace)
+
+
+def _render_html(trace: Trace) -> Iterable[str]:
+    from pytest_codegenie.reports import html
+
+    return html.render(trace)
+
+
+def _render_markdown(trace: Trace) -> Iterable[str]:
+    from pytest_codegenie.reports import markdown
+
+    return markdown.render(trace)
+
+
+def _render_csv(trace: Trace) -> Iterable[str]:
+    from pytest_codegenie.reports import csv_matrix
+
+    return csv_matrix.render(trace)
+
+
+def _render_junit(trace: Trace) -> Iterable[str]:
+    from pytest_codegenie.reports import junit
+
+    return junit.render(trace)
+
+
+def _render_sarif(trace: Trace) -> Iterable[str]:
+    from pytest_codegenie.reports import sarif
+
+    return sarif.render(trace)
+
+
+def _render_needs(trace: Trace) -> Iterable[str]:
+    from pytest_codegenie.reports import needs
+
+    return needs.render(trace)
+
+
+def _render_github_summary(trace: Trace) -> Iterable[str]:
+    from pytest_codegenie.reports import github
+
+    return github.render(trace)
+
+
+def _render_github_annotations(trace: Trace) -> Iterable[str]:
+    from pytest_codegenie.reports import github
+
+    return github.workflow_commands(trace)
