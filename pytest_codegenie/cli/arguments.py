@@ -9,19 +9,9 @@ from pathlib import Path
 from typing import Any, TypeAlias
 
 from pytest_codegenie.cli.output import Answer
-from pytest_codegenie.config import Project, find_project
+from pytest_codegenie.config import Project, project_at
 
 Commands: TypeAlias = "argparse._SubParsersAction[Any]"
-
-_ROOT_FILES = (
-    "pytest.toml",
-    "pytest.ini",
-    ".pytest.ini",
-    "pyproject.toml",
-    "tox.ini",
-    "setup.cfg",
-    "setup.py",
-)
 
 
 def add_command(
@@ -45,11 +35,7 @@ def add_group(commands: Commands, name: str, summary: str) -> Commands:
 
 def current_project() -> Project:
     """The configured project, else the folder that pytest would take for its rootdir."""
-    cwd = Path.cwd()
-    marked = (
-        folder for folder in (cwd, *cwd.parents) if any((folder / name).is_file() for name in _ROOT_FILES)
-    )
-    return find_project(cwd, next(marked, cwd))
+    return project_at(Path.cwd())
 
 
 def words(written: str) -> str:

@@ -78,6 +78,13 @@ def find_project(start: Path, fallback: Path) -> Project:
     return Project(absolute(fallback))
 
 
+def project_at(folder: Path) -> Project:
+    """Return the project of a command that is run in `folder`: the one that pytest would trace there."""
+    from pytest_codegenie.config.rootdir import pytest_rootdir
+
+    return find_project(folder, pytest_rootdir(absolute(folder)))
+
+
 def is_project(folder: Path) -> bool:
     try:
         return any(_table(file) is not None for file in _candidates(folder))
