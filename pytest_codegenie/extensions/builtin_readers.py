@@ -1,61 +1,97 @@
-"""The spec readers that ship with the package."""
+"""The spec readers that ship with the package.
+
+Each is imported on first use: a project with only Markdown should not pay for importing YAML.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from importlib import import_module
+import os
 
-from pytest_codegenie._util.cache import Cache, fingerprint_of
 from pytest_codegenie.hookspecs import SpecReader, hookimpl
 from pytest_codegenie.specs.model import Document, SpecFile
+from pytest_codegenie.specs.reading import BuiltinReader
 
-# Their answer rests on more than the one file, so it is never cached.
-_READ_OTHER_FILES = {"tools.doorstop:read", "tools.strictdoc:read", "tools.reqif:read"}
-
-
-def _in_turn(*readers: str) -> Callable[[SpecFile], Document | None]:
-    """Ask each `module:function` until one takes the file.
-
-    They are imported on first use: a project with only Markdown should not pay for importing YAML.
-    """
-
-    def read(file: SpecFile) -> Document | None:
-        for reader in readers:
-            cache = None if reader in _READ_OTHER_FILES else file._cache
-            if (document := _recall(reader, file, cache) if cache else _ask(reader, file)) is not None:
-                return document
-        return None
-
-    return read
-
-
-def _ask(reader: str, file: SpecFile) -> Document | None:
-    module, _, function = reader.partition(":")
-    document: Document | None = getattr(import_module(f"pytest_codegenie.specs.readers.{module}"), function)(
-        file
-    )
-    return document
-
-
-def _recall(reader: str, file: SpecFile, cache: Cache) -> Document | None:
-    key = f"{file.name} {reader}"
-    fingerprint = fingerprint_of(file.text.encode(errors="surrogatepass")) + bytes([file.named])
-    # In a list, since None is an answer too.
-    answer: list[Document | None] | None = cache.get(key, fingerprint)
-    if answer is None:
-        cache.put(key, fingerprint, answer := [_ask(reader, file)])
-    return answer[0]
+_MARKDOWN = (".md", ".markdown", ".mdx", ".txt")
+_YAML = (".yaml", ".yml")
 
 
 @hookimpl
 def codegenie_spec_readers() -> list[SpecReader]:
-    markdown = _in_turn("tools.doorstop:read", "tools.openfasttrace:read", "markdown.reader:read")
+    """Offer the built-in readers. They are asked in order, so a tool's reader precedes the general one."""
     return [
-        SpecReader((".md", ".markdown", ".mdx", ".txt"), markdown),
-        SpecReader((".csv", ".tsv"), _in_turn("csv_register:read")),
-        SpecReader((".yaml", ".yml"), _in_turn("tools.doorstop:read", "data_register:read_yaml")),
-        SpecReader((".json",), _in_turn("tools.sphinx_needs:read", "data_register:read_json")),
-        SpecReader((".sdoc",), _in_turn("tools.strictdoc:read")),
+        BuiltinReader(_MARKDOWN, _read_doorstop, can_cache=_has_no_doorstop_settings),
+        BuiltinReader(_MARKDOWN, _read_openfasttrace),
+        BuiltinReader(_MARKDOWN, _read_markdown),
+        BuiltinReader((".csv", ".tsv"), _read_csv),
+        BuiltinReader(_YAML, _read_doorstop, can_cache=_has_no_doorstop_settings),
+        BuiltinReader(_YAML, _read_yaml),
+        BuiltinReader((".json",), _read_sphinx_needs),
+        BuiltinReader((".json",), _read_json),
+        # The answers of these two rest on included files, and on an optional library.
+        BuiltinReader((".sdoc",), _read_strictdoc, can_cache=_never),
         # An archive cannot be read, but it must be reported and not passed over.
-        SpecReader((".reqif", ".reqifz"), _in_turn("tools.reqif:read")),
+        BuiltinReader((".reqif", ".reqifz"), _read_reqif, can_cache=_never),
     ]
+
+
+def _never(file: SpecFile) -> bool:
+    return False
+
+
+def _has_no_doorstop_settings(file: SpecFile) -> bool:
+    """Return whether no folder above the file has the settings that make its files Doorstop items."""
+    return not any(os.path.isfile(os.path.join(folder, ".doorstop.yml")) for folder in file.path.parents)
+
+
+def _read_markdown(file: SpecFile) -> Document | None:
+    from pytest_codegenie.specs.readers.markdown import reader
+
+    return reader.read(file)
+
+
+def _read_csv(file: SpecFile) -> Document | None:
+    from pytest_codegenie.specs.readers import csv_register
+
+    return csv_register.read(file)
+
+
+def _read_yaml(file: SpecFile) -> Document | None:
+    from pytest_codegenie.specs.readers import data_register
+
+    return data_register.read_yaml(file)
+
+
+def _read_json(file: SpecFile) -> Document | None:
+    from pytest_codegenie.specs.readers import data_register
+
+    return data_register.read_json(file)
+
+
+def _read_doorstop(file: SpecFile) -> Document | None:
+    from pytest_codegenie.specs.readers.tools import doorstop
+
+    return doorstop.read(file)
+
+
+def _read_openfasttrace(file: SpecFile) -> Document | None:
+    from pytest_codegenie.specs.readers.tools import openfasttrace
+
+    return openfasttrace.read(file)
+
+
+def _read_sphinx_needs(file: SpecFile) -> Document | None:
+    from pytest_codegenie.specs.readers.tools import sphinx_needs
+
+    return sphinx_needs.read(file)
+
+
+def _read_strictdoc(file: SpecFile) -> Document | None:
+    from pytest_codegenie.specs.readers.tools import strictdoc
+
+    return strictdoc.read(file)
+
+
+def _read_reqif(file: SpecFile) -> Document | None:
+    from pytest_codegenie.specs.readers.tools import reqif
+
+    return reqif.read(file)

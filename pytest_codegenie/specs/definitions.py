@@ -1,4 +1,4 @@
-"""Which of the documents that write an ID holds its definition.
+"""Choose which of the documents that write an ID holds its definition.
 
 Taking two requirements for one would shrink the total, so it needs a reason each time.
 """
@@ -7,124 +7,123 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable
+from dataclasses import dataclass, field
 from pathlib import PurePosixPath
-from typing import Generic, TypeVar
 
 from pytest_codegenie.specs.ids import names_area
-from pytest_codegenie.specs.model import Case, Document, Requirement
+from pytest_codegenie.specs.index import Designs, ItemIndex, topic_of
+from pytest_codegenie.specs.model import Document, Requirement
 from pytest_codegenie.specs.rules.vocabulary import PLAN_OR_FEATURE
 
-Item = TypeVar("Item", Requirement, Case)
-
+# The name of a feature's main spec.
 _MAIN_SPEC = re.compile(r"(?i)spec|requirements|srs|prd")
+# The documents beside a main spec that repeat its IDs, by their path from its folder.
 _COMPANIONS = re.compile(
     r"(?i)design|architecture|overview|roadmap|readme|epics|plan|data-model|research|tasks|quickstart"
     r"|contracts/.*|checklists/.*"
 )
+# A part of a file's name that marks a traceability matrix or a test spec.
 _MATRIX_NAME = re.compile(r"(?i)traceab|rtm|matrix|coverage|verification|(?:^|[-_.])tests?(?:$|[-_.])")
 
 
-class Index(Generic[Item]):
-    """Requirements or cases, found as a document means them: its own first, then its neighbours'."""
+@dataclass
+class _Restated:
+    """The requirements that a document only repeats from another one."""
 
-    def __init__(self, designs: dict[str, list[str]]) -> None:
-        self.items: list[Item] = []
-        self._designs = designs
-        self._by_name: dict[str, dict[str, list[Item]]] = defaultdict(lambda: defaultdict(list))
+    #: IDs that it repeats in any words.
+    ids: set[str] = field(default_factory=set)
+    #: IDs that it repeats only where it has this very text.
+    texts: dict[str, str] = field(default_factory=dict)
 
-    def add(self, item: Item, aliases: Iterable[str] = ()) -> None:
-        self.items.append(item)
-        for name in (item.id, *aliases):
-            self._by_name[name][item.source.path].append(item)
-
-    def names(self) -> list[str]:
-        return list(self._by_name)
-
-    def anywhere(self, name: str) -> list[Item]:
-        return [item for items in self._by_name.get(name, {}).values() for item in items]
-
-    def in_or_behind(self, name: str, path: str) -> list[Item]:
-        """In the document itself, or in the design document that it names."""
-        by_path = self._by_name.get(name, {})
-        return next((by_path[p] for p in (path, *self._designs.get(path, ())) if p in by_path), [])
-
-    def nearest(self, name: str, path: str) -> list[Item]:
-        if close := self.in_or_behind(name, path):
-            return close
-        found = self.anywhere(name)
-        here = PurePosixPath(path)
-        same_stem = [item for item in found if _topic(item.source.path) == _topic(path)]
-        same_folder = [item for item in found if PurePosixPath(item.source.path).parent == here.parent]
-        return same_stem if len(same_stem) == 1 else same_folder or found
+    def includes(self, requirement: Requirement) -> bool:
+        return requirement.id in self.ids or self.texts.get(requirement.id) == requirement.text
 
 
-def settle(documents: list[Document], designs: dict[str, list[str]]) -> Index[Requirement]:
-    index: Index[Requirement] = Index(designs)
-    by_path = {document.info.path: document for document in documents}
-    main_specs: dict[PurePosixPath, list[Document]] = defaultdict(list)
-    for path, document in by_path.items():
-        if _MAIN_SPEC.fullmatch(PurePosixPath(path).stem):
-            main_specs[PurePosixPath(path).parent].append(document)
-    originals = {path: _originals(path, by_path, main_specs) for path in by_path}
+def choose_definitions(documents: list[Document], designs: Designs) -> ItemIndex[Requirement]:
+    """Return the requirements that count, without the restatements and summaries of them."""
+    index: ItemIndex[Requirement] = ItemIndex(designs)
+    restated = _restated_by_path(documents)
     for document in documents:
+        repeated = restated[document.info.path]
         for requirement in document.requirements:
-            text = originals[document.info.path].get(requirement.id, False)
-            if text is not None and text != requirement.text:
+            if not repeated.includes(requirement):
                 index.add(requirement, requirement.aliases)
-    rows = [(row.summary, row) for document in documents for row in document.rows if row.summary]
-    # Design documents and rows with text come first, so that the others can give way to them.
-    named_as_design = {path for paths in designs.values() for path in paths}
-    rows.sort(key=lambda pair: (pair[1].source.path not in named_as_design, not pair[0].text))
-    summaries: set[int] = set()
-    for summary, row in rows:
-        path = row.source.path
-        elsewhere = index.nearest(summary.id, path)
-        same = len(elsewhere) == 1 and _is_same(summary, elsewhere[0], id(elsewhere[0]) in summaries)
-        repeats = bool(elsewhere) and originals[path].get(summary.id, False) is None
-        if index.in_or_behind(summary.id, path) or same or repeats:
-            elsewhere[0].parents += [p for p in summary.parents if p not in elsewhere[0].parents]
+
+    # By identity, since equal records may be different requirements.
+    counted_summaries: set[int] = set()
+    for summary, path in _summaries(documents, designs):
+        others = index.nearest(summary.id, path)
+        is_own = bool(index.own(summary.id, path))
+        is_restated = bool(others) and summary.id in restated[path].ids
+        is_same = len(others) == 1 and _is_same(summary, others[0], id(others[0]) in counted_summaries)
+        if is_own or is_restated or is_same:
+            definition = others[0]
+            definition.parents += [parent for parent in summary.parents if parent not in definition.parents]
         else:
             index.add(summary, summary.aliases)
-            summaries.add(id(summary))
+            counted_summaries.add(id(summary))
     return index
 
 
-def _originals(
-    name: str, by_path: dict[str, Document], main_specs: dict[PurePosixPath, list[Document]]
-) -> dict[str, str | None]:
-    """The IDs that this document only repeats: in any words (None), or in these very words."""
-    path = PurePosixPath(name)
+def _summaries(documents: list[Document], designs: Designs) -> list[tuple[Requirement, str]]:
+    """Return each row's summary, with the row's path.
+
+    Those in design documents and those with text come first, so that the others can give way to them.
+    """
+    design_paths: set[str] = set()
+    for paths in designs.values():
+        design_paths.update(paths)
+    summaries = []
+    for document in documents:
+        summaries += [(row.summary, row.source.path) for row in document.rows if row.summary]
+
+    def rank(pair: tuple[Requirement, str]) -> tuple[bool, bool]:
+        summary, path = pair
+        return path not in design_paths, not summary.text
+
+    return sorted(summaries, key=rank)
+
+
+def _restated_by_path(documents: list[Document]) -> defaultdict[str, _Restated]:
+    by_path = {document.info.path: document for document in documents}
+    main_specs: dict[PurePosixPath, list[Document]] = defaultdict(list)
+    for name, document in by_path.items():
+        path = PurePosixPath(name)
+        if _MAIN_SPEC.fullmatch(path.stem):
+            main_specs[path.parent].append(document)
+    restated: defaultdict[str, _Restated] = defaultdict(_Restated)
+    for name in by_path:
+        restated[name] = _restated_in(PurePosixPath(name), by_path, main_specs)
+    return restated
+
+
+def _restated_in(
+    path: PurePosixPath, by_path: dict[str, Document], main_specs: dict[PurePosixPath, list[Document]]
+) -> _Restated:
     for folder in list(path.parents)[:2]:
         if folder in main_specs and _COMPANIONS.fullmatch(str(path.relative_to(folder).with_suffix(""))):
-            return dict.fromkeys(r.id for main in main_specs[folder] for r in main.requirements)
+            ids: set[str] = set()
+            for main_spec in main_specs[folder]:
+                ids.update(requirement.id for requirement in main_spec.requirements)
+            return _Restated(ids=ids)
     # BMAD splits prd.md into prd/*.md and keeps both.
-    if whole := by_path.get(f"{path.parent}.md"):
-        return {requirement.id: requirement.text for requirement in whole.requirements}
-    return {}
+    whole = by_path.get(f"{path.parent}.md")
+    if whole:
+        return _Restated(texts={requirement.id: requirement.text for requirement in whole.requirements})
+    return _Restated()
 
 
 def _is_same(summary: Requirement, other: Requirement, other_is_summary: bool) -> bool:
-    own, its = PurePosixPath(summary.source.path), PurePosixPath(other.source.path)
+    """Return whether a row's summary is about the requirement of the same ID in another document."""
     if other_is_summary:
         return names_area(summary.id) and summary.text in ("", other.text)
-    is_its_matrix = _MATRIX_NAME.search(own.stem) or _COMPANIONS.fullmatch(own.stem)
-    return (
-        names_area(summary.id)
-        or bool(PLAN_OR_FEATURE.fullmatch(own.stem))
-        or its.stem.startswith(summary.id)
-        or (_topic(str(own)) == _topic(str(its)))
-        or (bool(is_its_matrix) and its.is_relative_to(own.parent))
-    )
-
-
-def _topic(path: str) -> str:
-    """What a spec is about: `loans` for `design/loans.md`, `loans-tests.md` and `loans/spec.md`."""
-    pure = PurePosixPath(path)
-    words = re.split(r"[-_. ]", pure.stem.lower())
-    kept = [
-        word
-        for word in words
-        if word not in ("test", "tests", "spec", "design", "requirements", "traceability")
-    ]
-    return "-".join(kept) or pure.parent.name.lower()
+    if names_area(summary.id):
+        return True
+    path = PurePosixPath(summary.source.path)
+    other_path = PurePosixPath(other.source.path)
+    if PLAN_OR_FEATURE.fullmatch(path.stem) or other_path.stem.startswith(summary.id):
+        return True
+    if topic_of(summary.source.path) == topic_of(other.source.path):
+        return True
+    is_matrix = _MATRIX_NAME.search(path.stem) or _COMPANIONS.fullmatch(path.stem)
+    return bool(is_matrix) and other_path.is_relative_to(path.parent)

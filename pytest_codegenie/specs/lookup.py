@@ -1,4 +1,4 @@
-"""From an ID as someone wrote it, to what it names in the catalog."""
+"""Give requirements and cases their keys, and find what an ID in a marker names."""
 
 from __future__ import annotations
 
@@ -15,68 +15,97 @@ from pytest_codegenie.specs.model import Case, Catalog, Requirement
 
 Item = Requirement | Case
 
+# File names that say less about a spec than its folder does.
 _GENERIC_STEMS = {"spec", "requirements", "readme", "index"}
+# Each suggestion compares against every ID, and thousands of unknown IDs are not slips.
 _MAX_SUGGESTIONS = 50
+# The most comma-separated parts that are tried together as one ID.
+_MAX_PARTS_OF_AN_ID = 8
 
 
 class Qualifiers:
-    """The names by which a marker can pick a spec."""
+    """The names by which a marker can pick a spec: its file's stem, its folder, or the end of its path."""
 
     def __init__(self, paths: Iterable[str]) -> None:
-        self._stems: dict[str, set[str]] = defaultdict(set)
-        self._folders: dict[str, set[str]] = defaultdict(set)
-        self._tails: dict[str, set[str]] = defaultdict(set)
+        self._by_stem: dict[str, set[str]] = defaultdict(set)
+        self._by_folder: dict[str, set[str]] = defaultdict(set)
+        self._by_ending: dict[str, set[str]] = defaultdict(set)
         for path in paths:
-            pure = PurePosixPath(path)
-            self._stems[pure.stem].add(path)
-            self._folders[pure.parent.name].add(path)
-            for tail in _tails(pure):
-                self._tails[tail].add(path)
+            file = PurePosixPath(path)
+            self._by_stem[file.stem].add(path)
+            self._by_folder[file.parent.name].add(path)
+            for ending in _path_endings(file):
+                self._by_ending[ending].add(path)
 
     def matches(self, qualifier: str) -> list[set[str]]:
-        """The specs under each name that the qualifier fits best. More than one name is ambiguous."""
-        named = self._stems.get(qualifier, set()) | self._folders.get(qualifier, set())
-        if exact := named or self._tails.get(qualifier):
+        """Return the specs under each name that the qualifier fits best. More than one name is ambiguous."""
+        exact = self._by_stem.get(qualifier, set()) | self._by_folder.get(qualifier, set())
+        if exact:
             return [exact]
-        names = [item for known in (self._stems, self._folders) for item in known.items()]
-        leading = [(name, paths) for name, paths in names if qualifier and name.startswith(qualifier)]
-        # "1.1" picks 1.1.story, and not 1.10.story too.
-        whole_words = [(name, paths) for name, paths in leading if not name[len(qualifier)].isalnum()]
-        groups = [paths for _, paths in whole_words or leading]
-        widest = max(groups, key=len, default=set())
-        return [widest] if groups and all(paths <= widest for paths in groups) else groups
+        if qualifier in self._by_ending:
+            return [self._by_ending[qualifier]]
+        groups = self._starting_with(qualifier)
+        if not groups:
+            return []
+        widest = max(groups, key=len)
+        if all(paths <= widest for paths in groups):
+            return [widest]
+        return groups
 
     def shortest(self, path: str, rivals: set[str]) -> str:
-        """A qualifier that picks `path`, and none of the other specs that define the same ID."""
-        pure = PurePosixPath(path)
-        names = [pure.stem, pure.parent.name]
-        if pure.stem.lower() in _GENERIC_STEMS:
+        """Return a qualifier that picks `path`, and none of the other specs that define the same ID."""
+        file = PurePosixPath(path)
+        names = [file.stem, file.parent.name]
+        if file.stem.lower() in _GENERIC_STEMS:
             names.reverse()
-        picks_it = (n for n in [*names, *_tails(pure)] if n and self.matches(n)[0] & rivals == {path})
-        return next(picks_it, path)
+        for name in [*names, *_path_endings(file)]:
+            if name and self.matches(name)[0] & rivals == {path}:
+                return name
+        return path
+
+    def _starting_with(self, qualifier: str) -> list[set[str]]:
+        """Return the specs under each stem or folder name that is longer than the qualifier and starts so."""
+        if not qualifier:
+            return []
+        whole_words = []
+        part_words = []
+        for name, paths in [*self._by_stem.items(), *self._by_folder.items()]:
+            if not name.startswith(qualifier):
+                continue
+            if name[len(qualifier)].isalnum():
+                part_words.append(paths)
+            else:
+                whole_words.append(paths)
+        # "1.1" picks 1.1.story, and not 1.10.story too.
+        return whole_words or part_words
 
 
-def _tails(path: PurePosixPath) -> list[str]:
+def _path_endings(path: PurePosixPath) -> list[str]:
+    """Return `b/c`, `a/b/c`, `c.md` and `a/b/c.md` for `a/b/c.md`."""
     parts = path.with_suffix("").parts
-    tails = ["/".join(parts[-length:]) for length in range(2, len(parts) + 1)]
-    return [*tails, path.name, str(path)]
+    endings = ["/".join(parts[-length:]) for length in range(2, len(parts) + 1)]
+    return [*endings, path.name, str(path)]
 
 
 def assign_keys(items: list[Item]) -> None:
-    paths: dict[str, set[str]] = defaultdict(set)
+    """Set each item's key: its ID, with a qualifier in front if several specs define that ID."""
+    paths_by_id: dict[str, set[str]] = defaultdict(set)
     for item in items:
-        paths[item.id].add(item.source.path)
-    is_shared = any(len(rivals) > 1 for rivals in paths.values())
-    qualifiers = Qualifiers({item.source.path for item in items} if is_shared else ())
-    for item in items:
-        rivals = paths[item.id]
-        item.key = (
-            item.id if len(rivals) == 1 else f"{qualifiers.shortest(item.source.path, rivals)}:{item.id}"
-        )
+        item.key = item.id
+        paths_by_id[item.id].add(item.source.path)
+    shared = [item for item in items if len(paths_by_id[item.id]) > 1]
+    if not shared:
+        return
+    qualifiers = Qualifiers({item.source.path for item in items})
+    for item in shared:
+        qualifier = qualifiers.shortest(item.source.path, paths_by_id[item.id])
+        item.key = f"{qualifier}:{item.id}"
 
 
 @dataclass(frozen=True)
 class Unresolved:
+    """Why an ID names no single requirement or case."""
+
     code: Code
     message: str
     #: The ID as written, and the keys that it might have meant.
@@ -84,6 +113,8 @@ class Unresolved:
 
 
 class Lookup:
+    """Finds the requirements and cases of a catalog by the IDs that markers write."""
+
     def __init__(self, catalog: Catalog) -> None:
         self._by_id: dict[str, list[Item]] = defaultdict(list)
         self._by_alias: dict[str, list[Item]] = defaultdict(list)
@@ -94,74 +125,105 @@ class Lookup:
             for alias in requirement.aliases:
                 self._by_alias[alias].append(requirement)
         self._paths = {item.source.path for item in items}
-        self._suggestions = 0
+        self._hints_given = 0
 
     @cached_property
     def _qualifiers(self) -> Qualifiers:
         return Qualifiers(self._paths)
 
     def defines(self, identifier: str) -> bool:
+        """Return whether some spec has this ID or alias."""
         return identifier in self._by_id or identifier in self._by_alias
 
     def resolve(self, written: str, spec: str | None) -> list[Item | Unresolved]:
-        """IDs may hold commas and spaces, so the string is tried whole before it is split."""
+        """Return what each ID in a marker's string names. `spec` qualifies the IDs that have no qualifier."""
         written = " ".join(normalise(written).split())
-        if spec is None and len(found := self._by_id.get(written, ())) == 1:
-            return [*found]
+        # IDs may hold commas and spaces, so the string is tried whole before it is split.
         if self._is_known(written):
-            return [self._one(written, spec)]
-        parts = [part for part in (part.strip() for part in written.split(",")) if part]
-        results: list[Item | Unresolved] = []
-        while parts:
-            longest = (n for n in range(min(len(parts), 8), 1, -1) if self._is_known(", ".join(parts[:n])))
-            length = next(longest, 1)
-            part, parts = ", ".join(parts[:length]), parts[length:]
-            words = part.split()
-            is_list = not self._is_known(part) and all(map(self._is_known, words))
-            results += [self._one(word, spec) for word in (words if is_list else [part])]
-        return results or [self._one(written, spec)]
+            return [self._resolve_one(written, spec)]
+        return [self._resolve_one(name, spec) for name in self._split(written) or [written]]
+
+    def hint(self, identifier: str) -> str:
+        """Return what to do about an ID that no spec defines, with the nearest one if there is any."""
+        self._hints_given += 1
+        suggestion = ""
+        if self._hints_given <= _MAX_SUGGESTIONS:
+            suggestion = did_you_mean(identifier, self._by_id)
+        return suggestion or "Define it, or correct the ID."
 
     def _is_known(self, written: str) -> bool:
+        """Return whether some spec defines the ID, as it is or without its qualifier."""
         return self.defines(written) or self.defines(written.partition(":")[2].strip())
 
-    def _one(self, written: str, spec: str | None) -> Item | Unresolved:
+    def _split(self, written: str) -> list[str]:
+        """Return the IDs of a list: split at commas, and at spaces where every word is a known ID."""
+        parts = [part.strip() for part in written.split(",") if part.strip()]
+        names = []
+        while parts:
+            length = self._parts_in_first_id(parts)
+            name = ", ".join(parts[:length])
+            del parts[:length]
+            words = name.split()
+            if not self._is_known(name) and all(self._is_known(word) for word in words):
+                names += words
+            else:
+                names.append(name)
+        return names
+
+    def _parts_in_first_id(self, parts: list[str]) -> int:
+        for length in range(min(len(parts), _MAX_PARTS_OF_AN_ID), 1, -1):
+            if self._is_known(", ".join(parts[:length])):
+                return length
+        return 1
+
+    def _resolve_one(self, written: str, spec: str | None) -> Item | Unresolved:
         identifier = written
         qualifier, colon, rest = written.partition(":")
         if colon and not self.defines(written) and (self.defines(rest.strip()) or " " not in qualifier):
-            identifier, spec = rest.strip(), qualifier.strip()
-        exact, aliased = self._by_id.get(identifier, []), self._by_alias.get(identifier, [])
-        anywhere = exact or aliased
-        found = anywhere
-        if spec is not None:
-            groups = self._qualifiers.matches(spec)
-            paths = {path for group in groups for path in group}
-            found = [i for i in exact if i.source.path in paths] or [
-                i for i in aliased if i.source.path in paths
-            ]
-            if len(groups) > 1 and found:
-                message = f"The qualifier {spec!r} fits {', '.join(sorted(paths))}. Give more of the name."
-                return Unresolved(Code.AMBIGUOUS_ID, message, (identifier, *(item.key for item in found)))
-            if anywhere and not found:
-                where = (
-                    f"{first_few(sorted(paths))} does not"
-                    if paths
-                    else f"No spec is named {spec!r}, so none can"
-                )
-                places = first_few(item.source.path for item in anywhere)
-                message = f"{where} define {identifier}. It is defined in {places}."
-                return Unresolved(Code.UNKNOWN_ID, message, (identifier,))
-        if len(found) == 1:
-            return found[0]
-        if found:
-            candidates = ", ".join(f"{item.key} ({item.source})" for item in found)
-            message = f"{identifier} could be any of {candidates}. Write one of those keys, or add spec=."
-            return Unresolved(Code.AMBIGUOUS_ID, message, (identifier, *(item.key for item in found)))
-        return Unresolved(
-            Code.UNKNOWN_ID, f"No spec defines {identifier}. {self.hint(identifier)}", (identifier,)
-        )
+            identifier = rest.strip()
+            spec = qualifier.strip()
+        found = self._by_id.get(identifier) or self._by_alias.get(identifier)
+        if not found:
+            message = f"No spec defines {identifier}. {self.hint(identifier)}"
+            return Unresolved(Code.UNKNOWN_ID, message, (identifier,))
+        if spec is None:
+            return _only_one(identifier, found)
+        return self._resolve_in_spec(identifier, spec, found)
 
-    def hint(self, identifier: str) -> str:
-        # Each search compares against every ID, and thousands of unknown IDs are not slips.
-        self._suggestions += 1
-        near = did_you_mean(identifier, self._by_id) if self._suggestions <= _MAX_SUGGESTIONS else ""
-        return near or "Define it, or correct the ID."
+    def _resolve_in_spec(self, identifier: str, spec: str, anywhere: list[Item]) -> Item | Unresolved:
+        """Return the item of this ID in the spec that the qualifier picks."""
+        groups = self._qualifiers.matches(spec)
+        paths: set[str] = set().union(*groups)
+        found = [item for item in self._by_id.get(identifier, []) if item.source.path in paths]
+        if not found:
+            found = [item for item in self._by_alias.get(identifier, []) if item.source.path in paths]
+        if not found:
+            return _defined_elsewhere(identifier, spec, paths, anywhere)
+        if len(groups) > 1:
+            message = f"The qualifier {spec!r} fits {', '.join(sorted(paths))}. Give more of the name."
+            return _ambiguous(identifier, found, message)
+        return _only_one(identifier, found)
+
+
+def _only_one(identifier: str, found: list[Item]) -> Item | Unresolved:
+    """Return the one item that was found, or say that there are several."""
+    if len(found) == 1:
+        return found[0]
+    candidates = ", ".join(f"{item.key} ({item.source})" for item in found)
+    message = f"{identifier} could be any of {candidates}. Write one of those keys, or add spec=."
+    return _ambiguous(identifier, found, message)
+
+
+def _ambiguous(identifier: str, found: list[Item], message: str) -> Unresolved:
+    keys = [item.key for item in found]
+    return Unresolved(Code.AMBIGUOUS_ID, message, (identifier, *keys))
+
+
+def _defined_elsewhere(identifier: str, spec: str, paths: set[str], anywhere: list[Item]) -> Unresolved:
+    """Say that the specs at `paths`, which the qualifier picks, lack an ID that others define."""
+    if paths:
+        problem = f"{first_few(sorted(paths))} does not define {identifier}."
+    else:
+        problem = f"No spec is named {spec!r}, so none can define {identifier}."
+    places = first_few(item.source.path for item in anywhere)
+    return Unresolved(Code.UNKNOWN_ID, f"{problem} It is defined in {places}.", (identifier,))

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
+from functools import cached_property
 from pathlib import Path
 from typing import Literal
 
-from pytest_codegenie._util.cache import Cache
+from pytest_codegenie._util.files import decode, read_bytes
 from pytest_codegenie.config import Config
 from pytest_codegenie.findings import Finding, Source
 from pytest_codegenie.specs.ids import IdRules
@@ -20,34 +21,65 @@ GENERATED_MARK = "<!-- Written by pytest-codegenie"
 Status = Literal["active", "deferred", "withdrawn"]
 
 
+class _LazyText:
+    """The `text` field of a `SpecFile`: the text that it was given, else its bytes decoded on first use."""
+
+    def __get__(self, file: SpecFile | None, owner: type | None = None) -> str:
+        if file is None:
+            # This tells `dataclass` that the field has no default.
+            raise AttributeError("text")
+        text: str | None = vars(file)["text"]
+        if text is None:
+            text = decode(file.data)
+            vars(file)["text"] = text
+        return text
+
+    def __set__(self, file: SpecFile, text: str | None) -> None:
+        vars(file)["text"] = text
+
+
 @dataclass(frozen=True)
 class SpecFile:
-    """A file, as a reader is given it."""
+    """A file, as a reader is given it. A reader takes its `text`, or for a binary format its `data`."""
 
     path: Path
     #: The path from the project, for `Source`.
     name: str
-    text: str
-    ids: IdRules
+    #: Give None to have it decoded on first use, which raises `UnreadableError` for a binary file.
+    text: _LazyText = _LazyText()
+    ids: IdRules  # type: ignore[misc]  # mypy takes the descriptor above for a default.
     #: The user named this very file, so it is meant to be a spec.
     named: bool = False
     config: Config = field(default_factory=Config)
-    #: For the built-in readers.
-    _cache: Cache | None = field(default=None, repr=False, compare=False)
+
+    @cached_property
+    def data(self) -> bytes:
+        """The bytes at `path`, read on first use. Raises `UnreadableError` if they cannot be read."""
+        return read_bytes(self.path)
+
+    def __repr__(self) -> str:
+        # Without the text, which a binary file does not have.
+        return f"<SpecFile {self.name}>"
 
 
 @dataclass
 class Requirement:
-    """In a `Document`, `parents` and `cases` are IDs as written. In a `Catalog` they are keys."""
+    """Something that a spec asks for.
+
+    A reader gives `parents` and `cases` as the IDs that the spec writes. The catalog holds the same links,
+    with each ID resolved to its key.
+    """
 
     id: str
     title: str
     text: str
     source: Source
+    #: The ID, with a qualifier if several specs define it. The catalog sets it.
     key: str = ""
     status: Status = "active"
     status_reason: str = ""
     parents: list[str] = field(default_factory=list)
+    #: The planned cases that cover it.
     cases: list[str] = field(default_factory=list)
     #: Test functions or node IDs that the spec itself names.
     named_tests: list[str] = field(default_factory=list)
@@ -55,13 +87,13 @@ class Requirement:
     aliases: list[str] = field(default_factory=list)
 
     def matches(self, glob: str) -> bool:
-        """Whether a user's ID, key or glob of them names this requirement."""
+        """Return whether a user's ID, key or glob of them names this requirement."""
         return glob in (self.key, self.id) or fnmatchcase(self.key, glob) or fnmatchcase(self.id, glob)
 
 
 @dataclass
 class Case:
-    """A planned test."""
+    """A test that a spec plans."""
 
     id: str
     title: str
@@ -76,7 +108,7 @@ class Case:
 
 @dataclass
 class Row:
-    """A row of a traceability table, or a case's own "Covers:" line."""
+    """A link from a requirement to its cases and tests: a traceability row, or a case's "Covers:" line."""
 
     requirement: str
     source: Source
@@ -90,15 +122,20 @@ class Row:
 
 @dataclass
 class SpecInfo:
+    """What a spec says about itself."""
+
     path: str
     title: str = ""
     #: The "Document Control" table.
     control: dict[str, str] = field(default_factory=dict)
+    #: The items under "Explicit Non-Coverage".
     non_coverage: list[str] = field(default_factory=list)
 
 
 @dataclass
 class Document:
+    """Everything that a reader found in one file."""
+
     info: SpecInfo
     requirements: list[Requirement] = field(default_factory=list)
     cases: list[Case] = field(default_factory=list)
@@ -109,15 +146,19 @@ class Document:
 
     @property
     def defines_requirements(self) -> bool:
+        """Whether it holds a requirement, or a row that can stand in for one."""
         return bool(self.requirements) or any(row.summary for row in self.rows)
 
     @property
     def is_empty(self) -> bool:
+        """Whether it holds no requirement, case, row or finding."""
         return not (self.requirements or self.cases or self.rows or self.findings)
 
 
 @dataclass
 class Catalog:
+    """The requirements and cases of all specs, with their keys and links resolved."""
+
     specs: list[SpecInfo] = field(default_factory=list)
     requirements: list[Requirement] = field(default_factory=list)
     cases: list[Case] = field(default_factory=list)
@@ -127,4 +168,5 @@ class Catalog:
 
     @property
     def items(self) -> list[Requirement | Case]:
+        """Everything that a marker can name: the requirements, then the cases."""
         return [*self.requirements, *self.cases]
