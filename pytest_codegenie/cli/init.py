@@ -1,49 +1,49 @@
-"""`codegenie init`: propose a configuration from what the project already has."""
+"""The arguments and the text of `codegenie init`."""
 
 from __future__ import annotations
 
 import argparse
 from functools import partial
+from typing import TYPE_CHECKING
 
-from pytest_codegenie import extensions
 from pytest_codegenie._util.words import plural, printable
 from pytest_codegenie.cli.arguments import Commands, add_command, current_project
 from pytest_codegenie.cli.output import Answer
-from pytest_codegenie.commands.init.survey import Proposal, propose, write_proposal
-from pytest_codegenie.reports.terminal import Terminal
+
+if TYPE_CHECKING:
+    from pytest_codegenie.commands.init import InitResult
+    from pytest_codegenie.reports.terminal import Terminal
 
 
 def register(commands: Commands) -> None:
-    parser = add_command(
-        commands, "init", "find the markers and specs in use, and propose the configuration", _run
-    )
+    """Declare the command and its arguments."""
+    summary = "find the markers and specs in use, and propose the configuration"
+    parser = add_command(commands, "init", summary, run)
     parser.add_argument(
         "--write", action="store_true", help="add the proposal to pyproject.toml or codegenie.toml"
     )
 
 
-def _run(options: argparse.Namespace) -> Answer:
-    project = current_project()
-    proposal = propose(project, extensions.spec_readers())
-    if options.write:
-        write_proposal(project, proposal)
-    return Answer({**vars(proposal), "written": options.write}, partial(_text, proposal, options.write))
+def run(options: argparse.Namespace) -> Answer:
+    """Propose a configuration for the project that holds the working folder."""
+    from pytest_codegenie.commands.init import init
+
+    result = init(current_project(), write=options.write)
+    return Answer(vars(result), partial(_text, result))
 
 
-def _text(proposal: Proposal, written: bool, terminal: Terminal) -> list[str]:
-    markers = [f"{name} ({plural(count, 'ID')})" for name, count in proposal.markers.items()]
+def _text(result: InitResult, terminal: Terminal) -> list[str]:
+    markers = [f"{name} ({plural(count, 'ID')})" for name, count in result.markers.items()]
     lines = terminal.say(f"Markers in use: {', '.join(markers) or 'none yet'}")
-    lines += terminal.say(f"Specs: {terminal.names(proposal.spec_files) or 'none found'}")
-    if proposal.left_out:
-        lines += terminal.say(
-            f"Left out, but add any that is a spec: {terminal.names(proposal.left_out)}", "yellow"
-        )
-    if proposal.undefined_ids:
-        lines += terminal.say(
-            f"Marked, but defined nowhere: {terminal.names(proposal.undefined_ids)}", "yellow"
-        )
-    if written:
-        lines += terminal.say(f"Wrote {proposal.file}. Now run `pytest --req-matrix`.")
+    lines += terminal.say(f"Specs: {terminal.names(result.spec_files) or 'none found'}")
+    if result.left_out:
+        left_out = terminal.names(result.left_out)
+        lines += terminal.say(f"Left out, but add any that is a spec: {left_out}", "yellow")
+    if result.undefined_ids:
+        undefined = terminal.names(result.undefined_ids)
+        lines += terminal.say(f"Marked, but defined nowhere: {undefined}", "yellow")
+    if result.written:
+        lines += terminal.say(f"Wrote {result.file}. Now run `pytest --req-matrix`.")
     else:
-        lines += terminal.say(f"Put this in {proposal.file}, or run `codegenie init --write`:")
-    return [*lines, "", *printable(proposal.toml).splitlines()]
+        lines += terminal.say(f"Put this in {result.file}, or run `codegenie init --write`:")
+    return [*lines, "", *printable(result.toml).splitlines()]
