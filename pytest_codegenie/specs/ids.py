@@ -1,4 +1,4 @@
-"""What an ID looks like."""
+"""What an ID looks like, and what its shape says about it."""
 
 from __future__ import annotations
 
@@ -8,133 +8,168 @@ from dataclasses import dataclass
 from functools import cached_property
 
 MAX_ID_LENGTH = 120
-#: Any word that could be an ID. `IdRules.accepts` decides.
+#: Any word that could be an ID. `IdRules.accepts` decides whether it is one.
 WORD = r"[A-Za-z][A-Za-z0-9]*+(?:[-_.][A-Za-z0-9]++)*+"
 
 _WORD = re.compile(WORD)
 _SEPARATOR = re.compile(r"[-_.]")
 _LETTERS = re.compile(r"[A-Za-z]*")
+# A last digit, which a short suffix may follow: `1`, `1a`, `1B` or `1.c`.
 _ENDS_IN_NUMBER = re.compile(r"\d(?:[a-z]{1,2}|[A-Z]|[-.][A-Za-z])?$")
+_ZERO_PADDED_NUMBER = re.compile(r"[-_]0\d")
+# The words before a separator and a digit or, failing that, everything before the first digit.
 _FAMILY = re.compile(r"[A-Za-z][A-Za-z0-9]*(?:[-_.][A-Za-z][A-Za-z0-9]*)*(?=[-_.]\d)|\D*")
+# What a template has in place of a number, as in `REQ-XXX`.
 _PLACEHOLDER = re.compile(r"(?i)IDs?|N+|X+|Y+|XYZ|NO|NUM|NUMBER|REF")
 _FILE_ENDING = re.compile(r"\.(?:md|py|txt|csv|json|ya?ml|html?|pdf|js|ts)$")
 _LOOKALIKE_CHARACTERS = str.maketrans(
     {"\u2010": "-", "\u2011": "-", "\u2212": "-", "\u00a0": " ", "\u202f": " ", "\u2007": " "}
+    # Invisible characters, which are dropped.
     | dict.fromkeys("\u00ad\u200b\u2060\ufeff")
     # What an East Asian keyboard types for letters, digits and the hyphen.
     | {chr(ord(character) + 0xFEE0): character for character in string.ascii_letters + string.digits + "-"}
 )
 
 
-def _words(text: str) -> frozenset[str]:
+def _word_set(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
-_REQUIREMENT_PREFIXES = _words(
+_REQUIREMENT_PREFIXES = _word_set(
     "REQ RQ FR NFR AC SC SR BR UR US UC UJ DR TR SRS SRD SWR SYS SYSREQ SWREQ HLR LLR FREQ NFREQ RF RNF"
 )
-_CASE_PREFIXES = _words("TEST TC TST TESTCASE")
+# These mean a requirement at any place in an ID, as in `AUTH-FR-01`.
+_REQUIREMENT_PARTS = _word_set("REQ FR NFR AC")
+_CASE_PREFIXES = _word_set("TEST TC TST TESTCASE")
+# These need no number, as in `REQ-AUTH-LOGIN`.
+_PREFIXES_OF_NAMED_IDS = _word_set("REQ FR NFR AC TEST")
 # Standards, algorithms and products that are written like IDs.
-_LOOKALIKES = _words(
+_LOOKALIKE_PREFIXES = _word_set(
     "SHA MD UTF UCS ISO IEC IEEE RFC PEP CVE CWE GHSA AES RSA HS RS ES CRC BLAKE ED ECMA WCAG ANSI FIPS "
     "NIST DO MIL SAE HTTP TLS SSL IPV OAUTH BASE GPT COVID CP WIN ARM AMD INT UINT FLOAT PY GPL LGPL AGPL BSD"
 )
 # Numbered things that a spec holds beside its requirements.
-_OTHER_ITEMS = _words("T TASK CHK ADR Q OQ OI RISK BUG ISSUE TODO STEP PHASE DEC DELETED REMOVED HAZ")
+_OTHER_ITEMS = _word_set("T TASK CHK ADR Q OQ OI RISK BUG ISSUE TODO STEP PHASE DEC DELETED REMOVED HAZ")
 
 
 def normalise(text: str) -> str:
     """Turn the hyphens, spaces and wide letters of word processors into plain ones."""
-    return text if text.isascii() else text.translate(_LOOKALIKE_CHARACTERS)
+    if text.isascii():
+        return text
+    return text.translate(_LOOKALIKE_CHARACTERS)
 
 
 def family(identifier: str) -> str:
-    """The part before the number: `REQ-UI` for `REQ-UI-04.2`, `FR` for `FR12`."""
+    """Return the part before the number: `REQ-UI` for `REQ-UI-04.2`, and `FR` for `FR12`."""
     found = _FAMILY.match(identifier)
     return found[0] if found else ""
 
 
 def prefix(identifier: str) -> str:
+    """Return the first run of letters, in upper case: `REQ` for `req-ui-04`."""
     found = _LETTERS.match(identifier)
     return found[0].upper() if found else ""
 
 
 def names_area(identifier: str) -> bool:
-    """`REQ-LOAN-01` means one thing across a project; `FR-001` starts again in every feature."""
+    """Return whether the ID names an area, as `REQ-LOAN-01` does.
+
+    Such an ID means one thing across a project, whereas `FR-001` starts again in every feature.
+    """
     return _SEPARATOR.search(family(identifier)) is not None
 
 
-def extends(child: str, parent: str) -> bool:
-    """Whether `child` is numbered under `parent`, as `FR-1.2` and `FR-1-AC2` are under `FR-1`."""
-    return child.startswith(parent) and child[len(parent) : len(parent) + 1] in (".", "-", "_")
+def is_numbered_under(child: str, parent: str) -> bool:
+    """Return whether `child` extends the ID `parent`, as `FR-1.2` and `FR-1-AC2` extend `FR-1`."""
+    return child.startswith(parent) and child.startswith((".", "-", "_"), len(parent))
 
 
 def is_case_id(identifier: str) -> bool:
+    """Return whether the ID is shaped like that of a planned test, such as `TEST-LOAN-01`."""
     return prefix(identifier) in _CASE_PREFIXES and DEFAULT_RULES.accepts(identifier)
 
 
 def is_other_item(identifier: str) -> bool:
+    """Return whether the ID is that of a task, risk, question or the like."""
     return family(identifier).upper() in _OTHER_ITEMS
 
 
 @dataclass(frozen=True)
 class IdRules:
-    """The project's `prefixes` and `id_pattern`. Each replaces a guess with the team's own word."""
+    """Decides which words are IDs. It guesses, unless the project sets `prefixes` or `id_pattern`."""
 
     prefixes: tuple[str, ...] = ()
     pattern: str | None = None
 
+    @property
+    def is_configured(self) -> bool:
+        """Whether the project has said what its IDs look like."""
+        return bool(self.prefixes or self.pattern)
+
     @cached_property
-    def _custom(self) -> re.Pattern[str] | None:
-        return re.compile(self.pattern) if self.pattern else None
+    def _compiled_pattern(self) -> re.Pattern[str] | None:
+        if not self.pattern:
+            return None
+        return re.compile(self.pattern)
 
     def opening(self, text: str) -> str | None:
-        """The requirement or case ID that `text` starts with."""
+        """Return the requirement or case ID that `text` starts with, if there is one."""
         head = text[: MAX_ID_LENGTH + 2]
         word = _WORD.match(head)
-        if self._custom and (found := self._custom.match(head)):
-            whole = word is None or found.end() >= word.end()
-            if whole and self.accepts(found[0]):
+        if self._compiled_pattern:
+            found = self._compiled_pattern.match(head)
+            # The pattern must not stop in the middle of a word.
+            if found and (word is None or found.end() >= word.end()) and self.accepts(found[0]):
                 return found[0]
-        return word[0] if word and (self.accepts(word[0]) or is_case_id(word[0])) else None
+        if word and (self.accepts(word[0]) or is_case_id(word[0])):
+            return word[0]
+        return None
 
     def accepts(self, word: str) -> bool:
+        """Return whether the whole word is an ID."""
         if len(word) > MAX_ID_LENGTH:
             return False
         if self.prefixes and not self._has_configured_prefix(word):
             return False
-        if self._custom:
-            return self._custom.fullmatch(word) is not None
+        if self._compiled_pattern:
+            return self._compiled_pattern.fullmatch(word) is not None
         if not _WORD.fullmatch(word) or _FILE_ENDING.search(word):
             return False
         first, *rest = _SEPARATOR.split(word)
         if rest and _PLACEHOLDER.fullmatch(rest[-1]):
             return False
-        numbered = _ENDS_IN_NUMBER.search(word) is not None
+        is_numbered = _ENDS_IN_NUMBER.search(word) is not None
+        is_named = bool(rest) and word.isupper()
         if self.prefixes:
-            return numbered or (bool(rest) and word.isupper())
+            return is_numbered or is_named
+
         letters = prefix(word)
+        starts_in_capitals = word[: len(letters)].isupper()
         if letters in _REQUIREMENT_PREFIXES or (letters in _CASE_PREFIXES and not word.startswith("test_")):
-            has_words = first in ("REQ", "FR", "NFR", "AC", "TEST") and bool(rest) and word.isupper()
-            return has_words or (numbered and (bool(rest) or first[: len(letters)].isupper()))
-        if letters in _LOOKALIKES and not names_area(word) and not re.search(r"[-_]0\d", word):
+            if is_named and first in _PREFIXES_OF_NAMED_IDS:
+                return True
+            return is_numbered and (bool(rest) or starts_in_capitals)
+        if letters in _LOOKALIKE_PREFIXES and not names_area(word) and not _ZERO_PADDED_NUMBER.search(word):
             return False
-        return numbered and word[: len(letters)].isupper()
+        return is_numbered and starts_in_capitals
 
     def is_requirement(self, identifier: str) -> bool:
-        """Whether the ID alone says that it names a requirement, and not a risk, say."""
-        if self.prefixes or self.pattern:
+        """Return whether the ID alone says that it names a requirement, and not a risk, say."""
+        if self.is_configured:
             return self.accepts(identifier)
+        if is_case_id(identifier):
+            return False
         parts = _SEPARATOR.split(family(identifier).upper())
-        return not is_case_id(identifier) and (
-            parts[0] in _REQUIREMENT_PREFIXES or not {"REQ", "FR", "NFR", "AC"}.isdisjoint(parts)
-        )
+        return parts[0] in _REQUIREMENT_PREFIXES or not _REQUIREMENT_PARTS.isdisjoint(parts)
 
     def _has_configured_prefix(self, word: str) -> bool:
-        return any(
-            word.startswith(wanted) and not (wanted[-1].isalpha() and word[len(wanted) :][:1].isalpha())
-            for wanted in self.prefixes
-        )
+        """Return whether the word starts with one of `prefixes`. `FREQ-1` does not start with `FR`."""
+        for wanted in self.prefixes:
+            if word.startswith(wanted):
+                next_character = word[len(wanted) : len(wanted) + 1]
+                if not (wanted[-1].isalpha() and next_character.isalpha()):
+                    return True
+        return False
 
 
 DEFAULT_RULES = IdRules()

@@ -1,40 +1,44 @@
-"""A register of requirements kept in a spreadsheet."""
+"""Read a register of requirements that is kept as CSV or TSV."""
 
 from __future__ import annotations
 
 import csv
 import io
 import re
+from collections import Counter
 
 from pytest_codegenie.errors import UnreadableError
 from pytest_codegenie.specs.ids import normalise
-from pytest_codegenie.specs.model import Document, SpecFile, SpecInfo
-from pytest_codegenie.specs.rules.entries import document_of
-from pytest_codegenie.specs.rules.tables import Table, TableRow, read_table, unnumbered
-from pytest_codegenie.specs.rules.vocabulary import OBLIGATION
+from pytest_codegenie.specs.model import Document, SpecFile
+from pytest_codegenie.specs.rules.tables.document import document_from_rows
+from pytest_codegenie.specs.rules.tables.rows import TableRow
 
-_EXCEL_HINT = re.compile(r'"?sep=(.)"?[,;\t]*\n')
-_OUR_OWN_REPORT = {"key", "verdict", "reasons"}
+_DELIMITERS = ",;\t|"
+_SAMPLE_LENGTH = 20_000
+# Excel's way to name the delimiter: a first line of `sep=;`.
+_DELIMITER_LINE = re.compile(r'"?sep=(.)"?[,;\t]*\n')
 
 
 def read(file: SpecFile) -> Document | None:
+    """Return the requirements in the file, or None if it holds other data."""
     text = normalise(file.text)
-    if hint := _EXCEL_HINT.match(text):
-        delimiter, text = hint[1], text[hint.end() - 1 :]
+    declared = _DELIMITER_LINE.match(text)
+    if declared:
+        delimiter = declared[1]
+        # The line break stays, so that the line numbers hold.
+        text = text[declared.end() - 1 :]
     else:
-        delimiter = max(",;\t|", key=lambda candidate: _regularity(text[:20_000], candidate))
-    table = read_table(_rows(text, delimiter), file.ids, is_register=True)
-    if not _is_register(table, file):
-        return None
-    _refuse_open_quote(text, delimiter)
-    document = document_of(table.entries, SpecInfo(file.name))
-    document.findings += [unnumbered(file.name, row.line) for row in table.rows_without_id]
+        delimiter = max(_DELIMITERS, key=lambda candidate: _regularity(text[:_SAMPLE_LENGTH], candidate))
+    document = document_from_rows(_parse_rows(text, delimiter), file)
+    if document is not None:
+        _check_quotes_close(text, delimiter)
     return document
 
 
-def _rows(text: str, delimiter: str) -> list[TableRow]:
+def _parse_rows(text: str, delimiter: str) -> list[TableRow]:
     reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=delimiter != "\t")
-    rows, line = [], 1
+    rows = []
+    line = 1
     try:
         for cells in reader:
             rows.append(TableRow(line, [cell.strip() for cell in cells]))
@@ -44,8 +48,17 @@ def _rows(text: str, delimiter: str) -> list[TableRow]:
     return rows
 
 
-def _refuse_open_quote(text: str, delimiter: str) -> None:
-    """A quote that never closes swallows the rows after it, and the total would shrink unseen."""
+def _regularity(sample: str, delimiter: str) -> tuple[int, int]:
+    """Return how many rows have the commonest width, and that width.
+
+    The right delimiter gives every row the same width.
+    """
+    widths = Counter(len(row.cells) for row in _parse_rows(sample, delimiter) if len(row.cells) > 1)
+    return max(((count, width) for width, count in widths.items()), default=(0, 0))
+
+
+def _check_quotes_close(text: str, delimiter: str) -> None:
+    """Raise if a quote never closes. It would swallow the rows after it, and shrink the total unseen."""
     reader = csv.reader(io.StringIO(text), delimiter=delimiter, strict=True)
     line = 1
     while True:
@@ -53,26 +66,8 @@ def _refuse_open_quote(text: str, delimiter: str) -> None:
             if next(reader, None) is None:
                 return
         except csv.Error as error:
+            # A stray quote within one line loses no row. The csv module has one class for all its errors.
             if reader.line_num > line or "end of data" in str(error):
-                raise UnreadableError(
-                    "A quote opens in this row and never closes. Close it.", line
-                ) from error
+                message = "A quote opens in this row and never closes. Close it."
+                raise UnreadableError(message, line) from error
         line = reader.line_num + 1
-
-
-def _regularity(sample: str, delimiter: str) -> tuple[int, int]:
-    """How many rows share the commonest width. The right delimiter gives every row the same."""
-    widths = [len(row.cells) for row in _rows(sample, delimiter) if len(row.cells) > 1]
-    return max(((widths.count(width), width) for width in set(widths)), default=(0, 0))
-
-
-def _is_register(table: Table, file: SpecFile) -> bool:
-    if not table.entries or table.columns.says_other_things or set(table.columns.names) >= _OUR_OWN_REPORT:
-        return False
-    return (
-        file.named
-        or table.columns.says_requirements
-        or bool(table.columns.tests)
-        or "requirement" in file.name.lower()
-        or any(file.ids.is_requirement(entry.id) or OBLIGATION.search(entry.text) for entry in table.entries)
-    )

@@ -1,12 +1,13 @@
 """Words that hint at what a heading or column holds.
 
-They only tip a balance. Structure decides first, so a spec in a language not listed here still reads.
+They are only hints. Structure decides first, so a spec in a language not listed here still reads.
 """
 
 from __future__ import annotations
 
 import re
 
+#: The word "requirement" in many languages, for use inside a larger pattern.
 REQUIREMENT_NOUNS = (
     r"requirements?|anforderung(?:en)?|requisit[oi]s?|requerimientos?|exigences?|vereisten?|krav|wymagani[ae]"
     r"|gereksinim(?:ler)?|yêu cầu|требовани[ея]|вимог[аи]|要件|要求|需求|요구\s?사항"
@@ -17,13 +18,16 @@ _CRITERIA = (
     r"|критерии при[её]мки|受け?入れ?(?:基準|条件)|验收标准|驗收標準|(?:수용|인수|승인)\s?(?:기준|조건)"
 )
 
+#: A word that says that a heading or column holds requirements.
 REQUIREMENT_WORD = re.compile(rf"(?i){REQUIREMENT_NOUNS}|\bcriteri(?:a|on)\b|\breqs?\b|{_CRITERIA}")
+#: A heading or label over acceptance criteria.
 CRITERIA = re.compile(rf"(?i){_CRITERIA}|^acs?$")
+#: "Shall", "must" and the like.
 OBLIGATION = re.compile(
     r"(?i)\b(?:shall|must|should|muss|müssen|soll|doit|doivent|debe|deben|deberá|deve|devem|должн[аоы]|должен)\b"
     r"|なければならない|必须|应当|해야"
 )
-#: Lists of numbered things that are not requirements.
+#: Sections and columns of numbered things that are not requirements.
 OTHER_THINGS = re.compile(
     r"(?:(?:open|known|key|resolved|design|technical|locked|implementation|review|outstanding|project|top) )?"
     r"(?:hazards?|risks?|threats?|questions?|decisions?|issues?|findings?|bugs?|defects?|assumptions?"
@@ -43,13 +47,17 @@ MENTIONS = re.compile(
     r"|requirements? (?:addressed|covered|implemented|satisfied)|referenzen|referencias|références|参照|参考)"
     r"(?: \(.*\))?"
 )
+#: Sections that map requirements to their tests.
 MATRIX = re.compile(
     r"(?:(?:requirements?|test|fr|ac) )?(?:traceability|coverage (?:map|matrix))(?: (?:matrix|table|map))?"
     r"|(?:requirements?|fr|ac) (?:coverage|mapping)|rtm"
 )
+#: Sections that describe planned tests.
 TEST_CASES = re.compile(r"(?:\w+ )?test (?:cases?|plan|scenarios)|(?:unit |integration )?tests")
+#: The section in which a test spec says what it leaves out.
 NON_COVERAGE = re.compile(r"(?:explicit )?non[- ]?coverage|not covered")
+#: The section in which a spec describes itself.
 DOCUMENT_CONTROL = re.compile(r"document (?:control|information|info|metadata)")
 
-#: File names of plans and logs that a feature may have too.
+#: File names of plans and logs that may also be the name of a feature.
 PLAN_OR_FEATURE = re.compile(r"(?i)tasks?|todo|changes|history")

@@ -1,1 +1,1 @@
-"""Markdown, and text pasted from a web page."""
+"""Parse Markdown, and text pasted from a web page, into blocks."""

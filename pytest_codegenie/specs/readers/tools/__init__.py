@@ -1,1 +1,1 @@
-"""The files of other requirement tools, one module per format."""
+"""Readers for the files of other requirement tools. Those files say what their requirements are."""

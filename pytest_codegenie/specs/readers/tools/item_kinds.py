@@ -1,0 +1,39 @@
+"""What the names that other tools give to their kinds of item and link mean."""
+
+from __future__ import annotations
+
+import re
+
+_NOT_LETTERS = re.compile(r"[^a-z]+")
+# Whole names only: a "test requirement" is a requirement.
+_TEST_OR_CODE = re.compile(
+    r"impl|implementation|tc|(?:[uis]|unit|integration|system)?test(?:case|suite|file|run|result|report)?"
+)
+_LINK_TO_PARENT = re.compile(
+    r"(?:has)?parent|refines?|satisf(?:y|ies)|implements?|fulfill?s?|reali[sz]es?|covers|specifies"
+    r"|derives?|derivesfrom|(?:is)?derivedfrom"
+)
+_LINK_TO_CHILD = re.compile(
+    r"(?:has)?child|children|(?:is)?parentof"
+    r"|(?:is)?(?:refined|satisfied|implemented|fulfilled|reali[sz]ed|covered)by"
+)
+
+
+def only_letters(name: str) -> str:
+    """Return the letters of a name in lower case, so that `Test Case` and `TEST_CASE` are equal."""
+    return _NOT_LETTERS.sub("", name.lower())
+
+
+def is_test_or_code(kind: str) -> bool:
+    """Return whether items of this kind are tests or code, which ask for nothing themselves."""
+    return _TEST_OR_CODE.fullmatch(only_letters(kind)) is not None
+
+
+def leads_to_parent(link: str) -> bool:
+    """Return whether a link with this name goes from a child to its parent."""
+    return _LINK_TO_PARENT.fullmatch(only_letters(link)) is not None
+
+
+def leads_to_child(link: str) -> bool:
+    """Return whether a link with this name goes from a parent to its child."""
+    return _LINK_TO_CHILD.fullmatch(only_letters(link)) is not None

@@ -1,0 +1,167 @@
+"""Find the candidates: the blocks and rows that start with an ID, and so may define it."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import zip_longest
+
+from pytest_codegenie.specs.ids import IdRules, is_case_id
+from pytest_codegenie.specs.rules.blocks.fields import read_labelled_value
+from pytest_codegenie.specs.rules.blocks.model import Block
+from pytest_codegenie.specs.rules.blocks.sections import Section, SectionByBlock
+from pytest_codegenie.specs.rules.entries import SpecEntry
+from pytest_codegenie.specs.rules.leading_id import CHECKBOX, LeadingId, parse_leading_id
+from pytest_codegenie.specs.rules.references import find_references, names_only_tests
+from pytest_codegenie.specs.rules.status import status_of_text
+from pytest_codegenie.specs.rules.styled_text import END_BOLD, plain, split_lines
+from pytest_codegenie.specs.rules.tables.columns import Columns
+from pytest_codegenie.specs.rules.tables.headers import header_name, header_role
+from pytest_codegenie.specs.rules.tables.table import SpecTable, read_table
+
+# "ID:" or "Requirement ID:"
+_ID_LABEL = re.compile(r"(?i)(?:req(?:uirement)? )?id\s?[:：]\s?`?")
+# "Login (FR-1)"
+_TITLE_THEN_ID = re.compile(r"(?P<title>.{1,200}?)\s[(\[]`?(?P<id>[^\s()\[\]`]{2,80})`?[)\]]")
+
+
+@dataclass(eq=False)
+class Candidate:
+    """An entry that may turn out to be a mention, with the surroundings that decide it."""
+
+    entry: SpecEntry
+    block: Block
+    section: Section
+    #: How the ID is written, unless it is in a table.
+    leading: LeadingId | None = None
+    #: The columns of its table, if it is a row.
+    columns: Columns | None = None
+    #: A dialect, or the name of the file, has settled that it is a definition.
+    is_certain: bool = False
+
+    @property
+    def has_requirement_text(self) -> bool:
+        """Whether it defines or summarises a requirement, and is not just a link or a case."""
+        return self.entry.kind in ("definition", "summary")
+
+
+def find_candidates(
+    blocks: list[Block], sections: SectionByBlock, id_rules: IdRules
+) -> tuple[list[Candidate], dict[Block, SpecTable]]:
+    """Return the candidates in the order of their lines, and the tables that were read on the way."""
+    candidates = []
+    tables = {}
+    for block in blocks:
+        section = sections[block]
+        if block.kind == "table":
+            entry = _entry_from_field_table(block, id_rules)
+            if entry:
+                candidates.append(Candidate(entry, block, section))
+                continue
+            table = tables[block] = read_table(block.rows, id_rules)
+            candidates += [Candidate(entry, block, section, columns=table.columns) for entry in table.entries]
+        elif block.kind == "heading" or block.is_prose:
+            leading = parse_leading_id(block.text, id_rules)
+            if leading and _may_define(leading, block, section, id_rules):
+                candidates.append(new_candidate(leading, block, section, id_rules))
+    candidates += list(_headings_with_id_elsewhere(blocks, sections, candidates, id_rules))
+    candidates.sort(key=lambda candidate: candidate.entry.line)
+    return candidates, tables
+
+
+def new_candidate(leading: LeadingId, block: Block, section: Section, id_rules: IdRules) -> Candidate:
+    """Return the candidate for a heading, paragraph or item. Its text is filled in later."""
+    words = plain(leading.rest)
+    entry = SpecEntry(leading.id, block.line, form=_form(leading, block))
+    entry.title = words if block.kind == "heading" else leading.title
+    if leading.struck:
+        entry.update_status("withdrawn", "struck out")
+    entry.update_status(*status_of_text(entry.title, is_title=True))
+    entry.update_status(*status_of_text(words))
+
+    if block.kind == "heading":
+        # "TEST-1: Sign in (FR-1)" covers FR-1.
+        if is_case_id(leading.id) and words.endswith(")"):
+            named = find_references(words[words.rfind("(") :], id_rules, block.line).ids
+            entry.covers += filter(id_rules.is_requirement, named)
+    elif not is_case_id(leading.id) and names_only_tests(words, id_rules):
+        entry.kind = "link"
+        entry.add_tests(words, id_rules, may_be_prose=True)
+    return Candidate(entry, block, section, leading)
+
+
+def _form(leading: LeadingId, block: Block) -> tuple[object, ...]:
+    """Return how the definition is written, as a value for `SpecEntry.form`."""
+    if block.kind == "heading":
+        return "heading", block.level
+    has_checkbox = CHECKBOX.match(block.text) is not None
+    is_subheading = block.kind == "paragraph" and bool(leading.title) and block.text.endswith(END_BOLD)
+    return block.kind, leading.emphasised, has_checkbox, is_subheading
+
+
+def _may_define(leading: LeadingId, block: Block, section: Section, id_rules: IdRules) -> bool:
+    """Return whether a block that starts with an ID is written like a definition."""
+    if block.kind == "heading" or leading.reads_as_definition:
+        return True
+    if leading.is_only_link or not id_rules.is_requirement(leading.id):
+        return False
+    if block.kind == "paragraph":
+        # A line with the ID alone heads its text, where there is no bold to say so.
+        return not plain(split_lines(leading.rest)[0])
+    return section.lists_requirements and not leading.is_subject_of_sentence
+
+
+def _entry_from_field_table(block: Block, id_rules: IdRules) -> SpecEntry | None:
+    """Return the one requirement that a two-column table of fields describes, if it is such a table."""
+    if any(len(row.cells) != 2 for row in block.rows):
+        return None
+    fields = [(header_name(row.cells[0]), plain(row.cells[1]), row.line) for row in block.rows]
+    id_fields = [(value, line) for name, value, line in fields if name in ("id", "req id", "requirement id")]
+    texts = [value for name, value, _ in fields if header_role(name) in ("text", "requirement")]
+    if len(id_fields) != 1 or not texts:
+        return None
+    identifier, line = id_fields[0]
+    if not id_rules.accepts(identifier):
+        return None
+    entry = SpecEntry(identifier, line, form=("field table",), paragraphs=texts)
+    for name, value, _ in fields:
+        if header_role(name) == "title":
+            entry.title = value
+        read_labelled_value(entry, name, value, id_rules)
+    return entry
+
+
+def _headings_with_id_elsewhere(
+    blocks: list[Block], sections: SectionByBlock, found: list[Candidate], id_rules: IdRules
+) -> Iterator[Candidate]:
+    """Yield the headings with an `ID:` line under them or, among requirements, an ID in brackets last."""
+    taken_blocks = {candidate.block for candidate in found}
+    defined_ids = {candidate.entry.id for candidate in found if candidate.entry.kind == "definition"}
+    for block, below in zip_longest(blocks, blocks[1:]):
+        if block.kind != "heading" or block in taken_blocks:
+            continue
+        title = plain(block.text)
+        line_below = ""
+        if below and below.is_prose:
+            line_below = plain(split_lines(below.text)[0])
+
+        identifier = None
+        label = _ID_LABEL.match(line_below)
+        if label:
+            identifier = id_rules.opening(line_below[label.end() :])
+        elif sections[block].lists_requirements:
+            title, identifier = _split_closing_id(title, id_rules)
+            if identifier in defined_ids:
+                continue
+        if identifier:
+            leading = LeadingId(identifier, title, separated=True)
+            yield new_candidate(leading, block, sections[block], id_rules)
+
+
+def _split_closing_id(heading: str, id_rules: IdRules) -> tuple[str, str | None]:
+    """Return the title and the requirement ID of a heading such as "Login (FR-1)"."""
+    found = _TITLE_THEN_ID.fullmatch(heading)
+    if found and id_rules.accepts(found["id"]) and id_rules.is_requirement(found["id"]):
+        return found["title"], found["id"]
+    return heading, None

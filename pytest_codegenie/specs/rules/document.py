@@ -1,0 +1,112 @@
+"""Add up the entries of one file to a `Document`."""
+
+from __future__ import annotations
+
+from pytest_codegenie.findings import Code, Source
+from pytest_codegenie.specs.model import Case, Document, Requirement, Row, SpecInfo
+from pytest_codegenie.specs.rules.entries import SpecEntry
+from pytest_codegenie.specs.rules.titles import title_of
+
+
+def document_from_entries(entries: list[SpecEntry], info: SpecInfo) -> Document:
+    """Return the requirements, cases and rows that the entries give, with a finding for each duplicate."""
+    builder = _DocumentBuilder(info)
+    for entry in entries:
+        builder.add(entry)
+    return builder.finish()
+
+
+class _DocumentBuilder:
+    """Merges the entries that share an ID."""
+
+    def __init__(self, info: SpecInfo) -> None:
+        self._document = Document(info)
+        # Each is by ID, and keeps the entry that later ones are compared with.
+        self._definitions: dict[str, tuple[SpecEntry, Requirement]] = {}
+        self._cases: dict[str, tuple[SpecEntry, Case]] = {}
+        self._summaries: dict[str, SpecEntry] = {}
+
+    def add(self, entry: SpecEntry) -> None:
+        source = Source(self._document.info.path, entry.line)
+        if entry.kind == "case":
+            self._add_case(entry, source)
+            return
+        row = Row(entry.id, source, entry.cases, entry.named_tests)
+        if entry.kind == "definition":
+            self._add_definition(entry, source)
+        else:
+            # A row's status is settled with the other rows for its ID, when the catalog is put together.
+            row.status = entry.status
+            row.status_reason = entry.status_reason
+        if entry.kind == "summary":
+            first = self._summaries.setdefault(entry.id, entry)
+            if first is entry:
+                row.summary = _new_requirement(entry, source)
+            else:
+                self._report_if_duplicate(first, entry, source)
+        if row.summary or row.cases or row.named_tests or row.status != "active":
+            self._document.rows.append(row)
+
+    def finish(self) -> Document:
+        self._document.requirements = [requirement for _, requirement in self._definitions.values()]
+        self._document.cases = [case for _, case in self._cases.values()]
+        return self._document
+
+    def _add_case(self, entry: SpecEntry, source: Source) -> None:
+        first, case = self._cases.setdefault(entry.id, (entry, Case(entry.id, "", source)))
+        self._report_if_duplicate(first, entry, source)
+        # A case is located where its steps are.
+        if entry.steps and not case.steps:
+            case.steps = entry.steps
+            case.source = source
+            case.title = entry.title or case.title
+        case.title = case.title or entry.title or title_of(entry.text)
+        case.fixture = case.fixture or entry.fixture
+        case.named_tests += entry.named_tests
+        self._document.rows += [Row(covered, source, [entry.id]) for covered in entry.covers]
+
+    def _add_definition(self, entry: SpecEntry, source: Source) -> None:
+        requirement = _new_requirement(entry, source)
+        requirement.status = entry.status
+        requirement.status_reason = entry.status_reason
+        first, _ = self._definitions.setdefault(entry.id, (entry, requirement))
+        if first is entry:
+            return
+        self._report_if_duplicate(first, entry, source)
+        # An overview that lists just the title gives way to the section that has the text.
+        if _is_overview_of(first, entry):
+            if first.status != "active":
+                requirement.status = first.status
+                requirement.status_reason = first.status_reason
+            requirement.parents = list(dict.fromkeys(first.parents + entry.parents))
+            self._definitions[entry.id] = entry, requirement
+
+    def _report_if_duplicate(self, first: SpecEntry, later: SpecEntry, source: Source) -> None:
+        """Report an ID that is written twice in the same form, with different texts."""
+        if later.form == first.form and later.text and later.text != first.text:
+            message = f"{later.id} is already defined on line {first.line}. Give one of them another ID."
+            self._document.findings.append(Code.DUPLICATE_ID.finding(message, source, later.id))
+
+
+def _is_overview_of(first: SpecEntry, later: SpecEntry) -> bool:
+    """Return whether `first` only lists the title that `later` has as its heading."""
+    if not _is_heading(later) or _is_heading(first):
+        return False
+    return later.title.casefold() == (first.title or first.text).rstrip(".").casefold()
+
+
+def _is_heading(entry: SpecEntry) -> bool:
+    return entry.form[:1] == ("heading",)
+
+
+def _new_requirement(entry: SpecEntry, source: Source) -> Requirement:
+    """Return an active requirement with the entry's words."""
+    text = entry.text
+    return Requirement(
+        id=entry.id,
+        title=entry.title or title_of(text),
+        text=text,
+        source=source,
+        parents=list(dict.fromkeys(entry.parents)),
+        aliases=entry.aliases,
+    )

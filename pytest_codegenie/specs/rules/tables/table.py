@@ -1,0 +1,157 @@
+"""Read a whole table: find its header, classify its columns, and collect the entries of its rows."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+
+from pytest_codegenie.errors import UnreadableError
+from pytest_codegenie.findings import Code, Finding, Source
+from pytest_codegenie.specs.ids import IdRules
+from pytest_codegenie.specs.rules.entries import SpecEntry
+from pytest_codegenie.specs.rules.leading_id import parse_leading_id
+from pytest_codegenie.specs.rules.styled_text import plain
+from pytest_codegenie.specs.rules.tables.columns import Columns, classify_columns
+from pytest_codegenie.specs.rules.tables.headers import header_name, header_role
+from pytest_codegenie.specs.rules.tables.rows import (
+    TableRow,
+    add_tests_of_row,
+    entries_of_case_row,
+    entries_of_requirement_row,
+)
+from pytest_codegenie.specs.rules.vocabulary import REQUIREMENT_WORD
+
+MAX_COLUMNS = 1000
+_MAX_HEADER_ROWS = 20
+
+
+@dataclass(frozen=True)
+class SpecTable:
+    """What was found in a table."""
+
+    columns: Columns
+    entries: list[SpecEntry] = field(default_factory=list)
+    #: The lines of the rows that have text, but no ID that can be read.
+    lines_without_id: list[int] = field(default_factory=list)
+
+    def missing_id_findings(self, path: str) -> list[Finding]:
+        """Return a finding for each row that has text but no ID."""
+        message = "This row has text but no ID that can be read, so it is not counted. Give it an ID."
+        return [Code.MISSING_ID.finding(message, Source(path, line)) for line in self.lines_without_id]
+
+
+def read_table(rows: list[TableRow], id_rules: IdRules, *, is_register: bool = False) -> SpecTable:
+    """Return the columns and entries of a table.
+
+    A register is a file that is one table. There, a column headed as requirement IDs may hold any word.
+    """
+    rows = _limit_width(rows, id_rules)
+    width = max((len(row.cells) for row in rows), default=0)
+    rows = [row.padded(width) for row in rows if any(row.cells)]
+    header, body = _split_header(rows, id_rules, width)
+    columns = classify_columns(header, [row.cells for row in body], id_rules)
+    allows_any_id = False
+    if is_register or _has_numeric_ids(columns, body):
+        _take_id_column_from_header(columns)
+        has_id_header = columns.requirement in columns.with_role("id")
+        allows_any_id = has_id_header and columns.says_requirements and not id_rules.is_configured
+
+    table = SpecTable(columns)
+    for row in body:
+        # A long table may repeat its header.
+        if row.cells != header:
+            _add_row(table, row, id_rules, allows_any_id)
+
+    # A table that links tests may only repeat what a design document defines.
+    only_summarises = is_register or _links_tests(table)
+    for entry in table.entries:
+        entry.form = ("table", *columns.names, *entry.form)
+        if entry.kind == "definition" and only_summarises:
+            entry.kind = "summary"
+    return table
+
+
+def _limit_width(rows: list[TableRow], id_rules: IdRules) -> list[TableRow]:
+    """Return the rows with at most `MAX_COLUMNS` cells, or raise if that could lose a requirement.
+
+    A spreadsheet may save thousands of empty columns, and a wide table of plain data is not a spec.
+    """
+    if all(len(row.cells) <= MAX_COLUMNS for row in rows):
+        return rows
+    too_wide = [row for row in rows if any(row.cells[MAX_COLUMNS:])]
+    if not too_wide:
+        return [TableRow(row.line, row.cells[:MAX_COLUMNS]) for row in rows]
+    for row in rows:
+        if any(id_rules.opening(plain(cell)) for cell in row.cells if cell):
+            message = f"This row has more than {MAX_COLUMNS:,} columns. Split the table."
+            raise UnreadableError(message, too_wide[0].line)
+    return []
+
+
+def _split_header(rows: list[TableRow], id_rules: IdRules, width: int) -> tuple[list[str], list[TableRow]]:
+    """Return the header and the rows under it.
+
+    The header is the likeliest row above the first ID, since a title may stand above it.
+    """
+    above: list[TableRow] = []
+    for row in rows[:_MAX_HEADER_ROWS]:
+        is_title = width > 1 and _count_filled(row) == 1
+        if not is_title and row.holds_id(id_rules):
+            # The name of a column may look like an ID.
+            is_header = not above and _count_known(row) >= 2 and not parse_leading_id(row.cells[0], id_rules)
+            if not is_header:
+                break
+        above.append(row)
+    if not above:
+        return [""] * width, rows
+    header = max(above, key=lambda row: (_count_known(row), _count_filled(row)))
+    return header.cells, rows[above.index(header) + 1 :]
+
+
+def _count_filled(row: TableRow) -> int:
+    return sum(map(bool, row.cells))
+
+
+def _count_known(row: TableRow) -> int:
+    """Return how many of the cells are headers that we know."""
+    return sum(len(cell) < 40 and header_role(header_name(cell)) is not None for cell in row.cells)
+
+
+def _has_numeric_ids(columns: Columns, body: list[TableRow]) -> bool:
+    """Return whether a column that is headed "ID" starts with a plain number."""
+    if not body:
+        return False
+    return any(
+        columns.names[column].endswith("id") and body[0].cells[column][:1].isdigit()
+        for column in columns.with_role("id")
+    )
+
+
+def _take_id_column_from_header(columns: Columns) -> None:
+    """Trust the header of a table of requirements in which no column looks like IDs."""
+    id_columns = columns.with_role("id")
+    if columns.requirement is None and id_columns and any(map(REQUIREMENT_WORD.search, columns.names)):
+        columns.requirement = id_columns[0]
+        columns.case = None
+
+
+def _add_row(table: SpecTable, row: TableRow, id_rules: IdRules, allows_any_id: bool) -> None:
+    columns = table.columns
+    if columns.case is not None:
+        entries = entries_of_case_row(row, columns, id_rules)
+    elif columns.requirement is not None:
+        entries = entries_of_requirement_row(row, columns, id_rules, allows_any_id)
+        if not entries and table.entries and not row.cell(columns.requirement):
+            # The ID cell is merged with the one above, so the row lists more tests for that ID.
+            add_tests_of_row(table.entries[-1], row, columns, id_rules)
+    else:
+        return
+    table.entries.extend(entries)
+    if not entries and row.cell(columns.text):
+        table.lines_without_id.append(row.line)
+
+
+def _links_tests(table: SpecTable) -> bool:
+    """Return whether the table has a column for tests, or names a test anywhere."""
+    if any(table.columns.roles[column] == "tests" for column in table.columns.tests):
+        return True
+    return any(entry.cases or entry.named_tests for entry in table.entries)
