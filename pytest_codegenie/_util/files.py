@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-import codecs
+import json
 import os
-import re
 import stat
 from collections.abc import Iterable
 from pathlib import Path
@@ -12,13 +11,15 @@ from pathlib import Path
 from pytest_codegenie.errors import CodegenieError, UnreadableError
 
 MAX_TEXT_BYTES = 32 * 2**20
-_BYTE_ORDER_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
+
+# What editors and spreadsheets save. Each further candidate is one more way to misread a short file, and
+# some, such as UTF-7, HZ and ISO-2022, would claim plain ASCII.
+_ENCODINGS = (
+    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-le", "utf-32-be"),
+    *("cp874", "cp1250", "cp1251", "cp1252", "cp1253", "cp1254", "cp1255", "cp1256", "cp1257", "koi8-r"),
+    *("cp932", "euc_jis_2004", "cp949", "gb18030", "big5hkscs"),
 )
-_STRAY_BYTE = re.compile("[\udc80-\udcff]")
+_BINARY_DATA = "It holds binary data. Save it as UTF-8 text."
 
 
 def read_bytes(path: Path) -> bytes:
@@ -42,40 +43,54 @@ def read_text(path: Path) -> str:
 
 
 def decode(data: bytes) -> str:
-    """Decode UTF-8, UTF-16, UTF-32 or Windows-1252, and end every line in `\\n`."""
-    if data.isascii() and b"\r" not in data and b"\0" not in data:
-        return data.decode()
+    """Return the text in the encoding that chardet detects, with no BOM and with `\\n` line ends.
+
+    Raise `UnreadableError` for binary data. The first call loads chardet's models, which takes about 0.1 s.
+    """
+    import chardet
+
+    # By default chardet looks only at the start, and would miss an accent far into the file.
+    detected = chardet.detect(
+        data, max_bytes=len(data) + 1, include_encodings=_ENCODINGS, compat_names=False
+    )["encoding"]
     try:
-        text = data.decode(_wide_encoding(data) or "utf-8", "surrogateescape")
+        # It names no encoding for ASCII that is rich in control characters, such as terminal colours.
+        text = data.decode(detected or "utf-8")
     except UnicodeDecodeError as error:
-        raise UnreadableError(f"It is not whole {error.encoding} text. Save it as UTF-8.") from error
+        line = data.count(b"\n", 0, error.start) + 1
+        if detected is None:
+            raise UnreadableError(_BINARY_DATA, line) from error
+        raise UnreadableError(f"It is not whole {error.encoding} text. Save it as UTF-8.", line) from error
+    return _plain_text(text)
+
+
+def decode_unicode(data: bytes) -> str:
+    """Like `decode`, but cheap, for a format that prescribes UTF-8, such as TOML or JSON.
+
+    Windows tools add a BOM or write UTF-16 all the same, and the json module's rule tells those apart.
+    Only a file that is not Unicode at all pays for chardet.
+    """
+    try:
+        text = data.decode(json.detect_encoding(data))
+    except UnicodeDecodeError:
+        return decode(data)
+    return _plain_text(text)
+
+
+def _plain_text(text: str) -> str:
+    """Drop the BOM and end every line in `\\n`. Refuse a NUL, which only binary data has."""
     if "\0" in text:
-        line = text.count("\n", 0, text.index("\0")) + 1
-        raise UnreadableError("It holds binary data. Save it as UTF-8 text.", line)
-    if not text.isascii():
-        # Byte by byte, so that one pasted Windows quote does not garble a UTF-8 file.
-        text = _STRAY_BYTE.sub(lambda m: bytes([ord(m[0]) & 0xFF]).decode("cp1252", "replace"), text)
+        raise UnreadableError(_BINARY_DATA, text.count("\n", 0, text.index("\0")) + 1)
     return text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
 
 
-def _wide_encoding(data: bytes) -> str | None:
-    for mark, encoding in _BYTE_ORDER_MARKS:
-        if data.startswith(mark):
-            return encoding
-    if b"\0" not in data[:2000]:
-        return None
-    even, odd = data[:2000:2], data[1:2000:2]
-    for high, low, encoding in ((odd, even, "utf-16-le"), (even, odd, "utf-16-be")):
-        if high.count(0) * 2 > len(high) and sum(byte < 9 for byte in low) * 10 < len(low):
-            return encoding
-    return None
-
-
 def relative(path: Path, root: Path) -> str:
-    """The path as reports show it: from the project, with `/`."""
-    text, start = str(path), f"{root}{os.sep}"
-    if text.startswith(start) and ".." not in text:
-        return text[len(start) :].replace(os.sep, "/")
+    """Return the path as reports show it: from `root`, with `/` between its parts."""
+    text = str(path)
+    prefix = f"{root}{os.sep}"
+    # This is called for every test, and slicing is much faster than `relpath`.
+    if text.startswith(prefix) and ".." not in text:
+        return text[len(prefix) :].replace(os.sep, "/")
     try:
         return Path(os.path.relpath(path, root)).as_posix()
     except ValueError:  # another drive on Windows
@@ -83,23 +98,36 @@ def relative(path: Path, root: Path) -> str:
 
 
 def absolute(path: Path) -> Path:
-    """Resolve `..` but not links, so that a linked folder keeps the name that the user knows."""
+    """Return the absolute path without `..`. Links stay, so a linked folder keeps its familiar name."""
     return Path(os.path.abspath(path))
 
 
+def write_file(file: Path, content: bytes) -> None:
+    """Like `write_atomically`, but report a failure as the error `WRITE_FAILED`."""
+    try:
+        write_atomically(file, content)
+    except OSError as error:
+        raise CodegenieError("WRITE_FAILED", f"Cannot write {file}: {error.strerror}.") from error
+
+
 def write_atomically(path: Path, data: bytes | Iterable[bytes]) -> None:
-    """Replace the file in one step, so that no reader or crash sees half of it."""
-    pieces = [data] if isinstance(data, bytes) else data
+    """Replace the file in one step, so that no reader or crash sees half of it.
+
+    Missing folders are made. A link is followed, and the file keeps its permissions.
+    """
+    if isinstance(data, bytes):
+        data = [data]
     if _is_stream(path):
         with path.open("ab") as stream:
-            stream.writelines(pieces)
+            stream.writelines(data)
         return
     target = path.resolve()
     target.parent.mkdir(parents=True, exist_ok=True)
-    draft = target.with_name(f".codegenie-{os.urandom(6).hex()}.tmp")
+    # A rename is atomic only within one file system, so the draft goes beside the target.
+    draft = _temporary_path_in(target.parent)
     try:
         with draft.open("xb") as file:
-            file.writelines(pieces)
+            file.writelines(data)
             file.flush()
             os.fsync(file.fileno())
         if target.exists():
@@ -110,7 +138,7 @@ def write_atomically(path: Path, data: bytes | Iterable[bytes]) -> None:
 
 
 def why_unwritable(path: Path) -> str | None:
-    """Say why `write_atomically` would fail, and leave nothing behind."""
+    """Return why `write_atomically` would fail, or None if it would work. It leaves nothing behind."""
     try:
         if path.is_dir():
             return "it is a folder"
@@ -121,21 +149,18 @@ def why_unwritable(path: Path) -> str | None:
         folder = next(parent for parent in path.resolve().parents if parent.exists())
         if not folder.is_dir():
             return f"{folder.name} is a file, not a folder"
-        probe = folder / f".codegenie-{os.urandom(6).hex()}.tmp"
-        probe.touch(exist_ok=False)
-        probe.unlink()
+        trial = _temporary_path_in(folder)
+        trial.touch(exist_ok=False)
+        trial.unlink()
     except OSError as error:
         return str(error.strerror).lower()
     return None
 
 
+def _temporary_path_in(folder: Path) -> Path:
+    return folder / f".codegenie-{os.urandom(6).hex()}.tmp"
+
+
 def _is_stream(path: Path) -> bool:
-    """Devices and pipes must be written to, not replaced."""
+    """Tell whether the path is a device or a pipe, which must be written to and not replaced."""
     return path.as_posix().startswith("/dev/std") or path.is_char_device() or path.is_fifo()
-
-
-def write_file(file: Path, content: bytes) -> None:
-    try:
-        write_atomically(file, content)
-    except OSError as error:
-        raise CodegenieError("WRITE_FAILED", f"Cannot write {file}: {error.strerror}.") from error
