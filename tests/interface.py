@@ -12,7 +12,7 @@ import pydantic
 
 from pytest_codegenie import extensions, plugin, schemas
 from pytest_codegenie.cli.main import build_parser
-from pytest_codegenie.config.settings import CHECKS
+from pytest_codegenie.config import Config
 
 MODULES = [
     "",
@@ -102,7 +102,9 @@ def fields(place, schema):
 
 def interface():
     lines = [*names(), *in_pytest(), *commands(build_parser())]
-    lines += [f"setting {key}" for key in CHECKS] + [f"report {kind}" for kind in extensions.report_formats()]
+    lines += [f"setting {key}" for key in Config.__dataclass_fields__] + [
+        f"report {kind}" for kind in extensions.report_formats()
+    ]
     for file in sorted(Path(schemas.__path__[0]).glob("*.schema.json")):
         name = file.name.partition(".")[0]
         lines += fields(f"schema {name}", schemas.load_schema(name))

@@ -1,6 +1,8 @@
-"""The closed vocabulary of runtime probes."""
+"""The words that a runtime probe's marker and the `probes` settings may use."""
 
-#: Each with the shapes of entry point that it fits.
+from itertools import chain
+
+#: The kinds of trouble that a probe can cause, each with the shapes of entry point that it fits.
 CATEGORIES = {
     "malformed-input": ("input",),
     "extreme-size": ("input", "resource"),
@@ -11,8 +13,11 @@ CATEGORIES = {
     "dependency-slowness": ("boundary", "resource"),
     "concurrent-actors": ("concurrency", "state"),
 }
-SHAPES = tuple(dict.fromkeys(shape for shapes in CATEGORIES.values() for shape in shapes))
+#: The kinds of entry point, in the order in which the categories name them.
+SHAPES = tuple(dict.fromkeys(chain.from_iterable(CATEGORIES.values())))
+#: The consequences of the highest rank.
 SENSITIVE = ("security", "privacy", "auth", "billing", "retention", "permission")
-#: The consequences that can be promoted, by rank.
+#: The consequences that can be promoted, each with its rank.
 FLOORS = {"user-visible": 1, "data": 2, "sensitive": 3} | dict.fromkeys(SENSITIVE, 3)
+#: What a probe may say that its failure would lead to.
 CONSEQUENCES = ("none", "internal", "cosmetic", "unknown", "user-visible", "data", *SENSITIVE)

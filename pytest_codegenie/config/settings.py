@@ -1,15 +1,19 @@
-"""The value that each setting takes. A check raises ValueError with what it wanted."""
+"""Every setting, with its type, default and meaning.
+
+To add one, add a field here and a row to `docs/options.md`. `value_types.py` has the types to choose from.
+"""
 
 from __future__ import annotations
 
-import re
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Annotated, Any
 
-from pytest_codegenie._util.words import did_you_mean
-from pytest_codegenie.config.probe_terms import FLOORS, SHAPES
+from pytest_codegenie.config import value_types as types
+from pytest_codegenie.config.lazy_pydantic import After, Before
+from pytest_codegenie.config.value_types import percentage as percentage
 
+#: The layers of checks that a task passes, with what each is for.
 LAYERS = {
     "T0": "static checks",
     "T1": "touched tests",
@@ -18,170 +22,112 @@ LAYERS = {
     "T4": "risk-driven",
 }
 
+_NO_UNKNOWN_KEYS = {"extra": "forbid"}
+
 
 @dataclass(frozen=True)
 class ProbeSettings:
-    #: From a name to its shapes.
-    entry_points: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
-    timeout: float | None = None
-    budget: float | None = None
-    floor: str = "user-visible"
+    """The `probes` table, which configures `codegenie probes`."""
+
+    __pydantic_config__ = _NO_UNKNOWN_KEYS
+
+    #: From the name of each entry point to its shapes.
+    entry_points: types.EntryPoints = field(default_factory=dict)
+    #: The time limit of one probe. A probe that takes longer has failed.
+    timeout: types.Seconds | None = None
+    #: The time limit of all probes and replays together.
+    budget: types.Seconds | None = None
+    #: The least consequence that is worth promoting.
+    floor: types.Floor = "user-visible"
 
 
 @dataclass(frozen=True)
 class Layer:
-    #: A string goes to the shell. Empty if the layer is skipped.
-    command: str | tuple[str, ...]
-    skip: str
-    timeout: float
+    """One entry of the `layers` table: the command that checks a layer, or why the layer is skipped."""
+
+    __pydantic_config__ = _NO_UNKNOWN_KEYS
+
+    #: A string goes to the shell. It is empty if the layer is skipped.
+    command: types.Command = ""
+    #: Why the layer is skipped.
+    skip: types.String = ""
+    #: The command's time limit.
+    timeout: types.Seconds = 3600
 
 
-def _texts(value: object) -> tuple[str, ...]:
-    items = [value] if isinstance(value, str) else value
-    if isinstance(items, list) and all(isinstance(item, str) and item.strip() for item in items):
-        return tuple(item.strip() for item in items)
-    raise ValueError("a list of non-empty strings")
+def _lone_command_as_table(written: Any) -> Any:
+    if isinstance(written, dict):
+        return written
+    return {"command": written}
 
 
-def _paths(value: object) -> tuple[str, ...]:
-    return tuple(item.replace("\\", "/") for item in _texts(value))
+def _command_or_skip(layer: Layer) -> Layer:
+    """Return the layer if it has either a command or a reason to skip it, and not both."""
+    if bool(layer.command) == bool(layer.skip.strip()):
+        raise ValueError('a command, {command = "...", timeout = SECONDS} or {skip = "reason"}')
+    return layer
 
 
-def _path(value: object) -> str:
-    if isinstance(value, str) and value.strip():
-        return _paths(value)[0]
-    raise ValueError("a path")
-
-
-def _url(value: object) -> str:
-    if isinstance(value, str) and re.fullmatch(r"https?://[^\s@?#]+", value):
-        return value.rstrip("/")
-    raise ValueError("the repository's web address, without credentials")
-
-
-def _reqif_fields(value: object) -> dict[str, str]:
-    keys = {"id", "title", "text", "status"}
-    if isinstance(value, dict) and value.keys() <= keys and all(isinstance(v, str) for v in value.values()):
-        return value
-    raise ValueError("a table from id, title, text or status to an attribute's name")
-
-
-def _names(value: object) -> tuple[str, ...]:
-    names = _texts(value)
-    if all(name.isidentifier() for name in names):
-        return names
-    raise ValueError('a list of marker names, such as ["requirement"]')
-
-
-def _flag(value: object) -> bool:
-    if isinstance(value, bool):
-        return value
-    raise ValueError("true or false, without quotes")
-
-
-def percentage(value: object) -> float:
-    if isinstance(value, int | float) and not isinstance(value, bool) and 0 <= value <= 100:
-        return value
-    raise ValueError("a number from 0 to 100")
-
-
-def _pattern(value: object) -> str:
-    try:
-        if isinstance(value, str) and not re.compile(value).fullmatch(""):
-            return value
-    except re.error as error:
-        raise ValueError(f"a regular expression ({error})") from error
-    raise ValueError("a regular expression that matches at least one character")
-
-
-def _reasons(value: object) -> dict[str, str]:
-    if not isinstance(value, dict):
-        return dict.fromkeys(_texts(value), "")
-    if all(isinstance(reason, str) for reason in value.values()):
-        return value
-    raise ValueError('a list of IDs, or a table from quoted ID to reason, such as {"FR-1.2" = "why"}')
-
-
-def _waivers(value: object) -> dict[str, str]:
-    if isinstance(value, dict) and all(
-        isinstance(reason, str) and reason.strip() for reason in value.values()
-    ):
-        return value
-    raise ValueError('a table from quoted ID to a reason, such as {"FR-1.2" = "it must only not raise"}')
-
-
-def _table_of(value: object, keys: Collection[str], wanted: str) -> dict[str, Any]:
-    if not isinstance(value, dict):
-        raise ValueError(wanted)
-    table = {key.replace("-", "_"): item for key, item in value.items()}
-    for key in sorted(table.keys() - set(keys)):
-        raise ValueError(f"{wanted}, without {key!r}. {did_you_mean(key, keys)}".rstrip(". "))
-    return table
-
-
-def _seconds(value: object) -> float:
-    if isinstance(value, int | float) and not isinstance(value, bool) and 0 < value < 10**7:
-        return value
-    raise ValueError("a table whose time limits are seconds above 0")
-
-
-def _probes(value: object) -> ProbeSettings:
-    keys = ("entry_points", "timeout", "budget", "floor")
-    table = _table_of(value, keys, f"a table of {', '.join(keys)}")
-    listed = table.get("entry_points", {})
-    shapes = (
-        {name: _texts(written) for name, written in listed.items()}
-        if isinstance(listed, dict)
-        else dict.fromkeys(_texts(listed), ())
-    )
-    for shape in sorted({shape for each in shapes.values() for shape in each} - set(SHAPES)):
-        raise ValueError(f"a table whose shapes are among {', '.join(SHAPES)}, as {shape!r} is not")
-    if str(floor := table.get("floor", "user-visible")) not in FLOORS:
-        raise ValueError(f"a table whose floor is one of {', '.join(FLOORS)}")
-    timeout, budget = (_seconds(table[key]) if key in table else None for key in ("timeout", "budget"))
-    return ProbeSettings(shapes, timeout, budget, floor)
-
-
-def _layers(value: object) -> dict[str, Layer]:
-    wanted = 'a table from T0 to T4 to a command, {command = "...", timeout = SECONDS} or {skip = "reason"}'
-    layers = {}
-    for name, written in _table_of(value, LAYERS, wanted).items():
-        table = _table_of(
-            written if isinstance(written, dict) else {"command": written},
-            ("command", "timeout", "skip"),
-            wanted,
-        )
-        command, skip = table.get("command", ""), table.get("skip", "")
-        if not (isinstance(skip, str) and isinstance(command, str | list)) or bool(skip.strip()) == bool(
-            command
-        ):
-            raise ValueError(wanted)
-        arguments = _texts(command) if command else ()
-        layers[name] = Layer(
-            command if isinstance(command, str) else arguments, skip, _seconds(table.get("timeout", 3600))
-        )
+def _known_layers(layers: Mapping[str, Layer]) -> Mapping[str, Layer]:
+    for name in layers:
+        if name not in LAYERS:
+            raise ValueError(f"a table whose keys are among {', '.join(LAYERS)}, and {name!r} is not")
     return layers
 
 
-CHECKS: dict[str, Callable[[object], Any]] = {
-    "specs": _paths,
-    "exclude": _paths,
-    "prefixes": _texts,
-    "id_pattern": _pattern,
-    "markers": _names,
-    "deferred": _reasons,
-    "allow_skips": _flag,
-    "exclude_tests": _paths,
-    "docstrings": _flag,
-    "reports": _paths,
-    "strict": _flag,
-    "fail_under": percentage,
-    "baseline": _path,
-    "junit_property": _flag,
-    "repository_url": _url,
-    "reqif_fields": _reqif_fields,
-    "source": _paths,
-    "waivers": _waivers,
-    "probes": _probes,
-    "layers": _layers,
-}
+_Layer = Annotated[Layer, Before(_lone_command_as_table), After(_command_or_skip)]
+_Layers = Annotated[Mapping[str, _Layer], After(_known_layers)]
+_Probes = Annotated[ProbeSettings, Before(types.underscore_keys)]
+
+
+@dataclass(frozen=True)
+class Config:
+    """A project's settings. Paths start at the project's root."""
+
+    __pydantic_config__ = _NO_UNKNOWN_KEYS
+
+    #: Files, folders or globs of specs. Without any, the usual folders are searched.
+    specs: types.Paths = ()
+    #: Paths or globs that are not specs.
+    exclude: types.Paths = ()
+    #: Read only the IDs that have one of these prefixes.
+    prefixes: types.Strings = ()
+    #: Read only the IDs that match this regular expression.
+    id_pattern: types.IdPattern | None = None
+    #: Other marker names to read, besides `req`.
+    markers: types.MarkerNames = ()
+    #: From a glob of requirement keys to why they are postponed. The reason may be empty.
+    deferred: types.OptionalReasons = field(default_factory=dict)
+    #: Let a skipped test beside a passed one count as verified.
+    allow_skips: types.Flag = False
+    #: Paths, node IDs or marker expressions to take out of the suite.
+    exclude_tests: types.Paths = ()
+    #: Also link the defined IDs that a test's docstring names.
+    docstrings: types.Flag = False
+    #: `KIND[:PATH]` of each report that a traced run without `--req-report` writes.
+    reports: types.Paths = ()
+    #: Fail on an error finding, or on a counted requirement that is not verified.
+    strict: types.Flag = False
+    #: Fail if fewer than this percentage of the requirements are verified.
+    fail_under: types.Percentage | None = None
+    #: Fail on a regression or a new gap against this trace.
+    baseline: types.OnePath | None = None
+    #: Add each test's requirements to pytest's own JUnit XML.
+    junit_property: types.Flag = False
+    #: Where the repository can be browsed, for the links in reports.
+    repository_url: types.WebAddress | None = None
+    #: From `id`, `title`, `text` or `status` to the ReqIF attribute that holds it.
+    reqif_fields: types.ReqifFields = field(default_factory=dict)
+    #: The production code, where the names of files and folders would mislead.
+    source: types.Paths = ()
+    #: From a glob of requirement keys to why their tests need not notice broken code.
+    waivers: types.RequiredReasons = field(default_factory=dict)
+    #: The entry points and limits of runtime probes.
+    probes: _Probes = field(default_factory=ProbeSettings)
+    #: From a key of `LAYERS` to the check that a task must pass there.
+    layers: _Layers = field(default_factory=dict)
+
+    @property
+    def marker_names(self) -> frozenset[str]:
+        """The names of all markers that link a test to a requirement."""
+        return frozenset({"req", *self.markers})

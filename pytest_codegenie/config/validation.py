@@ -1,0 +1,83 @@
+"""Validate a file's settings with pydantic, and put its first complaint into our own words."""
+
+from __future__ import annotations
+
+from dataclasses import is_dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, get_args, get_type_hints
+
+from pytest_codegenie._util.words import did_you_mean
+from pytest_codegenie.config.lazy_pydantic import NOT_ACCEPTED
+from pytest_codegenie.config.settings import Config
+from pytest_codegenie.config.settings_file import Table, line_of
+from pytest_codegenie.config.value_types import underscore_keys
+from pytest_codegenie.errors import CodegenieError
+
+if TYPE_CHECKING:
+    from pydantic_core import ErrorDetails
+
+
+def validate_settings(table: Table, file: Path) -> Config:
+    """Return the settings as a `Config`. Raise `CONFIG_INVALID` with the file, line and key of a mistake."""
+    if not table:
+        return Config()
+    from pydantic import TypeAdapter, ValidationError
+
+    try:
+        return TypeAdapter(Config).validate_python(underscore_keys(table))
+    except ValidationError as error:
+        keys_in_order = list(underscore_keys(table))
+        first = min(error.errors(), key=lambda details: keys_in_order.index(details["loc"][0]))
+        raise _as_our_error(first, table, file) from error
+
+
+def _as_our_error(details: ErrorDetails, table: Table, file: Path) -> CodegenieError:
+    location = [str(key) for key in details["loc"]]
+    keys = _keys_as_written(location, table)
+    where = f"{file}:{line_of(file, *keys)}"
+    name = ".".join(keys)
+    if details["type"] == "unexpected_keyword_argument":
+        known = _keys_of_table_at(location[:-1])
+        hint = did_you_mean(location[-1], known) or f"The keys are {', '.join(known)}."
+        return CodegenieError("CONFIG_INVALID", f"{where}: unknown key {name!r}.", hint)
+    return CodegenieError("CONFIG_INVALID", f"{where}: {name} must be {_expected_and_given(details)}.")
+
+
+def _expected_and_given(details: ErrorDetails) -> str:
+    """Return the words that follow "must be"."""
+    given = details["input"]
+    if details["type"] == NOT_ACCEPTED:
+        expected = details["msg"]
+    elif details["type"] == "value_error":
+        expected = str(details["ctx"]["error"])
+        # A check of a whole table says which part is wrong.
+        if isinstance(given, dict):
+            return expected
+    else:
+        # Only the tables have no `Accepts`, which would hide the errors of their keys.
+        expected = "a table"
+    return f"{expected}, not {given!r}"
+
+
+def _keys_as_written(location: list[str], table: Table) -> list[str]:
+    """Return the keys that lead to a mistake as the user spelled them, which may be with `-` for `_`."""
+    keys = []
+    value: Any = table
+    for key in location:
+        if not isinstance(value, dict):
+            break
+        spellings = {written.replace("-", "_"): written for written in value}
+        keys.append(spellings.get(key, key))
+        value = value.get(keys[-1])
+    return keys
+
+
+def _keys_of_table_at(location: list[str]) -> list[str]:
+    """Return the keys that a table may have: the fields of the dataclass that declares it."""
+    declared: Any = Config
+    for key in location:
+        if is_dataclass(declared):
+            declared = get_type_hints(declared)[key]
+        else:
+            _, declared = get_args(declared)  # a mapping's type of key, and of value
+    return list(get_type_hints(declared))
