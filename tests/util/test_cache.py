@@ -1,5 +1,8 @@
+"""The caches of specs and of uncollected test files."""
+
 import os
 import pickle
+import shutil
 import subprocess
 import sys
 
@@ -10,7 +13,7 @@ from pytest_codegenie._util.cache import Cache
 from pytest_codegenie.config import Project
 from pytest_codegenie.specs.loading import load_catalog
 
-from harness import without_privileges
+from harness import REPOSITORY, without_privileges
 
 pytestmark = pytest.mark.req("REQ-CACHE-02")
 
@@ -45,14 +48,17 @@ def evidence(run):
 def test_a_warm_run_parses_nothing(warm):
     spy = """
         import sys
-        from pytest_codegenie.markers import scan
+        from pytest_codegenie.markers.static import scan
         scan.Scanner.tests = None
-        def pytest_unconfigure(): print("Markdown parser:", "markdown_it" in sys.modules)
+        def pytest_unconfigure():
+            print("Markdown parser:", "markdown_it" in sys.modules)
+            print("Decoder:", "chardet" in sys.modules)
     """
     warm.write("../site/spy.py", spy)
-    options = {"PYTHONPATH": str(warm.root.parent / "site")}
+    options = {"fresh": True, "PYTHONPATH": str(warm.root.parent / "site")}
     run = warm.trace(ONE_FILE, "-p", "spy", **options)
     assert (evidence(run), "parser: False" in run.words) == (evidence(warm.cold), True)
+    assert "Decoder: False" in run.words
     cleared = warm.trace(ONE_FILE, "-p", "spy", "--cache-clear", **options).words
     assert ("not callable" in cleared, "parser: True" in cleared) == (True, True)
 
@@ -89,8 +95,36 @@ def test_a_damaged_cache(warm, damage):
     for file in (warm.root / FOLDER).iterdir():
         content = file.read_bytes()
         file.unlink()
-        file.write_bytes(damage(content)) if damage else file.mkdir()
+        if damage:
+            file.write_bytes(damage(content))
+        else:
+            file.mkdir()
     assert evidence(warm.trace(ONE_FILE)) == evidence(warm.cold)
+
+
+@pytest.mark.req("REQ-CACHE-03")
+@pytest.mark.parametrize("module", ["pytest_codegenie/new/folder/rules.py", "chardet/__init__.py"])
+def test_other_code_of_the_same_size_and_time_finds_nothing(project, module):
+    script = (
+        "import pathlib\n"
+        "from pytest_codegenie._util.cache import Cache\n"
+        "cache = Cache(pathlib.Path('cache'), 'specs', None, ())\n"
+        "print(cache.get('key', b''))\n"
+        "cache.put('key', b'', 'result')\n"
+        "cache.save()"
+    )
+
+    def cached():
+        return project.run(sys.executable, "-c", script).stdout.strip()
+
+    # What is in the working folder is imported in place of what is installed.
+    shutil.copytree(REPOSITORY / "pytest_codegenie", project.root / "pytest_codegenie")
+    file = project.write(module, "VERSION = 1")
+    assert (cached(), cached()) == ("None", "result")
+    before = file.stat()
+    project.write(module, "VERSION = 2")
+    os.utime(file, ns=(before.st_atime_ns, before.st_mtime_ns))
+    assert cached() == "None"
 
 
 def test_a_cache_runs_no_code(tmp_path):
@@ -98,10 +132,13 @@ def test_a_cache_runs_no_code(tmp_path):
         def __reduce__(self):
             return os.mkdir, (str(tmp_path / "sprung"),)
 
-    cache = Cache(tmp_path, "specs", ())
+    def open_cache():
+        return Cache(tmp_path, "specs", settings=None, records=())
+
+    cache = open_cache()
     cache.put("key", b"", Trap())
     cache.save()
-    assert (Cache(tmp_path, "specs", ()).get("key", b""), (tmp_path / "sprung").exists()) == (None, False)
+    assert (open_cache().get("key", b""), (tmp_path / "sprung").exists()) == (None, False)
     pickle.loads(pickle.dumps(Trap()))
     assert (tmp_path / "sprung").exists()
 
