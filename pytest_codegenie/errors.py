@@ -6,7 +6,11 @@ __all__ = ["CodegenieError", "UnreadableError"]
 
 
 class CodegenieError(Exception):
-    """The job could not be done."""
+    """The job could not be done.
+
+    `code` is the stable name that `--json` gives the error, `message` says what went wrong and where, and
+    `hint` says what to do.
+    """
 
     exit_status = 3
 
@@ -36,7 +40,10 @@ class UsageError(CodegenieError):
 
 
 class UnreadableError(Exception):
-    """A file's content cannot be trusted. The message says why and how to mend it."""
+    """A file cannot be read, or not with certainty.
+
+    The message says why and how to fix it. Whoever catches the error adds the file's name.
+    """
 
     def __init__(self, message: str, line: int = 1) -> None:
         super().__init__(message, line)

@@ -9,7 +9,10 @@ from contextlib import contextmanager
 
 @contextmanager
 def garbage_collection_paused() -> Iterator[None]:
-    """Building many records at once sets off collections that walk every object and free nothing."""
+    """Switch the garbage collector off for the block.
+
+    Building many records at once sets off collections that walk every object and free nothing.
+    """
     was_enabled = gc.isenabled()
     gc.disable()
     try:

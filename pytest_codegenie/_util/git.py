@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import io
 import os
 import re
 import shutil
@@ -14,157 +15,188 @@ from pathlib import Path
 from pytest_codegenie._util.files import relative
 from pytest_codegenie.errors import UsageError
 
-_REMOTE = re.compile(
-    r"(?:(?P<web>https?)://(?:[^/]*@)?(?P<site>[\w.-]+(?::\d+)?)/|(?:ssh|git)://(?:[^/]*@)?(?P<host>[\w.-]+)(?::\d+)?/"
-    r"|[\w.-]+@(?P<short>[\w.-]+):)(?P<path>[\w.~/-]+?)(?:\.git)?/?"
+_TIMEOUT_SECONDS = 120
+_REPOSITORY_VARIABLES = (
+    "GIT_DIR",
+    "GIT_WORK_TREE",
+    "GIT_INDEX_FILE",
+    "GIT_COMMON_DIR",
+    "GIT_OBJECT_DIRECTORY",
+    "GIT_PREFIX",
 )
+_REMOTE_URL = re.compile(
+    r"""
+    (?: (?P<scheme>https?):// (?:[^/]*@)? (?P<web_host>[\w.-]+(?::\d+)?) /  # https://token@host:port/
+      | (?:ssh|git)://        (?:[^/]*@)? (?P<ssh_host>[\w.-]+) (?::\d+)? /  # ssh://user@host:port/
+      | [\w.-]+@ (?P<scp_host>[\w.-]+) :                                    # user@host:
+    )
+    (?P<path>[\w.~/-]+?) (?:\.git)? /?
+    """,
+    re.VERBOSE,
+)
+#: The line that `git cat-file --batch` prints before an object that exists.
+_OBJECT_HEADER = re.compile(rb"[0-9a-f]+ (?P<type>\w+) (?P<size>\d+)")
 
 
 def env_without_git_vars() -> dict[str, str]:
-    """In a git hook, variables name the user's repository, which a command elsewhere would then change."""
-    theirs = (
-        "GIT_DIR",
-        "GIT_WORK_TREE",
-        "GIT_INDEX_FILE",
-        "GIT_COMMON_DIR",
-        "GIT_OBJECT_DIRECTORY",
-        "GIT_PREFIX",
-    )
-    return {name: value for name, value in os.environ.items() if name not in theirs}
+    """Return the environment without the variables that name a repository.
 
-
-def _git(root: Path, *args: str, given: bytes = b"", env: dict[str, str] | None = None) -> bytes | None:
-    try:
-        command = ["git", "--no-optional-locks", *args]
-        return subprocess.run(
-            command,
-            cwd=root,
-            env=env,
-            input=given,
-            capture_output=True,
-            check=True,
-            timeout=120,
-        ).stdout
-    except (OSError, subprocess.SubprocessError):
-        return None
-
-
-def _text(root: Path, *args: str) -> str:
-    return os.fsdecode(_git(root, *args) or b"").strip()
+    In a git hook they name the user's, which a git command in another folder would then change.
+    """
+    return {name: value for name, value in os.environ.items() if name not in _REPOSITORY_VARIABLES}
 
 
 def describe(root: Path, ignoring: Iterable[Path] = ()) -> tuple[str | None, bool]:
-    """The commit, and whether the project differs from it. Without git: `(None, False)`."""
-    excluded = [f":(exclude,literal){relative(p, root)}" for p in ignoring if p.is_relative_to(root)]
-    lines = _text(root, "status", "--porcelain=v2", "--branch", "--", ".", *excluded).splitlines()
-    commit = next((line.split()[-1] for line in lines if line.startswith("# branch.oid ")), None)
-    return (None if commit == "(initial)" else commit), any(not line.startswith("#") for line in lines)
+    """Return the current commit, and whether the project differs from it. Without git: `(None, False)`."""
+    excluded = [f":(exclude,literal){relative(path, root)}" for path in ignoring if path.is_relative_to(root)]
+    commit = None
+    is_dirty = False
+    for line in _git_text(root, "status", "--porcelain=v2", "--branch", "--", ".", *excluded).splitlines():
+        if not line.startswith("#"):
+            is_dirty = True
+        elif line.startswith("# branch.oid ") and line != "# branch.oid (initial)":
+            commit = line.split()[-1]
+    return commit, is_dirty
 
 
 def has_ignored_files(root: Path) -> bool:
-    return bool(_text(root, "ls-files", "--others", "--ignored", "--exclude-standard", "--directory"))
+    """Tell whether the folder holds a file that git ignores."""
+    return bool(_git_text(root, "ls-files", "--others", "--ignored", "--exclude-standard", "--directory"))
 
 
 def web_address(root: Path) -> str | None:
-    """Where `origin` can be browsed. CI puts tokens into remotes, so credentials are dropped."""
-    found = _REMOTE.fullmatch(_text(root, "config", "--get", "remote.origin.url"))
-    if not found:
+    """Return where `origin` can be browsed. CI puts tokens into remotes, so credentials are dropped."""
+    remote = _REMOTE_URL.fullmatch(_git_text(root, "config", "--get", "remote.origin.url"))
+    if remote is None:
         return None
-    return f"{found['web'] or 'https'}://{found['site'] or found['host'] or found['short']}/{found['path']}"
+    scheme = remote["scheme"] or "https"
+    host = remote["web_host"] or remote["ssh_host"] or remote["scp_host"]
+    return f"{scheme}://{host}/{remote['path']}"
+
+
+def top_folder(root: Path) -> Path:
+    """Return the top folder of the repository, or `root` if it is in none."""
+    return Path(_git_text(root, "rev-parse", "--show-toplevel") or root)
 
 
 def folder_in_repository(root: Path) -> str:
-    """Empty at the top; else it ends in `/`."""
-    return _text(root, "rev-parse", "--show-prefix")
+    """Return the path from the repository's top to `root`. It ends in `/`, or is empty at the top."""
+    return _git_text(root, "rev-parse", "--show-prefix")
 
 
 def resolve(root: Path, ref: str) -> str:
-    if commit := _text(root, "rev-parse", "--verify", "--quiet", "--end-of-options", f"{ref}^{{commit}}"):
+    """Return the commit that a branch, tag or other ref names. Raise `UsageError` if there is none."""
+    commit = _git_text(root, "rev-parse", "--verify", "--quiet", "--end-of-options", f"{ref}^{{commit}}")
+    if commit:
         return commit
-    shallow = _text(root, "rev-parse", "--is-shallow-repository")
-    if not shallow:
-        raise UsageError(f"{root} is in no git repository, or git is not installed.")
-    hint = (
-        "This clone is shallow: fetch that ref first."
-        if shallow == "true"
-        else "Name a branch, tag or commit."
-    )
+    is_shallow = _git_text(root, "rev-parse", "--is-shallow-repository")
+    if not is_shallow:
+        raise UsageError(f"Found no git repository at {root}, or git is not installed.")
+    hint = "Name a branch, tag or commit."
+    if is_shallow == "true":
+        hint = "This clone is shallow: fetch that ref first."
     raise UsageError(f"git does not know {ref!r}.", hint)
 
 
 def changed_files(root: Path, commit: str) -> list[str]:
-    """What differs between the commit and the working tree, untracked files included."""
+    """Return the files that differ between the commit and the working tree, untracked ones included."""
     # `git diff` rewrites the index where only a file's time has changed, so it gets a copy.
     with tempfile.TemporaryDirectory() as folder:
+        index_copy = Path(folder, "index")
         with suppress(OSError):
-            shutil.copy2(root / _text(root, "rev-parse", "--git-path", "index"), Path(folder, "index"))
-        env = os.environ | {"GIT_INDEX_FILE": str(Path(folder, "index"))}
-        _unhide(root, env)
+            shutil.copy2(root / _git_text(root, "rev-parse", "--git-path", "index"), index_copy)
+        env = os.environ | {"GIT_INDEX_FILE": str(index_copy)}
+        _unhide_files(root, env)
         tracked = _git(root, "diff", "--name-only", "--no-renames", "--relative", "-z", commit, "--", env=env)
     untracked = _git(root, "ls-files", "--others", "--exclude-standard", "-z")
     if tracked is None or untracked is None:
-        raise UsageError(
-            f"git cannot compare the working tree with {commit[:7]}.", "Run `git status` to see why."
-        )
-    return sorted({os.fsdecode(name) for name in (tracked + untracked).split(b"\0") if name})
+        message = f"git cannot compare the working tree with {commit[:7]}."
+        raise UsageError(message, "Run `git status` to see why.")
+    return sorted({os.fsdecode(name) for name in _split_at_nul(tracked + untracked)})
 
 
-def _unhide(root: Path, env: dict[str, str]) -> None:
-    """git passes over files that are marked so. Those that a sparse checkout lacks stay marked."""
-    entries = [e for e in (_git(root, "ls-files", "-v", "-z", env=env) or b"").split(b"\0") if e[:1] != b"H"]
-    names = b"".join(e[2:] + b"\0" for e in entries if e and os.path.lexists(root / os.fsdecode(e[2:])))
-    for flag in ("--no-assume-unchanged", "--no-skip-worktree") if names else ():
-        _git(root, "update-index", "--no-split-index", flag, "-z", "--stdin", given=names, env=env)
+def _unhide_files(root: Path, env: dict[str, str]) -> None:
+    """Clear the flags in the index that make `git diff` pass over a file.
+
+    The files that a sparse checkout lacks keep theirs, or they would count as deleted.
+    """
+    hidden = []
+    for entry in _split_at_nul(_git(root, "ls-files", "-v", "-z", env=env)):
+        tag, name = entry.split(b" ", 1)
+        # "H" is the tag of an ordinary tracked file.
+        if tag != b"H" and os.path.lexists(root / os.fsdecode(name)):
+            hidden.append(name + b"\0")
+    if not hidden:
+        return
+    for flag in ("--no-assume-unchanged", "--no-skip-worktree"):
+        _git(root, "update-index", "--no-split-index", flag, "-z", "--stdin", stdin=b"".join(hidden), env=env)
 
 
 def contents_at(root: Path, commit: str, names: Iterable[str]) -> dict[str, bytes]:
-    """Those of the files that the commit has."""
+    """Return the content at the commit of each named file that the commit has."""
+    # git reads one name from each line.
     asked = [name for name in names if "\n" not in name]
-    answer = _git(
-        root, "cat-file", "--batch", given=b"".join(os.fsencode(f"{commit}:./{n}\n") for n in asked)
-    )
+    request = b"".join(os.fsencode(f"{commit}:./{name}\n") for name in asked)
+    answer = _git(root, "cat-file", "--batch", stdin=request)
     if answer is None:
         raise UsageError(f"git cannot read the files of {commit[:7]}.", "Run `git fsck` to see why.")
-    contents, position = {}, 0
+    # For each name there is a header line. If the object exists, its content and a newline follow.
+    stream = io.BytesIO(answer)
+    contents = {}
     for name in asked:
-        end = answer.index(b"\n", position)
-        found = re.fullmatch(rb"[0-9a-f]+ (\w+) (\d+)", answer[position:end])
-        position = end + 1 + (int(found[2]) + 1 if found else 0)
-        if found and found[1] == b"blob":
-            contents[name] = answer[end + 1 : position - 1]
+        header = _OBJECT_HEADER.fullmatch(stream.readline().removesuffix(b"\n"))
+        if header is None:
+            continue
+        content = stream.read(int(header["size"]))
+        stream.readline()
+        if header["type"] == b"blob":
+            contents[name] = content
     return contents
 
 
-def top_folder(root: Path) -> Path:
-    return Path(_text(root, "rev-parse", "--show-toplevel") or root)
-
-
 def modes_at(root: Path, commit: str) -> dict[str, str]:
-    entries = (
-        entry.split(b"\t", 1)
-        for entry in (_git(root, "ls-tree", "-r", "-z", commit) or b"").split(b"\0")
-        if entry
-    )
-    return {os.fsdecode(name): about.split()[0].decode() for about, name in entries}
+    """Return git's mode of each file at the commit, such as `100755` for an executable one."""
+    modes = {}
+    for entry in _split_at_nul(_git(root, "ls-tree", "-r", "-z", commit)):
+        details, name = entry.split(b"\t", 1)
+        modes[os.fsdecode(name)] = details.split()[0].decode()
+    return modes
 
 
 def lend_history(repository: Path, copy: Path) -> None:
     """Make a copy of the working tree a repository of its own, for tests that ask git something."""
+    env = env_without_git_vars()
     clone = copy.with_name(f"{copy.name}.clone")
-    if (
-        _git(
-            copy.parent,
-            "clone",
-            "--shared",
-            "--no-checkout",
-            "--",
-            str(repository),
-            str(clone),
-            env=env_without_git_vars(),
+    output = _git(
+        copy.parent, "clone", "--shared", "--no-checkout", "--", str(repository), str(clone), env=env
+    )
+    if output is None:
+        return
+    (clone / ".git").rename(copy / ".git")
+    clone.rmdir()
+    _git(copy, "remote", "remove", "origin", env=env)
+    _git(copy, "read-tree", "HEAD", env=env)
+
+
+def _git(root: Path, *args: str, stdin: bytes = b"", env: dict[str, str] | None = None) -> bytes | None:
+    """Run git in `root` and return its output, or None if it failed or is not installed."""
+    command = ["git", "--no-optional-locks", *args]
+    try:
+        finished = subprocess.run(
+            command, cwd=root, env=env, input=stdin, capture_output=True, check=True, timeout=_TIMEOUT_SECONDS
         )
-        is not None
-    ):
-        (clone / ".git").rename(copy / ".git")
-        clone.rmdir()
-        for args in (["remote", "remove", "origin"], ["read-tree", "HEAD"]):
-            _git(copy, *args, env=env_without_git_vars())
+    except (OSError, subprocess.SubprocessError):
+        return None
+    return finished.stdout
+
+
+def _git_text(root: Path, *args: str) -> str:
+    """Run git in `root` and return its output as stripped text, which is empty if it failed."""
+    return os.fsdecode(_git(root, *args) or b"").strip()
+
+
+def _split_at_nul(output: bytes | None) -> list[bytes]:
+    """Return the entries that a git command printed with `-z`."""
+    if output is None:
+        return []
+    return [entry for entry in output.split(b"\0") if entry]

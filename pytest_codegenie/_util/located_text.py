@@ -6,12 +6,13 @@ from typing import Self
 
 
 class Text(str):
-    """A scalar that knows its line."""
+    """A string from a file, with the number of the line that it starts on."""
 
     line: int
 
     @classmethod
     def at(cls, value: str, line: int) -> Self:
+        """Return `value` as a string that starts on `line`."""
         text = cls(value)
         text.line = line
         return text

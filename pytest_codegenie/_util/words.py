@@ -5,57 +5,87 @@ from __future__ import annotations
 import difflib
 import re
 from collections.abc import Iterable
-from itertools import repeat
 
 _NUMBER = re.compile(r"([0-9]+)")
-
-
-_WIDTHS = repeat(12)
-_CONTROL = re.compile(
-    "[\x00-\x09\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
+_PADDED_DIGITS = 12
+_LEADING_ZEROS = re.compile(r"(?<!\d)0+(?=\d)")
+_UNPRINTABLE = re.compile(
+    "["
+    "\x00-\x09\x0b-\x1f\x7f-\x9f"  # control characters, but for the newline
+    "\u2028\u2029"  # line and paragraph separators
+    "\u202a-\u202e\u2066-\u2069"  # changes of the writing direction
+    "\ud800-\udfff\ufffe\uffff"  # surrogates and non-characters, which XML forbids
+    "]"
 )
 
 
 def natural_key(text: str) -> str:
-    """A sort key that puts `FR-2` before `FR-10`."""
+    """Return a sort key that puts `FR-2` before `FR-10`."""
     parts = _NUMBER.split(text)
-    parts[1::2] = map(str.zfill, parts[1::2], _WIDTHS)
+    # Every second part is a number.
+    for index in range(1, len(parts), 2):
+        parts[index] = parts[index].zfill(_PADDED_DIGITS)
+    # The text itself breaks the tie between `FR-1` and `FR-01`.
     return f"{''.join(parts)}\0{text}"
 
 
 def nearest(word: str, known: Iterable[str], most: int = 1) -> list[str]:
-    """The known names that `word` is most likely a slip for."""
-    by_plain = {_plain(name): name for name in known}
-    plain = _plain(word)
-    if plain in by_plain and most == 1:
-        return [by_plain[plain]]
-    return [by_plain[match] for match in difflib.get_close_matches(plain[:200], by_plain, most)]
+    """Return up to `most` of the known names that `word` may be a typo for, the likeliest first."""
+    by_spelling = {_normal_spelling(name): name for name in known}
+    spelling = _normal_spelling(word)
+    if spelling in by_spelling and most == 1:
+        return [by_spelling[spelling]]
+    # difflib is slow on long words.
+    matches = difflib.get_close_matches(spelling[:200], by_spelling, most)
+    return [by_spelling[match] for match in matches]
 
 
 def did_you_mean(word: str, known: Iterable[str]) -> str:
-    return "".join(f"Did you mean {name}?" for name in nearest(word, known))
+    """Return a question that suggests the nearest known name, or nothing if none is near."""
+    names = nearest(word, known)
+    if not names:
+        return ""
+    return f"Did you mean {names[0]}?"
 
 
-def _plain(name: str) -> str:
-    return re.sub(r"(?<!\d)0+(?=\d)", "", name.casefold().replace("_", "-"))
+def _normal_spelling(name: str) -> str:
+    """Return the name in lower case, with `-` for `_`, and with no leading zeros in its numbers."""
+    return _LEADING_ZEROS.sub("", name.casefold().replace("_", "-"))
 
 
 def plural(number: int, noun: str) -> str:
-    return f"{number} {noun}" if number == 1 else f"{number} {noun}s"
+    """Return the number with its noun, such as "1 test" or "2 tests"."""
+    if number == 1:
+        return f"{number} {noun}"
+    return f"{number} {noun}s"
 
 
 def first_few(names: Iterable[str], most: int = 3) -> str:
+    """Return the first names and a count of the rest, such as "a, b, c and 2 more"."""
     listed = list(names)
-    more = f" and {len(listed) - most} more" if len(listed) > most else ""
-    return ", ".join(listed[:most]) + more
+    shown = ", ".join(listed[:most])
+    if len(listed) > most:
+        return f"{shown} and {len(listed) - most} more"
+    return shown
 
 
 def percent(part: int, whole: int, digits: int = 1) -> float:
-    """One gap in 5,000 must not read as 100%."""
-    rounded, least = round(100 * part / whole, digits) if whole else 0.0, 10**-digits
-    return min(max(rounded, least), 100 - least) if 0 < part < whole else rounded
+    """Return the percentage. It never rounds to 0 or 100: one gap in 5,000 must not read as 100%."""
+    if whole == 0:
+        return 0.0
+    rounded = round(100 * part / whole, digits)
+    if not 0 < part < whole:
+        return rounded
+    step: float = 10**-digits
+    return min(max(rounded, step), 100 - step)
 
 
 def printable(text: str) -> str:
-    """Control characters as escapes, so that a spec or a test name cannot drive a terminal or break XML."""
-    return _CONTROL.sub(lambda found: " " if found[0] == "\t" else ascii(found[0])[1:-1], text)
+    """Return the text with control characters as escapes, so that it cannot drive a terminal or break XML."""
+    return _UNPRINTABLE.sub(_escape, text)
+
+
+def _escape(found: re.Match[str]) -> str:
+    if found[0] == "\t":
+        return " "
+    return ascii(found[0]).strip("'")
