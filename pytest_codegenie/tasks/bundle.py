@@ -1,128 +1,142 @@
-"""A task's evidence in one place, for its reviewer."""
+"""The bundle: a task's evidence in one place, for its reviewer. The field names are the JSON keys."""
 
 from __future__ import annotations
 
-import shlex
-from collections.abc import Iterator
-from typing import Any
+from dataclasses import dataclass, field
+from typing import Literal
 
 from pytest_codegenie.config.settings import LAYERS
-from pytest_codegenie.reports.markdown import table, text
-from pytest_codegenie.specs.model import GENERATED_MARK
-from pytest_codegenie.tasks.task import GATES
-from pytest_codegenie.tasks.workflow import Standing
+from pytest_codegenie.tasks.events import (
+    BaseResult,
+    CommandRun,
+    Disproved,
+    OmittedLayer,
+    PythonEnvironment,
+    Reviewed,
+    SelectedRequirement,
+    TaskGate,
+    TaskGateReport,
+)
+from pytest_codegenie.tasks.state import GATES
+from pytest_codegenie.tasks.status import TaskStatus
+from pytest_codegenie.trace.records import RedResult
 
-SCHEMA = "codegenie.bundle/1"
-_GATE_FIELDS = ("gate", "run", "commands", "counts")
+
+@dataclass
+class PassedTaskGate:
+    """A gate that passed, with the commands that it ran."""
+
+    gate: str
+    run: str
+    commands: list[CommandRun]
+    counts: dict[str, int]
 
 
-def bundle_of(standing: Standing) -> dict[str, Any]:
-    """Stale evidence is left out."""
-    task = standing.task
-    valid = {
-        gate: task.evidence[gate] for gate in GATES if gate in task.evidence and gate not in standing.stale
-    }
-    gates = [details for gate, details in valid.items() if "run" in details]
-    ran = {command["name"] for details in gates for command in details["commands"]}
-    omitted = {
-        each["layer"]: each["reason"] for details in gates for each in details.get("omitted_layers", ())
-    }
-    unjudged: list[dict[str, Any]] = [
-        {"key": r.key, "title": r.title, "verdict": None, "tests": []} for r in standing.now.requirements
+@dataclass
+class BundledReview:
+    """A review, as the bundle lists it."""
+
+    stage: str
+    verdict: str
+    by: str
+    note: str
+    #: Whether it was of the working tree as it is.
+    current: bool
+
+
+@dataclass(kw_only=True)
+class Bundle:
+    """What `codegenie task bundle` writes. `schemas/bundle.schema.json` describes the same."""
+
+    #: It comes first, since a bundle is recognised by how it starts.
+    schema: Literal["codegenie.bundle/1"] = "codegenie.bundle/1"
+    task_id: str
+    run_ids: list[str]
+    state: str
+    owner: str
+    base_commit: str
+    select: list[str]
+    #: That of the last gate. None before the first.
+    environment: PythonEnvironment | None = None
+    tree_fingerprint: str
+    changed_files: list[str]
+    gates: list[PassedTaskGate]
+    new_tests: list[RedResult | BaseResult] = field(default_factory=list)
+    requirements: list[SelectedRequirement]
+    reviews: list[BundledReview]
+    disproved_hypotheses: list[str]
+    omitted_layers: list[OmittedLayer]
+    remaining_risks: list[str]
+
+
+def build_bundle(status: TaskStatus) -> Bundle:
+    """Return the bundle of a task as it is. Stale evidence is left out."""
+    task = status.task
+    by_gate = _current_reports(status)
+    reports = list(by_gate.values())
+    bundle = Bundle(
+        task_id=task.id,
+        run_ids=[report.run for report in reports],
+        state=status.state,
+        owner=task.owner,
+        base_commit=task.base,
+        select=task.select,
+        tree_fingerprint=status.checkpoint.tree_fingerprint,
+        changed_files=list(status.checkpoint.changed),
+        gates=[PassedTaskGate(each.gate, each.run, each.commands, each.counts) for each in reports],
+        requirements=status.checkpoint.unjudged_requirements(),
+        reviews=_reviews(status),
+        disproved_hypotheses=[disproved.text for disproved in task.history(Disproved)],
+        omitted_layers=_omitted_layers(reports),
+        remaining_risks=_remaining_risks(status, reports),
+    )
+    if reports:
+        bundle.environment = reports[-1].environment
+    if "NARROW_GREEN" in by_gate:
+        bundle.new_tests = by_gate["NARROW_GREEN"].tests
+        bundle.requirements = by_gate["NARROW_GREEN"].requirements
+    elif "RED_VERIFIED" in by_gate:
+        bundle.new_tests = by_gate["RED_VERIFIED"].tests
+    return bundle
+
+
+def _current_reports(status: TaskStatus) -> dict[TaskGate, TaskGateReport]:
+    """Return the reports of the gates that passed and are not stale, in the order of the gates."""
+    reports = {}
+    for gate in GATES:
+        evidence = status.task.evidence.get(gate)
+        if isinstance(evidence, TaskGateReport) and gate not in status.stale:
+            reports[gate] = evidence
+    return reports
+
+
+def _reviews(status: TaskStatus) -> list[BundledReview]:
+    tree = status.checkpoint.tree_fingerprint
+    return [
+        BundledReview(review.stage, review.verdict, review.by, review.note, current=review.tie == tree)
+        for review in status.task.history(Reviewed)
     ]
-    is_ready = standing.state == "READY_FOR_TEST"
-    risks = [] if is_ready else [f"The task is {standing.state}, and not delivered."]
-    risks += [standing.why_stale] if standing.stale else []
-    risks += [risk for details in gates for risk in details["risks"]]
-    if len({details["environment"]["fingerprint"] for details in gates}) > 1:
+
+
+def _omitted_layers(reports: list[TaskGateReport]) -> list[OmittedLayer]:
+    """Return each layer that none of these gates ran, with the reason."""
+    reasons = dict.fromkeys(LAYERS, "its gate was not reached")
+    for report in reports:
+        for omitted in report.omitted_layers:
+            reasons[omitted.layer] = omitted.reason
+        for command in report.commands:
+            reasons.pop(command.name, None)
+    return [OmittedLayer(name, reasons[name]) for name in LAYERS if name in reasons]
+
+
+def _remaining_risks(status: TaskStatus, reports: list[TaskGateReport]) -> list[str]:
+    risks = []
+    if not status.is_delivered:
+        risks.append(f"The task is {status.state}, and not delivered.")
+    if status.stale:
+        risks.append(status.why_stale)
+    for report in reports:
+        risks += report.risks
+    if len({report.environment for report in reports}) > 1:
         risks.append("The Python environment changed between gates.")
-    return {
-        "schema": SCHEMA,
-        "task_id": task.id,
-        "run_ids": [details["run"] for details in gates],
-        "state": standing.state,
-        "owner": task.owner,
-        "base_commit": task.base,
-        "select": task.select,
-        "environment": gates[-1]["environment"] if gates else None,
-        "tree_fingerprint": standing.now.ties([])["tree"],
-        "changed_files": list(standing.now.changed),
-        "gates": [{key: details[key] for key in _GATE_FIELDS} for details in gates],
-        "new_tests": (valid.get("NARROW_GREEN") or valid.get("RED_VERIFIED") or {}).get("tests", []),
-        "requirements": valid.get("NARROW_GREEN", {}).get("requirements", unjudged),
-        "reviews": [
-            {key: review[key] for key in ("stage", "verdict", "by", "note")}
-            | {"current": review["tie"] == standing.now.ties([])["tree"]}
-            for review in task.details("review")
-        ],
-        "disproved_hypotheses": [details["text"] for details in task.details("hypothesis")],
-        "omitted_layers": [
-            {"layer": name, "reason": omitted.get(name, "its gate was not reached")}
-            for name in LAYERS
-            if name not in ran
-        ],
-        "remaining_risks": risks,
-    }
-
-
-def in_words(counts: dict[str, int]) -> str:
-    return ", ".join(f"{name.replace('_', ' ')}: {count}" for name, count in counts.items())
-
-
-def as_markdown(bundle: dict[str, Any]) -> Iterator[str]:
-    environment = bundle["environment"] or {}
-    yield f"{GENERATED_MARK}. Do not edit. -->\n# Task {text(bundle['task_id'])}: {bundle['state']}\n\n"
-    yield f"- Owner: {text(bundle['owner'])}\n- Base commit: {bundle['base_commit']}\n"
-    yield f"- Python environment: {', '.join(environment.values()) or 'none yet'}\n"
-    gate_rows = [
-        (
-            gate["gate"],
-            gate["run"],
-            counts,
-            command["name"],
-            shlex.join(command["command"]),
-            command["exit_status"],
-        )
-        for gate in bundle["gates"]
-        for counts in [in_words(gate["counts"])]
-        for command in gate["commands"] or [{"name": "", "command": [], "exit_status": ""}]
-    ]
-    sections: dict[str, tuple[list[str], list[Any]]] = {
-        "Remaining risks": (["Risk"], [[risk] for risk in bundle["remaining_risks"]]),
-        "Requirements": (
-            ["Requirement", "Title", "Verdict", "Tests"],
-            [
-                (r["key"], r["title"], r["verdict"] or "not judged", "\n".join(r["tests"]))
-                for r in bundle["requirements"]
-            ],
-        ),
-        "New tests": (
-            ["Test", "Result", "Without the change"],
-            [(t["nodeid"], t["result"], t["reason"]) for t in bundle["new_tests"]],
-        ),
-        "Changed files": (["File"], [[name] for name in bundle["changed_files"]]),
-        "Gates": (["Gate", "Run", "Counts", "Step", "Command", "Exit status"], gate_rows),
-        "Reviews": (
-            ["Stage", "Verdict", "By", "Of", "Note"],
-            [
-                (
-                    r["stage"],
-                    r["verdict"],
-                    r["by"],
-                    "this tree" if r["current"] else "an earlier tree",
-                    r["note"],
-                )
-                for r in bundle["reviews"]
-            ],
-        ),
-        "Omitted layers": (
-            ["Layer", "Covers", "Reason"],
-            [(o["layer"], LAYERS[o["layer"]], o["reason"]) for o in bundle["omitted_layers"]],
-        ),
-        "Disproved hypotheses": (["Hypothesis"], [[each] for each in bundle["disproved_hypotheses"]]),
-    }
-    for heading, (headers, rows) in sections.items():
-        yield f"\n## {heading}\n"
-        yield from (
-            table(headers, ([text(str(cell)) for cell in row] for row in rows)) if rows else ["\nNone.\n"]
-        )
+    return risks

@@ -1,219 +1,210 @@
-"""What the `codegenie task` commands do to a task."""
+"""The rules for moving a task: claims, steps, reviews and plans. Each move is an event in the log."""
 
 from __future__ import annotations
 
 import os
-import platform
 import re
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import asdict, dataclass
-from importlib import metadata
 
 from filelock import FileLock, Timeout
 
 from pytest_codegenie._util import git
-from pytest_codegenie._util.hashing import content_hash_bytes
-from pytest_codegenie._util.scratch import Scratch
 from pytest_codegenie._util.words import did_you_mean, first_few
 from pytest_codegenie.config import Project
-from pytest_codegenie.errors import CheckFailedError, CodegenieError, UsageError
+from pytest_codegenie.errors import CheckFailedError, UsageError
 from pytest_codegenie.storage.locations import evidence_folder
-from pytest_codegenie.tasks.gates import Gatekeeper
-from pytest_codegenie.tasks.log import Log, transaction
-from pytest_codegenie.tasks.task import GATES, REVIEWS, Task, same_name
-from pytest_codegenie.tasks.ties import Checkpoint, checkpoint
+from pytest_codegenie.tasks.checkpoint import take_checkpoint
+from pytest_codegenie.tasks.events import (
+    Claimed,
+    Disproved,
+    EventDetails,
+    Replanned,
+    Resumed,
+    Reviewed,
+    ReviewStage,
+    ReviewVerdict,
+    SentBack,
+    TaskEvent,
+    TaskGateBegan,
+    TaskGateReport,
+)
+from pytest_codegenie.tasks.log import TaskLog, open_log
+from pytest_codegenie.tasks.state import GATES, REVIEW_GATES, Task, normalize_name
+from pytest_codegenie.tasks.status import TaskStatus, timestamp
 
-_CHANGED = {
-    "requirements": "The selected requirements",
-    "base": "The base",
-    "tests": "The tests",
-    "tree": "The working tree",
-}
-_NEXT = {
-    "ELIGIBLE": "Its lease has ended. Claim it with `codegenie task start`.",
-    "BASELINE_VERIFIED": "Write a test that fails, then run `codegenie task advance {id}`.",
-    "IMPLEMENTING": "Make the change, then run `codegenie task advance {id}`.",
-    "SPEC_REVIEW": "Have someone else run `codegenie task review {id} --stage spec`.",
-    "QUALITY_REVIEW": "Have someone else run `codegenie task review {id} --stage quality`.",
-    "READY_FOR_TEST": "Run `codegenie task bundle {id}`.",
-    "REPLAN_REQUIRED": "Record a new plan with `codegenie task replan {id}`.",
-    "BLOCKED_REQUIREMENT": "Mend the spec or the selection, then run `codegenie task advance {id}`.",
-    "BLOCKED_ENVIRONMENT": "Mend the environment, then run `codegenie task advance {id}`.",
-}
+#: Runs the checks of the gate that the report names, and writes what it finds into the report.
+TaskGateCheck = Callable[[TaskStatus, TaskGateReport], None]
 
-
-@dataclass
-class Standing:
-    """A task against the working tree as it is."""
-
-    task: Task
-    now: Checkpoint
-    stale: list[str]
-    state: str
-
-    @property
-    def next_step(self) -> str:
-        return _NEXT.get(self.state, "Run `codegenie task advance {id}`.").format(id=self.task.id)
-
-    @property
-    def why_stale(self) -> str:
-        return f"{_CHANGED[GATES[self.stale[0]]]} changed since {self.stale[0]} was reached."
+#: An ID becomes part of file names.
+_TASK_ID = re.compile(r"\w[\w.#+-]{0,99}")
+_STATES_AWAITING_REVIEW = {"spec": ("REGRESSION_GREEN", "SPEC_REVIEW"), "quality": ("QUALITY_REVIEW",)}
 
 
 class Workflow:
-    def __init__(self, project: Project, task_id: str) -> None:
-        if not re.fullmatch(r"\w[\w.#+-]{0,99}", task_id):
+    """The moves of one task. A move that the rules refuse raises CheckFailedError."""
+
+    def __init__(self, project: Project, task_id: str, clock: Callable[[], float] = time.time) -> None:
+        if not _TASK_ID.fullmatch(task_id):
             raise UsageError(f"{task_id!r} cannot be a task's ID.", "Use letters, digits, and . _ - + #")
         self._project = project
         self._id = task_id
+        self._clock = clock
         self.warnings: list[str] = []
 
-    def standing(self) -> Standing:
-        with transaction(self._project.root) as log:
-            task = self._task(log)
-        now = checkpoint(self._project, task)
-        stale = task.stale(now.ties_of(task))
-        return Standing(task, now, stale, task.state(time.time(), stale))
+    def status(self) -> TaskStatus:
+        """Return where the task is against the working tree. This changes nothing."""
+        with open_log(self._project.root) as log:
+            task = self._read_task(log)
+        return TaskStatus.at(task, take_checkpoint(self._project, task), self._clock())
 
-    def record(self, kind: str, **details: object) -> None:
-        with transaction(self._project.root) as log:
-            log.append(self._id, kind, **details)
+    def record(self, details: EventDetails) -> None:
+        """Add one event to the log."""
+        with open_log(self._project.root) as log:
+            self._append(log, details)
 
     def start(self, ref: str, select: list[str], owner: str, lease: float) -> None:
+        """Claim the task for `lease` seconds, unless someone else holds it."""
         base = git.resolve(self._project.root, ref)
-        with transaction(self._project.root, create=True) as log:
-            task = Task.of(self._id, log.events(self._id))
-            if task.events and same_name(owner) != same_name(task.owner) and time.time() < task.lease_ends:
+        with open_log(self._project.root, create=True) as log:
+            task = Task.from_events(self._id, log.events(self._id))
+            if not task.is_owned_by(owner) and self._clock() < task.lease_ends:
                 message = f"{self._id} is claimed by {task.owner} until {timestamp(task.lease_ends)}."
-                raise CheckFailedError(
-                    "TASK_CLAIMED", message, "Take another task, or wait for the lease to end."
-                )
+                hint = "Take another task, or wait for the lease to end."
+                raise CheckFailedError("TASK_CLAIMED", message, hint)
+            # The change itself may have been committed to that ref since.
             if ref == task.ref and base != task.base and "RED_VERIFIED" in task.evidence:
                 self.warnings.append(
                     f"{ref} has moved. The base stays {task.base[:7]}; name a commit to change it."
                 )
                 base = task.base
-            log.append(
-                self._id, "claimed", owner=owner.strip(), ref=ref, base=base, select=select, lease=lease
-            )
+            self._append(log, Claimed(owner.strip(), ref, base, select, lease))
 
-    def advance(self, owner: str | None, limit: float, progress: Callable[[str], None]) -> None:
-        with self._alone() as standing:
-            task = standing.task
-            self._require_owner(task, owner or task.owner)
-            gate = task.next_gate()
-            if standing.state == "READY_FOR_TEST":
+    def advance(self, check_gate: TaskGateCheck, owner: str | None = None) -> None:
+        """Try the next gate with `check_gate`, and record what it finds."""
+        with self._exclusive() as status:
+            self._check_owner(status.task, owner)
+            if status.is_delivered:
                 return
-            if standing.state in ("ELIGIBLE", "REPLAN_REQUIRED") or gate is None or gate in REVIEWS.values():
-                raise CheckFailedError("GATE_CLOSED", f"{self._id} is {standing.state}.", standing.next_step)
-            run_id = os.urandom(6).hex()
-            self.record("gate-began", gate=gate, run=run_id, checkpoint=standing.now.ties([])["tree"])
-            with Scratch() as scratch:
-                keeper = Gatekeeper(self._project, task, standing.now, scratch, limit, progress)
-                try:
-                    keeper.gather(gate)
-                except CodegenieError as error:
-                    keeper.evidence.problem = str(error)
-            self._conclude(standing, gate, run_id, keeper)
+            gate = status.task.next_gate()
+            is_held_up = status.state in ("ELIGIBLE", "REPLAN_REQUIRED")
+            if is_held_up or gate is None or gate in REVIEW_GATES.values():
+                raise CheckFailedError("GATE_CLOSED", f"{self._id} is {status.state}.", status.next_step)
+            report = TaskGateReport(gate, run=os.urandom(6).hex())
+            self.record(TaskGateBegan(gate, report.run, status.checkpoint.tree_fingerprint))
+            check_gate(status, report)
+            self._finish_report(report, status)
+            self.record(report)
+        if report.earlier_failures:
+            listed = first_few(report.earlier_failures)
+            self.warnings.append(f"Set apart, since they fail on the base commit: {listed}.")
+        if not report.passed:
+            message = f"{gate} was not reached. {report.problem}"
+            raise CheckFailedError(report.blocked or "GATE_FAILED", message)
 
-    def _conclude(self, before: Standing, gate: str, run_id: str, keeper: Gatekeeper) -> None:
-        evidence, after = keeper.evidence, checkpoint(self._project, before.task)
-        test_files = evidence.facts.get("test_files") or before.task.evidence.get("RED_VERIFIED", {}).get(
-            "test_files", []
-        )
-        tie = before.now.ties(test_files)[GATES[gate]]
-        if not evidence.problem and tie != after.ties(test_files)[GATES[gate]]:
-            edited = sorted({name for name, _ in before.now.changed.items() ^ after.changed.items()})
-            evidence.problem = (
-                f"{first_few(edited)} changed while the gate ran. If a command writes it, have git ignore it."
-            )
-        details = asdict(evidence)
-        details |= details.pop("facts") | {"tie": tie, "environment": _environment()}
-        self.record("gate", gate=gate, run=run_id, passed=not evidence.problem, **details)
-        if earlier := details.get("earlier_failures"):
-            self.warnings.append(f"Set apart, since they fail on the base commit: {first_few(earlier)}.")
-        if evidence.problem:
-            raise CheckFailedError(
-                evidence.blocked or "GATE_FAILED", f"{gate} was not reached. {evidence.problem}"
-            )
-
-    def review(self, stage: str, verdict: str, by: str, note: str) -> None:
-        with self._alone() as standing:
-            task, tie = standing.task, standing.now.ties([])["tree"]
-            if same_name(by) in task.authors:
-                raise CheckFailedError(
-                    "SELF_REVIEW", f"{by} has owned {self._id}.", "Someone else must review it."
-                )
-            passed = task.evidence.get(REVIEWS[stage])
-            given = {"stage": stage, "verdict": verdict, "by": by.strip(), "note": note, "tie": tie}
-            is_due = standing.state in (
-                ("REGRESSION_GREEN", "SPEC_REVIEW") if stage == "spec" else ("QUALITY_REVIEW",)
-            )
-            if not is_due and (
-                (passed and verdict == "pass")
-                or (task.details("review")[-1:] == [given] and verdict != "pass")
-            ):
+    def review(self, stage: ReviewStage, verdict: ReviewVerdict, by: str, note: str) -> None:
+        """Record a review. Repeating one does nothing."""
+        with self._exclusive() as status:
+            task = status.task
+            if normalize_name(by) in task.authors:
+                message = f"{by} has owned {self._id}."
+                raise CheckFailedError("SELF_REVIEW", message, "Someone else must review it.")
+            review = Reviewed(stage, verdict, by.strip(), note, status.checkpoint.tree_fingerprint)
+            if status.state in _STATES_AWAITING_REVIEW[stage]:
+                self.record(review)
+            elif _is_repeat(review, task):
                 return
-            # A later reviewer may still object to what has passed.
-            if not (is_due or passed):
-                message = f"{self._id} is {standing.state}, so its {stage} review is not due."
-                raise CheckFailedError("GATE_CLOSED", message, standing.next_step)
-            self.record("review", **given)
+            elif REVIEW_GATES[stage] in task.evidence:
+                # A later reviewer may still object to what has passed.
+                self.record(review)
+            else:
+                message = f"{self._id} is {status.state}, so its {stage} review is not due."
+                raise CheckFailedError("GATE_CLOSED", message, status.next_step)
 
-    def disprove(self, text: str, by: str | None) -> None:
-        with transaction(self._project.root) as log:
-            task = self._task(log)
-            self._require_owner(task, by or task.owner)
-            if text not in task.hypotheses:
-                log.append(self._id, "hypothesis", text=text)
+    def disprove(self, hypothesis: str, owner: str | None = None) -> None:
+        """Record a hypothesis that turned out wrong. The same one counts only once."""
+        with open_log(self._project.root) as log:
+            task = self._read_task(log)
+            self._check_owner(task, owner)
+            if hypothesis not in task.hypotheses:
+                self._append(log, Disproved(hypothesis))
 
-    def replan(self, plan: str, by: str | None) -> None:
-        with transaction(self._project.root) as log:
-            task = self._task(log)
-            self._require_owner(task, by or task.owner)
+    def replan(self, plan: str, owner: str | None = None) -> None:
+        """Record a new plan, if a hypothesis was disproved since the last one."""
+        with open_log(self._project.root) as log:
+            task = self._read_task(log)
+            self._check_owner(task, owner)
             if task.hypotheses:
-                log.append(self._id, "replanned", plan=plan)
+                self._append(log, Replanned(plan))
+
+    def _finish_report(self, report: TaskGateReport, before: TaskStatus) -> None:
+        """Give the report its fingerprint. It passes only if nothing that it depends on changed meanwhile."""
+        after = take_checkpoint(self._project, before.task)
+        test_files = report.test_files or before.task.report("RED_VERIFIED").test_files
+        dependency = GATES[report.gate]
+        report.tie = before.checkpoint.fingerprints(test_files)[dependency]
+        if not report.problem and report.tie != after.fingerprints(test_files)[dependency]:
+            differences = before.checkpoint.changed.items() ^ after.changed.items()
+            edited = first_few(sorted({name for name, _ in differences}))
+            report.problem = (
+                f"{edited} changed while the gate ran. If a command writes it, have git ignore it."
+            )
+        report.passed = not report.problem
 
     @contextmanager
-    def _alone(self) -> Iterator[Standing]:
-        """The task, checked against the tree, while no other command moves it."""
-        self.standing()
+    def _exclusive(self) -> Iterator[TaskStatus]:
+        """Yield the task's status, with no stale evidence, while no other command may move the task."""
+        # An unknown task must leave no lock file behind.
+        with open_log(self._project.root) as log:
+            self._read_task(log)
+        lock = FileLock(evidence_folder(self._project.root) / f"task-{self._id}.lock", timeout=0)
         try:
-            with FileLock(evidence_folder(self._project.root) / f"task-{self._id}.lock", timeout=0):
-                standing = self.standing()
-                if began := standing.task.unfinished:
-                    is_same = began["checkpoint"] == standing.now.ties([])["tree"]
-                    self.record("resumed", gate=began["gate"], tree_unchanged=is_same)
-                    tree = "matches its checkpoint" if is_same else "has changed since its checkpoint"
-                    self.warnings.append(f"An earlier run of {began['gate']} was cut short. The tree {tree}.")
-                if standing.stale:
-                    self.record("sent-back", gates=standing.stale, state=standing.state)
-                    message = f"{standing.why_stale} {self._id} is back at {standing.state}."
-                    raise CheckFailedError("STALE_EVIDENCE", message, standing.next_step)
-                yield standing
+            with lock:
+                status = self.status()
+                self._resume_if_cut_short(status)
+                self._send_back_if_stale(status)
+                yield status
         except Timeout:
-            raise CheckFailedError(
-                "BUSY", f"Another command is working on {self._id}.", "Wait for it."
-            ) from None
+            message = f"Another command is working on {self._id}."
+            raise CheckFailedError("BUSY", message, "Wait for it.") from None
 
-    def _task(self, log: Log) -> Task:
-        if events := log.events(self._id):
-            return Task.of(self._id, events)
-        hint = did_you_mean(self._id, {event.task for event in log.events()})
-        raise UsageError(f"There is no task {self._id}.", hint or "Start it with `codegenie task start`.")
+    def _resume_if_cut_short(self, status: TaskStatus) -> None:
+        began = status.task.unfinished
+        if began is None:
+            return
+        is_unchanged = began.checkpoint == status.checkpoint.tree_fingerprint
+        self.record(Resumed(began.gate, is_unchanged))
+        cut_short = f"An earlier run of {began.gate} was cut short."
+        if is_unchanged:
+            self.warnings.append(f"{cut_short} The tree matches its checkpoint.")
+        else:
+            self.warnings.append(f"{cut_short} The tree has changed since its checkpoint.")
 
-    def _require_owner(self, task: Task, name: str) -> None:
-        if same_name(name) != same_name(task.owner):
+    def _send_back_if_stale(self, status: TaskStatus) -> None:
+        if status.stale:
+            self.record(SentBack(status.stale, status.state))
+            message = f"{status.why_stale} {self._id} is back at {status.state}."
+            raise CheckFailedError("STALE_EVIDENCE", message, status.next_step)
+
+    def _read_task(self, log: TaskLog) -> Task:
+        events = log.events(self._id)
+        if not events:
+            hint = did_you_mean(self._id, log.task_ids()) or "Start it with `codegenie task start`."
+            raise UsageError(f"There is no task {self._id}.", hint)
+        return Task.from_events(self._id, events)
+
+    def _append(self, log: TaskLog, details: EventDetails) -> None:
+        log.append(TaskEvent(self._id, self._clock(), details))
+
+    def _check_owner(self, task: Task, name: str | None) -> None:
+        """Refuse a name that does not hold the claim. With no name, anyone may go on."""
+        if name and not task.is_owned_by(name):
             raise CheckFailedError("TASK_CLAIMED", f"{self._id} is claimed by {task.owner}, not by {name}.")
 
 
-def timestamp(seconds: float) -> str:
-    return time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(seconds))
-
-
-def _environment() -> dict[str, str]:
-    packages = sorted({f"{package.name}=={package.version}" for package in metadata.distributions()})
-    facts = {"python": platform.python_version(), "platform": f"{platform.system()} {platform.machine()}"}
-    return facts | {"fingerprint": content_hash_bytes(ascii((facts, packages)).encode())}
+def _is_repeat(review: Reviewed, task: Task) -> bool:
+    """Return whether a review passes a stage that has passed, or is the latest objection again."""
+    if review.verdict == "pass":
+        return REVIEW_GATES[review.stage] in task.evidence
+    return task.history(Reviewed)[-1:] == [review]

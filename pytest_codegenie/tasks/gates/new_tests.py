@@ -1,0 +1,104 @@
+"""The gates about the task's own tests: RED_VERIFIED and NARROW_GREEN."""
+
+from __future__ import annotations
+
+import shutil
+from collections.abc import Sequence
+
+from pytest_codegenie._util.scratch import FinishedProcess
+from pytest_codegenie._util.words import first_few
+from pytest_codegenie.evidence.red.checking import is_characterization
+from pytest_codegenie.evidence.red.judging import judge_red
+from pytest_codegenie.storage.locations import EVIDENCE
+from pytest_codegenie.tasks.events import BaseResult, SelectedRequirement
+from pytest_codegenie.tasks.gates.attempt import TaskGateAttempt, TaskGateError
+from pytest_codegenie.trace.gates import Gates, check
+from pytest_codegenie.trace.model import Trace
+from pytest_codegenie.trace.records import RedResult
+from pytest_codegenie.workspace.collecting import run_traced
+from pytest_codegenie.workspace.observing import last_words
+
+
+def check_red(attempt: TaskGateAttempt) -> None:
+    """Check that the new tests fail on the base code, and for a valid reason."""
+    bench = attempt.bench
+    found = bench.new_tests(attempt.task.select)
+    tests = [*found.changed, *found.beside]
+    observations = bench.run("base", tests)
+    results = []
+    for test in tests:
+        result, reason = judge_red(observations[test.nodeid], bench.sides.is_new)
+        expected = "passes-on-base" if is_characterization(test) else "proven"
+        # An unchanged test counts only if it has turned red.
+        if result == "proven" or test in found.changed:
+            results.append(BaseResult(test.nodeid, result, result == expected, reason))
+    attempt.report.test_files = sorted(bench.observer.layout.test_files)
+    hint = ""
+    if any(each.result == "wrong-reason" for each in results):
+        hint = "If you commit a stub, start the task again with that commit as --base."
+    _check_all_hold(attempt, results, hint)
+
+
+def check_narrow_green(attempt: TaskGateAttempt) -> None:
+    """Check that the new tests pass with the change and fail without, and the requirements are verified."""
+    _check_all_hold(attempt, attempt.bench.check(attempt.task.select).tests)
+    trace = _trace_selected_requirements(attempt)
+    _report_trace(attempt, trace)
+    shortfalls = [
+        f"{each.key} is {each.verdict}: {each.reasons[0]}" for each in trace.requirements if each.is_gap
+    ]
+    if not shortfalls:
+        shortfalls = check(trace, Gates(strict=True))[0].shortfalls
+    if shortfalls:
+        message = f"The selected requirements are not verified: {first_few(shortfalls)}."
+        raise TaskGateError(message, "Fix that, then advance.")
+
+
+def _check_all_hold(
+    attempt: TaskGateAttempt, results: Sequence[RedResult | BaseResult], hint: str = ""
+) -> None:
+    """Report the results of the new tests, and refuse unless there are some and all of them hold."""
+    for step in attempt.bench.steps:
+        attempt.record(step.step, FinishedProcess(step.command, step.exit_status, step.output))
+    failing = [each for each in results if not each.holds]
+    attempt.report.counts["new_tests"] = len(results)
+    attempt.report.counts["holding"] = len(results) - len(failing)
+    attempt.report.tests = list(results)
+    if not results:
+        message = "No test of the selected requirements is new or changed."
+        raise TaskGateError(message, "Write one that fails, then advance.")
+    if failing:
+        listed = first_few(f"{each.nodeid} is {each.result}: {each.reason.rstrip('.')}" for each in failing)
+        raise TaskGateError(f"{listed}.", hint)
+
+
+def _trace_selected_requirements(attempt: TaskGateAttempt) -> Trace:
+    """Run every test of the selected requirements in the scratch copy, and return the trace."""
+    bench = attempt.bench
+    root = bench.workspace.root
+    # Without the mutation results, a hollow requirement would be taken for verified.
+    mutation_results = attempt.project.root / EVIDENCE / "mutation.json"
+    if mutation_results.exists():
+        (root / EVIDENCE).mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(mutation_results, root / EVIDENCE / mutation_results.name)
+    attempt.progress("Running the tests of the selected requirements")
+    env = bench.observer.environment()
+    timeout = attempt.timeout * (len(bench.trace.tests) + 1)
+    trace, run = run_traced(attempt.scratch, root, env, "-q", select=attempt.task.select, timeout=timeout)
+    attempt.record("requirements", run)
+    if trace is None:
+        raise TaskGateError(f"pytest gave no trace: {last_words(run)}")
+    return trace
+
+
+def _report_trace(attempt: TaskGateAttempt, trace: Trace) -> None:
+    """Put the verdicts into the report, with findings and deferred requirements as risks."""
+    report = attempt.report
+    report.counts["requirements"] = trace.summary.total
+    report.counts["verified"] = trace.summary.verified
+    for finding in trace.findings:
+        report.risks.append(f"{finding.source}: {finding.code}: {finding.message}")
+    for each in trace.requirements:
+        report.requirements.append(SelectedRequirement(each.key, each.title, each.verdict, list(each.tests)))
+        if each.verdict == "deferred":
+            report.risks.append(f"{each.key} is deferred, and has no test")

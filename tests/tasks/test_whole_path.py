@@ -1,0 +1,57 @@
+"""One real bug fix, with every gate's checks, and a new Python for each command."""
+
+import json
+
+import jsonschema
+import pytest
+from task_driver import TaskDriver
+
+from pytest_codegenie.schemas import load_schema
+
+
+@pytest.mark.req("REQ-TASK-01", "REQ-TASK-06", "REQ-TASK-09", "REQ-TASK-10")
+def test_a_bug_fix_from_start_to_bundle(project):
+    task = TaskDriver(project)
+    task.fresh = True
+    task.commit_the_bug()
+    assert task.start() == (0, "CLAIMED")
+    assert task.advance() == (0, "CONTEXT_READY")
+    assert task.advance() == (0, "BASELINE_VERIFIED")
+    task.write_the_test()
+    assert task.advance() == (0, "RED_VERIFIED")
+    assert task.advance() == (0, "IMPLEMENTING")
+    assert task.run("disprove", "BUG-1", "the cache") == (0, "IMPLEMENTING")
+    assert task.run("replan", "BUG-1", "bisect") == (0, "IMPLEMENTING")
+    task.fix_the_bug()
+    assert task.advance() == (0, "NARROW_GREEN")
+    assert task.advance() == (0, "REGRESSION_GREEN")
+    assert task.advance() == (0, "SPEC_REVIEW")
+    assert task.review("spec") == (0, "QUALITY_REVIEW")
+    assert task.review("quality") == (0, "READY_FOR_TEST")
+    for _ in range(2):
+        assert task.bundle("--output=out") == (0, "READY_FOR_TEST")
+    assert task.status() == (0, "READY_FOR_TEST")
+    task.run("metrics")
+    assert [rate["rate"] for rate in task.data.values()] == [1] * 5
+
+    bundle = json.loads((project.root / "out/BUG-1.json").read_text())
+    jsonschema.validate(bundle, load_schema("bundle"))
+    assert bundle["base_commit"] == project.git("rev-parse", "HEAD")
+    assert bundle["changed_files"] == ["calc.py", "tests/test_sum.py"]
+    assert [(run["name"], run["exit_status"]) for gate in bundle["gates"] for run in gate["commands"]] == [
+        *[("baseline", 1), ("base", 1), ("base", 1), ("head", 0), ("revert", 1), ("requirements", 0)],
+        *[("T0", 0), ("suite", 1), ("earlier failures", 1), ("T3", 0)],
+    ]
+    assert [(each["key"], each["verdict"], each["tests"]) for each in bundle["requirements"]] == [
+        ("R-2", "verified", ["tests/test_sum.py::test_sum"])
+    ]
+    assert {each["layer"]: each["reason"] for each in bundle["omitted_layers"]} == {
+        "T1": "no command is configured",
+        "T2": "no command is configured",
+        "T4": "no rig",
+    }
+    assert bundle["disproved_hypotheses"] == ["the cache"]
+    assert bundle["remaining_risks"] == [
+        "tests/test_it.py::test_known_failure fails, as it did on the base commit"
+    ]
+    assert "| spec | pass | bo | this tree |" in (project.root / "out/BUG-1.md").read_text()
