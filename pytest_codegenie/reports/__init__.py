@@ -1,1 +1,1 @@
-"""A `Trace` to one output. Nothing here decides a verdict."""
+"""Reports: each turns a `Trace` into one output. Nothing here decides a verdict."""

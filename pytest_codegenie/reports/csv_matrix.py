@@ -7,7 +7,7 @@ import io
 
 from pytest_codegenie._util.words import printable
 from pytest_codegenie.reports.evidence_text import evidence_lines
-from pytest_codegenie.trace.model import Trace
+from pytest_codegenie.trace.model import Trace, TracedRequirement
 
 _HEADER = (
     "key",
@@ -30,33 +30,43 @@ _STARTS_A_FORMULA = ("=", "+", "-", "@", "＝", "＋", "－", "＠")
 
 
 def render(trace: Trace) -> str:
-    # Without a byte-order mark Excel garbles accents. Quoting everything keeps a `;` from splitting a cell.
+    """Return the file's text, with one row per requirement."""
     buffer = io.StringIO()
+    # Without a byte-order mark, Excel garbles accents.
     buffer.write("\ufeff")
+    # Quoting everything keeps a `;` from splitting a cell.
     writer = csv.writer(buffer, quoting=csv.QUOTE_ALL)
     writer.writerow(_HEADER)
-    run = "complete" if trace.run.complete else "partial"
-    for r in trace.requirements:
-        lists = ("\n".join(items) for items in (r.parents, r.cases, r.tests, r.reasons))
-        cells = (
-            r.key,
-            r.id,
-            r.verdict,
-            r.status,
-            r.title,
-            r.text,
-            r.source.path,
-            str(r.source.line),
-            *lists,
-            run,
-            "\n".join(evidence_lines(r, trace)),
-        )
-        writer.writerow(map(as_text, cells))
+    for requirement in trace.requirements:
+        writer.writerow(map(as_text, _row(requirement, trace)))
     return buffer.getvalue()
 
 
 def as_text(value: str) -> str:
-    """A cell that no spreadsheet takes for a formula."""
+    """Return the value as a cell that fits Excel's limit, and that no spreadsheet takes for a formula."""
     value = printable(value)
-    value = f"'{value}" if value.lstrip().startswith(_STARTS_A_FORMULA) else value
-    return value if len(value) <= _EXCEL_CELL_LIMIT else value[: _EXCEL_CELL_LIMIT - 1] + "…"
+    if value.lstrip().startswith(_STARTS_A_FORMULA):
+        value = f"'{value}"
+    if len(value) > _EXCEL_CELL_LIMIT:
+        value = value[: _EXCEL_CELL_LIMIT - 1] + "…"
+    return value
+
+
+def _row(requirement: TracedRequirement, trace: Trace) -> list[str]:
+    """Return a requirement's cells, in the order of `_HEADER`."""
+    return [
+        requirement.key,
+        requirement.id,
+        requirement.verdict,
+        requirement.status,
+        requirement.title,
+        requirement.text,
+        requirement.source.path,
+        str(requirement.source.line),
+        "\n".join(requirement.parents),
+        "\n".join(requirement.cases),
+        "\n".join(requirement.tests),
+        "\n".join(requirement.reasons),
+        "complete" if trace.run.complete else "partial",
+        "\n".join(evidence_lines(requirement, trace)),
+    ]

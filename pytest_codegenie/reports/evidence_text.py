@@ -6,56 +6,79 @@ from pytest_codegenie._util.words import percent, plural
 from pytest_codegenie.trace.model import Trace, TracedRequirement
 from pytest_codegenie.trace.records import Mutation, RedResult
 
+_MUTATION_RESULTS = ("sensitive", "hollow", "inconclusive")
+
 
 def strength(mutation: Mutation) -> str:
+    """Return the share of mutants that assertions killed, such as "68% (13 of 19)".
+
+    It is empty where no mutant was killed by an assertion and none survived.
+    """
     judged = mutation.assertion_kills + mutation.survivors
-    shown = percent(mutation.assertion_kills, judged, 0)
-    return f"{shown:g}% ({mutation.assertion_kills} of {judged})" if judged else ""
+    if not judged:
+        return ""
+    share = percent(mutation.assertion_kills, judged, 0)
+    return f"{share:g}% ({mutation.assertion_kills} of {judged})"
 
 
 def evidence_lines(requirement: TracedRequirement, trace: Trace) -> list[str]:
+    """Return a line for a requirement's mutation result, each of its waivers and each red-first result."""
     lines = []
-    if mutation := requirement.mutation:
-        words = [mutation.result, *([f"strength {strength(mutation)}"] if strength(mutation) else [])]
-        why = f"; {mutation.reason}" if mutation.result == "inconclusive" else ""
-        lines.append(f"mutation: {', '.join(words)}{why}{_age(mutation.outdated)}")
-    lines += dict.fromkeys(f"waived: {waiver.reason}" for waiver in requirement.waivers)
-    for test in requirement.tests if trace.red else ():
-        if result := trace.red_by_test.get(test):
-            lines.append(f"red: {test.rpartition('::')[2]} {red_words(result)}")
+    if requirement.mutation:
+        lines.append(f"mutation: {_describe_mutation(requirement.mutation)}")
+    for reason in dict.fromkeys(waiver.reason for waiver in requirement.waivers):
+        lines.append(f"waived: {reason}")
+    if trace.red:
+        for nodeid in requirement.tests:
+            if nodeid in trace.red_by_test:
+                name = nodeid.rpartition("::")[2]
+                lines.append(f"red: {name} {_describe_red(trace.red_by_test[nodeid])}")
     return lines
-
-
-def red_words(result: RedResult) -> str:
-    words = (
-        "passes on both sides of" if result.characterization and result.holds else f"{result.result} against"
-    )
-    return f"{words} {result.base[:7]}{_age(result.outdated)}"
 
 
 def evidence_totals(trace: Trace) -> list[str]:
+    """Return a line that sums up each kind of evidence that the trace holds."""
     lines = []
-    if mutations := [requirement.mutation for requirement in trace.requirements if requirement.mutation]:
+    mutations = [requirement.mutation for requirement in trace.requirements if requirement.mutation]
+    if mutations:
         results = [mutation.result for mutation in mutations]
-        counts = [
-            f"{results.count(name)} {name}"
-            for name in ("sensitive", "hollow", "inconclusive")
-            if name in results
-        ]
+        counts = [f"{results.count(name)} {name}" for name in _MUTATION_RESULTS if name in results]
         outdated = sum(bool(mutation.outdated) for mutation in mutations)
-        lines.append(f"Mutation: {', '.join(counts)}{_to_redo(outdated, 'mutate')}")
+        lines.append(f"Mutation: {', '.join(counts)}{_advice_to_rerun(outdated, 'mutate')}")
     if trace.red:
-        holding = sum(result.holds for result in trace.red)
+        held = sum(result.holds for result in trace.red)
         outdated = sum(bool(result.outdated) for result in trace.red)
-        lines.append(
-            f"Red first: {holding} of {plural(len(trace.red), 'test')} held{_to_redo(outdated, 'red')}"
-        )
+        tests = plural(len(trace.red), "test")
+        lines.append(f"Red first: {held} of {tests} held{_advice_to_rerun(outdated, 'red')}")
     return lines
 
 
-def _age(outdated: str) -> str:
-    return f"; out of date: {outdated}" if outdated else ""
+def _describe_mutation(mutation: Mutation) -> str:
+    words = str(mutation.result)
+    share = strength(mutation)
+    if share:
+        words += f", strength {share}"
+    if mutation.result == "inconclusive":
+        words += f"; {mutation.reason}"
+    return words + _note_if_outdated(mutation.outdated)
 
 
-def _to_redo(outdated: int, command: str) -> str:
-    return f"; {outdated} out of date, run `codegenie {command}`" if outdated else ""
+def _describe_red(result: RedResult) -> str:
+    commit = result.base[:7]
+    if result.characterization and result.holds:
+        words = f"passes on both sides of {commit}"
+    else:
+        words = f"{result.result} against {commit}"
+    return words + _note_if_outdated(result.outdated)
+
+
+def _note_if_outdated(what_changed: str) -> str:
+    if not what_changed:
+        return ""
+    return f"; out of date: {what_changed}"
+
+
+def _advice_to_rerun(outdated: int, command: str) -> str:
+    if not outdated:
+        return ""
+    return f"; {outdated} out of date, run `codegenie {command}`"

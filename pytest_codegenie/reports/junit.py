@@ -5,45 +5,55 @@ from __future__ import annotations
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from pytest_codegenie._util.words import printable
-from pytest_codegenie.reports.common import by_spec
 from pytest_codegenie.reports.evidence_text import evidence_lines
+from pytest_codegenie.reports.grouping import by_spec
 from pytest_codegenie.trace.model import NOT_COUNTED, Trace, TracedRequirement
 
 
 def render(trace: Trace) -> str:
+    """Return the file's text, with one test suite per spec."""
     root = Element("testsuites", {"name": "requirements"} | _counts(trace.requirements))
     for path, requirements in by_spec(trace).items():
-        skipped = str(sum(requirement.verdict in NOT_COUNTED for requirement in requirements))
-        suite = SubElement(
-            root, "testsuite", {"name": printable(path), "skipped": skipped} | _counts(requirements)
-        )
-        if not trace.run.complete:
-            partial = printable("; ".join(trace.run.partial_reasons))
-            SubElement(SubElement(suite, "properties"), "property", name="partial", value=partial)
-        for requirement in requirements:
-            _add_case(suite, requirement, evidence_lines(requirement, trace))
+        root.append(_test_suite(path, requirements, trace))
     indent(root)
     return f'<?xml version="1.0" encoding="utf-8"?>\n{tostring(root, encoding="unicode")}\n'
 
 
 def _counts(requirements: list[TracedRequirement]) -> dict[str, str]:
-    return {
-        "tests": str(len(requirements)),
-        "failures": str(sum(r.is_gap for r in requirements)),
-        "errors": "0",
-    }
+    """Return the attributes that count the test cases below an element."""
+    gaps = sum(requirement.is_gap for requirement in requirements)
+    return {"tests": str(len(requirements)), "failures": str(gaps), "errors": "0"}
 
 
-def _add_case(suite: Element, requirement: TracedRequirement, proof: list[str]) -> None:
-    case = SubElement(
-        suite, "testcase", classname=printable(requirement.source.path), name=printable(requirement.key)
-    )
-    if requirement.verdict != "verified":
-        message = printable(f"{requirement.verdict}: {next(iter(requirement.reasons), '')}")
-        result = SubElement(
-            case, "failure" if requirement.is_gap else "skipped", type=requirement.verdict, message=message
-        )
-        result.text = printable("\n".join(requirement.reasons))
-    SubElement(case, "system-out").text = printable(
-        "\n".join([requirement.text, "", *requirement.tests, *proof]).strip()
-    )
+def _test_suite(path: str, requirements: list[TracedRequirement], trace: Trace) -> Element:
+    skipped = sum(requirement.verdict in NOT_COUNTED for requirement in requirements)
+    suite = Element("testsuite", {"name": printable(path), "skipped": str(skipped)} | _counts(requirements))
+    if not trace.run.complete:
+        properties = SubElement(suite, "properties")
+        reasons = printable("; ".join(trace.run.partial_reasons))
+        SubElement(properties, "property", name="partial", value=reasons)
+    for requirement in requirements:
+        suite.append(_test_case(requirement, trace))
+    return suite
+
+
+def _test_case(requirement: TracedRequirement, trace: Trace) -> Element:
+    case = Element("testcase", classname=printable(requirement.source.path), name=printable(requirement.key))
+    if requirement.is_gap:
+        case.append(_why_not_verified("failure", requirement))
+    elif requirement.verdict in NOT_COUNTED:
+        case.append(_why_not_verified("skipped", requirement))
+    lines = [requirement.text, "", *requirement.tests, *evidence_lines(requirement, trace)]
+    output = SubElement(case, "system-out")
+    output.text = printable("\n".join(lines).strip())
+    return case
+
+
+def _why_not_verified(tag: str, requirement: TracedRequirement) -> Element:
+    """Return an element whose message has the verdict and the first reason. Its text has every reason."""
+    message = f"{requirement.verdict}: "
+    if requirement.reasons:
+        message += requirement.reasons[0]
+    element = Element(tag, type=requirement.verdict, message=printable(message))
+    element.text = printable("\n".join(requirement.reasons))
+    return element

@@ -5,37 +5,34 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
-from pytest_codegenie._util.words import plural, printable
+from pytest_codegenie._util.words import printable
 from pytest_codegenie.findings import Finding
-from pytest_codegenie.reports.common import by_spec, headline, other_verdicts
 from pytest_codegenie.reports.evidence_text import evidence_lines, evidence_totals
+from pytest_codegenie.reports.grouping import by_spec, summaries_by_spec
+from pytest_codegenie.reports.matrix_text import SPEC_HEADERS, after_headline, case_labels, headline, spec_row
 from pytest_codegenie.reports.probe_grid import as_table, coverage
 from pytest_codegenie.specs.model import GENERATED_MARK
 from pytest_codegenie.trace.linking import by_function
-from pytest_codegenie.trace.model import Trace, TracedRequirement, summarise
+from pytest_codegenie.trace.model import Trace, TracedRequirement
 from pytest_codegenie.trace.probe_grid import Cell, grid_of
 
-# An underscore within a word is no emphasis, and test names read better without backslashes.
-_SYNTAX = re.compile(r"[\\`*\[\]|~$]|(?<![^\W_])_|_(?![^\W_])|^[#+=:-]|(?<=^\d)\.(?= )|(?<=^\d\d)\.(?= )")
-_ENTITIES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;", "\n": "<br>"})
-# In a pull request, these would notify a person.
+# An underscore within a word is not emphasis, and test names read better without backslashes.
+_NEEDS_A_BACKSLASH = re.compile(
+    r"""
+      [\\`*\[\]|~$]                              # markup wherever it stands
+    | (?<![^\W_]) _  |  _ (?![^\W_])             # an underscore at the start or end of a word
+    | ^ [#+=:-]                                  # what would open a heading, a list or a rule
+    | (?: (?<=^\d) | (?<=^\d\d) ) \. (?=[ ])     # the dot that would open a numbered list
+    """,
+    re.VERBOSE,
+)
+_HTML_ESCAPES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;", "\n": "<br>"})
+# In a pull request, `@name` would notify a person.
 _MENTION = re.compile(r"(?<!\w)@(?=\w)")
 
 
-def text(value: str) -> str:
-    """A user's words, which must not turn into markup."""
-    escaped = _SYNTAX.sub(r"\\\g<0>", printable(value).strip()).translate(_ENTITIES)
-    return _MENTION.sub("@<!-- -->", escaped)
-
-
-def table(headers: Sequence[str], rows: Iterable[Sequence[str]]) -> Iterator[str]:
-    """The cells are Markdown already."""
-    yield f"\n| {' | '.join(headers)} |\n|{'---|' * len(headers)}\n"
-    for row in rows:
-        yield f"| {' | '.join(row)} |\n"
-
-
 def render(trace: Trace) -> Iterator[str]:
+    """Yield the whole report in pieces."""
     yield f"{GENERATED_MARK}. Do not edit. -->\n"
     yield from overview(trace)
     for path, requirements in by_spec(trace).items():
@@ -44,60 +41,88 @@ def render(trace: Trace) -> Iterator[str]:
     for spec in trace.specs:
         if spec.non_coverage:
             yield f"\n## Not covered by {text(spec.path)}\n\n"
-            yield from (f"- {text(item)}\n" for item in spec.non_coverage)
-    if cells := grid_of(trace):
-        columns, rows = as_table(cells)
-        yield f"\n## Probes\n\n{coverage(cells)}.\n"
-        yield from table(
-            ["Entry point", *columns], ([text(name), *map(_cell, row)] for name, row in rows.items())
-        )
+            for item in spec.non_coverage:
+                yield f"- {text(item)}\n"
+    yield from _probes(grid_of(trace))
     yield from findings(trace.findings, "## Findings")
 
 
-def _cell(cell: Cell | None) -> str:
-    return "" if cell is None else cell.status if cell.status == "passed" else f"**{cell.status}**"
+def text(value: str) -> str:
+    """Return a user's text, escaped so that none of it turns into markup."""
+    escaped = _NEEDS_A_BACKSLASH.sub(r"\\\g<0>", printable(value).strip())
+    escaped = escaped.translate(_HTML_ESCAPES)
+    return _MENTION.sub("@<!-- -->", escaped)
+
+
+def table(headers: Sequence[str], rows: Iterable[Sequence[str]]) -> Iterator[str]:
+    """Yield a table, row by row. The cells must be Markdown already."""
+    yield f"\n| {' | '.join(headers)} |\n|{'---|' * len(headers)}\n"
+    for row in rows:
+        yield f"| {' | '.join(row)} |\n"
 
 
 def overview(trace: Trace) -> Iterator[str]:
+    """Yield the top of the report: the title, why the run was partial, the totals and a row per spec."""
     yield "# Requirements matrix\n\n"
     if not trace.run.complete:
         yield "> **Partial run.**\n>\n"
-        yield from (f"> - {text(reason)}\n" for reason in trace.run.partial_reasons)
+        for reason in trace.run.partial_reasons:
+            yield f"> - {text(reason)}\n"
         yield "\n"
-    errors = sum(finding.severity == "error" for finding in trace.findings)
-    rest = ", ".join(
-        filter(None, [other_verdicts(trace.summary), plural(errors, "error finding") if errors else ""])
-    )
-    yield f"**{headline(trace.summary)}**{f'; {rest}' if rest else ''}.\n"
-    yield from (f"\n{text(total)}.\n" for total in evidence_totals(trace))
+    yield f"**{headline(trace.summary)}**{after_headline(trace)}.\n"
+    for total in evidence_totals(trace):
+        yield f"\n{text(total)}.\n"
     if trace.run.exclude_tests:
         yield f"\nLeft out of the suite: {text(', '.join(trace.run.exclude_tests))}.\n"
-    summaries = {path: summarise(requirements) for path, requirements in by_spec(trace).items()}
-    rows = ([text(path), f"{s.verified}/{s.total}", other_verdicts(s)] for path, s in summaries.items())
-    yield from table(["Spec", "Verified", "Other verdicts"], rows) if summaries else ()
+    rows = [spec_row(text(path), summary) for path, summary in summaries_by_spec(trace).items()]
+    if rows:
+        yield from table(SPEC_HEADERS, rows)
 
 
 def matrix(requirements: Iterable[TracedRequirement], trace: Trace) -> Iterator[str]:
-    def row(requirement: TracedRequirement) -> list[str]:
-        cases = (key if trace.bound_cases[key] else f"{key} (unbound)" for key in requirement.cases)
-        verdict = f"**{requirement.verdict}**" if requirement.is_gap else requirement.verdict
-        lists = (
-            cases,
-            by_function(requirement.tests),
-            [*requirement.reasons, *evidence_lines(requirement, trace)],
-        )
-        return [
-            text(requirement.key),
-            verdict,
-            text(requirement.text),
-            *(text("\n".join(each)) for each in lists),
-        ]
-
-    return table(["Requirement", "Verdict", "Text", "Cases", "Tests", "Reasons"], map(row, requirements))
+    """Yield the table with a row for each of these requirements."""
+    rows = (_matrix_row(requirement, trace) for requirement in requirements)
+    yield from table(["Requirement", "Verdict", "Text", "Cases", "Tests", "Reasons"], rows)
 
 
 def findings(listed: Sequence[Finding], heading: str) -> Iterator[str]:
+    """Yield a heading and a table of findings, or nothing if there are none."""
     if listed:
         yield f"\n{heading}\n"
-        rows = ([f.severity, text(f.code), text(str(f.source)), text(f.message)] for f in listed)
-        yield from table(["Severity", "Code", "Where", "Message"], rows)
+        yield from table(["Severity", "Code", "Where", "Message"], map(_finding_row, listed))
+
+
+def _matrix_row(requirement: TracedRequirement, trace: Trace) -> list[str]:
+    verdict = str(requirement.verdict)
+    if requirement.is_gap:
+        verdict = f"**{verdict}**"
+    return [
+        text(requirement.key),
+        verdict,
+        text(requirement.text),
+        text("\n".join(case_labels(requirement, trace))),
+        text("\n".join(by_function(requirement.tests))),
+        text("\n".join(requirement.reasons + evidence_lines(requirement, trace))),
+    ]
+
+
+def _finding_row(finding: Finding) -> list[str]:
+    return [finding.severity, text(finding.code), text(str(finding.source)), text(finding.message)]
+
+
+def _probes(cells: list[Cell]) -> Iterator[str]:
+    """Yield the section on probes, or nothing if the project has none."""
+    if not cells:
+        return
+    grid = as_table(cells)
+    rows = [[text(entry_point), *map(_probe_cell, row)] for entry_point, row in grid.rows.items()]
+    yield f"\n## Probes\n\n{coverage(cells)}.\n"
+    yield from table(["Entry point", *grid.categories], rows)
+
+
+def _probe_cell(cell: Cell | None) -> str:
+    if cell is None:
+        return ""
+    if cell.status == "passed":
+        return cell.status
+    return f"**{cell.status}**"

@@ -1,4 +1,4 @@
-"""A `needs.json` for sphinx-needs to import."""
+"""The requirements as a `needs.json` for sphinx-needs to import."""
 
 from __future__ import annotations
 
@@ -11,13 +11,25 @@ from pytest_codegenie._util.words import printable
 from pytest_codegenie.reports.evidence_text import evidence_lines
 from pytest_codegenie.trace.model import Trace, TracedRequirement
 
+# The file can hold several versions of the needs. This is the name of our only one.
 _VERSION = "trace"
-_PLAIN_PROSE = re.compile(r"[^\W\d_](?:[^\W_]|[ ,.;'\"()%/?!-]|:(?= ))*")
+_NOT_ALLOWED_IN_AN_ID = re.compile(r"[^\w-]")
+_PLAIN_PROSE = re.compile(
+    r"""
+    [^\W\d_]                    # a letter, and then any number of
+    (?: [^\W_]                  # letters and digits,
+      | [ ,.;'"()%/?!-]         # punctuation that means nothing to reStructuredText,
+      | : (?=[ ])               # and colons before a space
+    )*
+    """,
+    re.VERBOSE,
+)
 
 
 def render(trace: Trace) -> str:
+    """Return the file's text, with one need per requirement."""
     ids = _need_ids([requirement.key for requirement in trace.requirements])
-    needs = {ids[r.key]: _need(r, ids, trace) for r in trace.requirements}
+    needs = {ids[requirement.key]: _need(requirement, ids, trace) for requirement in trace.requirements}
     version = {
         "creator": {"program": "pytest-codegenie", "version": __version__},
         "needs": needs,
@@ -28,35 +40,45 @@ def render(trace: Trace) -> str:
 
 
 def _need_ids(keys: list[str]) -> dict[str, str]:
-    """sphinx-needs takes what follows a dot for a part of a need, so only plain characters stay."""
-    ids, taken = {}, set(keys)
+    """Return a unique ID for each key.
+
+    Only plain characters stay, since sphinx-needs takes what follows a dot for a part of a need.
+    """
+    ids = {}
+    taken = set(keys)
     for key in keys:
-        plain = re.sub(r"[^\w-]", "_", key)
-        while plain != key and plain in taken:
-            plain += "_"
-        ids[key] = plain
-        taken.add(plain)
+        need_id = _NOT_ALLOWED_IN_AN_ID.sub("_", key)
+        while need_id != key and need_id in taken:
+            need_id += "_"
+        ids[key] = need_id
+        taken.add(need_id)
     return ids
 
 
 def _need(requirement: TracedRequirement, ids: dict[str, str], trace: Trace) -> dict[str, object]:
+    tags = []
+    if not trace.run.complete:
+        tags.append("partial-run")
+    paragraphs = [requirement.text, *evidence_lines(requirement, trace)]
     return {
         "id": ids[requirement.key],
         "type": "req",
-        "title": _inert(requirement.title or requirement.key),
-        "content": _content("\n\n".join([requirement.text, *evidence_lines(requirement, trace)])),
+        "title": _escape(requirement.title or requirement.key),
+        "content": _as_restructured_text("\n\n".join(paragraphs)),
         "status": requirement.verdict,
-        "tags": [] if trace.run.complete else ["partial-run"],
+        "tags": tags,
         "links": [ids[parent] for parent in requirement.parents if parent in ids],
     }
 
 
-def _content(text: str) -> str:
-    """Sphinx reads it as reStructuredText, so anything but plain prose goes into a literal block."""
-    text = _inert(text)
-    return text if not text or _PLAIN_PROSE.fullmatch(text) else f"::\n\n{textwrap.indent(text, '   ')}"
+def _as_restructured_text(text: str) -> str:
+    """Return plain prose as it is, and any other text as a literal block, so that Sphinx finds no markup."""
+    text = _escape(text)
+    if not text or _PLAIN_PROSE.fullmatch(text):
+        return text
+    return "::\n\n" + textwrap.indent(text, "   ")
 
 
-def _inert(text: str) -> str:
-    """sphinx-needs would call `[[name()]]` as a function."""
+def _escape(text: str) -> str:
+    """Escape control characters, and break up `[[name()]]`, which sphinx-needs would call as a function."""
     return printable(text).replace("[[", "[ [")

@@ -8,20 +8,49 @@ from urllib.parse import quote
 from pytest_codegenie import __version__
 from pytest_codegenie._util.words import printable
 from pytest_codegenie.findings import Code, Finding
-from pytest_codegenie.reports.common import path_in_repository
 from pytest_codegenie.reports.evidence_text import evidence_lines
+from pytest_codegenie.reports.repository_links import path_in_repository
 from pytest_codegenie.trace.model import Run, Trace
 
 
 def render(trace: Trace) -> str:
-    proof = {r.key: lines for r in trace.requirements if (lines := evidence_lines(r, trace))}
-    findings = trace.findings + [
-        Code.HOLLOW.finding("; ".join([f"{r.key} is hollow", *r.reasons, *proof[r.key]]), r.source)
-        for r in trace.requirements
-        if r.verdict == "hollow" and r.key in proof
-    ]
+    """Return the file's text, with one result for each finding and each hollow requirement."""
+    evidence = _evidence_by_key(trace)
+    findings = trace.findings + _hollow_findings(trace, evidence)
+    run: dict[str, object] = {
+        "tool": {"driver": {"name": "pytest-codegenie", "version": __version__, "rules": _rules(findings)}},
+        "invocations": [_invocation(trace.run)],
+        "results": [_result(finding, trace.run) for finding in findings],
+    }
+    if evidence:
+        run["properties"] = {"proof": evidence}
+    log = {"$schema": "https://json.schemastore.org/sarif-2.1.0.json", "version": "2.1.0", "runs": [run]}
+    return json.dumps(log, indent=2, ensure_ascii=False) + "\n"
+
+
+def _evidence_by_key(trace: Trace) -> dict[str, list[str]]:
+    """Return the lines on mutation and red-first results, for the requirements that have any."""
+    evidence = {}
+    for requirement in trace.requirements:
+        lines = evidence_lines(requirement, trace)
+        if lines:
+            evidence[requirement.key] = lines
+    return evidence
+
+
+def _hollow_findings(trace: Trace, evidence: dict[str, list[str]]) -> list[Finding]:
+    findings = []
+    for requirement in trace.requirements:
+        if requirement.verdict == "hollow" and requirement.key in evidence:
+            parts = [f"{requirement.key} is hollow", *requirement.reasons, *evidence[requirement.key]]
+            findings.append(Code.HOLLOW.finding("; ".join(parts), requirement.source))
+    return findings
+
+
+def _rules(findings: list[Finding]) -> list[dict[str, object]]:
+    """Return one rule for each code among the findings."""
     levels = {finding.code: finding.severity for finding in findings}
-    rules = [
+    return [
         {
             "id": code,
             "shortDescription": {"text": code.replace("-", " ")},
@@ -29,17 +58,14 @@ def render(trace: Trace) -> str:
         }
         for code, level in sorted(levels.items())
     ]
-    notes = [
-        {"level": "warning", "message": _message(f"Partial run: {why}")} for why in trace.run.partial_reasons
-    ]
-    run = {
-        "tool": {"driver": {"name": "pytest-codegenie", "version": __version__, "rules": rules}},
-        "invocations": [{"executionSuccessful": True, "toolExecutionNotifications": notes}],
-        "results": [_result(finding, trace.run) for finding in findings],
-        **({"properties": {"proof": proof}} if proof else {}),
-    }
-    log = {"$schema": "https://json.schemastore.org/sarif-2.1.0.json", "version": "2.1.0", "runs": [run]}
-    return json.dumps(log, indent=2, ensure_ascii=False) + "\n"
+
+
+def _invocation(run: Run) -> dict[str, object]:
+    """Describe the run itself, with a warning for each reason that it was partial."""
+    warnings = []
+    for reason in run.partial_reasons:
+        warnings.append({"level": "warning", "message": _message(f"Partial run: {reason}")})
+    return {"executionSuccessful": True, "toolExecutionNotifications": warnings}
 
 
 def _result(finding: Finding, run: Run) -> dict[str, object]:
@@ -54,6 +80,8 @@ def _result(finding: Finding, run: Run) -> dict[str, object]:
 
 
 def _message(text: str) -> dict[str, str]:
-    """SARIF reads `[text](target)` in a message as a link."""
+    """Return the text as a SARIF message, in which `[text](target)` must not turn into a link."""
     text = printable(text)
-    return {"text": text.replace("[", r"\[").replace("]", r"\]") if "](" in text else text}
+    if "](" in text:
+        text = text.replace("[", r"\[").replace("]", r"\]")
+    return {"text": text}

@@ -1,4 +1,4 @@
-"""The matrix, for a terminal."""
+"""The matrix, its totals and the findings, for a terminal."""
 
 from __future__ import annotations
 
@@ -7,165 +7,276 @@ from dataclasses import dataclass
 
 from pytest_codegenie._util.words import first_few, natural_key, plural
 from pytest_codegenie.findings import Code, Finding
-from pytest_codegenie.reports.common import by_spec, gaps_by_urgency, headline, other_verdicts
+from pytest_codegenie.reports.colours import Paint, no_colour
 from pytest_codegenie.reports.evidence_text import evidence_lines, evidence_totals
-from pytest_codegenie.reports.text_table import Paint, no_colour, table, wrap
+from pytest_codegenie.reports.grouping import gaps_by_urgency, summaries_by_spec
+from pytest_codegenie.reports.matrix_text import (
+    SPEC_HEADERS,
+    after_headline,
+    case_labels,
+    count_errors,
+    headline,
+    spec_row,
+)
+from pytest_codegenie.reports.text_table import table
+from pytest_codegenie.reports.wrapping import width_of, wrap
 from pytest_codegenie.trace.linking import by_function
-from pytest_codegenie.trace.model import Trace, TracedRequirement, summarise
+from pytest_codegenie.trace.model import Trace, TracedRequirement
 
+# How much is shown without -v. More requirements than `_LARGE` get an overview in place of the matrix.
 _LARGE = 40
 _MOST_ROWS = 100
-_MOST_TESTS = 5
+_MOST_LINES_IN_A_CELL = 5
 _MOST_FINDINGS = 20
 _MOST_NAMES = 10
-_BRIEF = 100
+_MOST_CHARACTERS = 100
+
+# Cases, tests and reasons get a column each from this width on, if the node IDs leave the others room.
 _FIVE_COLUMNS_FROM = 150
-_COLOURS = {"verified": "green", "failed": "red", "withdrawn": "dim", "deferred": "dim"}
+_ROOM_BESIDE_TESTS = 90
+
+_VERDICT_COLUMN = 1
+_VERDICT_COLOURS = {"verified": "green", "failed": "red", "withdrawn": "dim", "deferred": "dim"}
+_SEVERITY_COLOURS = {"error": "red"}
 
 
 @dataclass(frozen=True)
 class Terminal:
+    """How to show text: how wide, how much of it, and whether in colour."""
+
     width: int = 80
     #: Show every row and test, however many there are.
     verbose: bool = False
     paint: Paint = no_colour
 
     def say(self, text: str, colour: str = "") -> list[str]:
+        """Return the text as lines that are wrapped, coloured and safe to print."""
         return [self.paint(line, colour) for line in wrap(text, self.width, hang=2)]
 
     def brief(self, text: str | None) -> str:
+        """Return the text on one line. Without -v, a long one is cut after a word."""
         words = " ".join((text or "").split())
-        return words if self.verbose or len(words) <= _BRIEF else words[:_BRIEF].rsplit(" ", 1)[0] + "…"
+        if self.verbose or len(words) <= _MOST_CHARACTERS:
+            return words
+        return words[:_MOST_CHARACTERS].rsplit(" ", 1)[0] + "…"
 
     def names(self, names: list[str]) -> str:
-        return first_few(names, len(names) if self.verbose else _MOST_NAMES)
+        """Return the names joined by commas. Without -v, only the first few are spelled out."""
+        if self.verbose:
+            return ", ".join(names)
+        return first_few(names, _MOST_NAMES)
 
 
 def render_matrix(trace: Trace, terminal: Terminal) -> list[str]:
+    """Return the lines of the whole report: the specs, the matrix, the findings and the totals."""
     if not trace.requirements and trace.is_narrowed:
         nothing = f"No requirement differs ({' '.join(trace.run.selection)}), so no test was run."
         return render_findings(trace.findings, terminal) + terminal.say(nothing)
     if not trace.requirements:
-        return _without_specs(trace, terminal)
+        return _marked_ids(trace, terminal)
     lines = terminal.say("Read " + terminal.names([spec.path for spec in trace.specs]))
-    rows = trace.requirements
-    if len(rows) > _LARGE and not terminal.verbose:
+    if len(trace.requirements) > _LARGE and not terminal.verbose:
         lines += ["", *_overview(trace, terminal)]
     else:
-        lines += ["", *_matrix(rows, trace, terminal)]
+        lines += ["", *_matrix(trace.requirements, trace, terminal)]
     if trace.findings:
         lines += ["", *render_findings(trace.findings, terminal)]
     return [*lines, "", *render_totals(trace, terminal)]
 
 
 def render_totals(trace: Trace, terminal: Terminal) -> list[str]:
-    summary, run = trace.summary, trace.run
-    lines = [line for total in evidence_totals(trace) for line in terminal.say(total)]
-    if run.exclude_tests:
-        lines += terminal.say(f"Left out of the suite by exclude_tests: {', '.join(run.exclude_tests)}")
-    if not run.complete:
-        lines += terminal.say("Partial run:", "yellow")
-        shown = run.partial_reasons if terminal.verbose else run.partial_reasons[:_MOST_NAMES]
-        lines += [line for reason in shown for line in terminal.say(f"  {reason}")]
-        if hidden := len(run.partial_reasons) - len(shown):
-            lines += terminal.say(f"  and {hidden} more; -v shows all")
-    errors = sum(finding.severity == "error" for finding in trace.findings)
-    total = headline(summary)
-    rest = ", ".join(
-        filter(None, [other_verdicts(summary), plural(errors, "error finding") if errors else ""])
-    )
-    is_green = 0 < summary.verified == summary.total and not errors and not run.blind_spots
-    colour = "green" if is_green else "red" if errors or "failed" in summary.by_verdict else "yellow"
-    return lines + terminal.say(f"{total}; {rest}" if rest else total, colour)
+    """Return the closing lines: the stored evidence, what the run left out, and the count of each verdict."""
+    lines = []
+    for total in evidence_totals(trace):
+        lines += terminal.say(total)
+    if trace.run.exclude_tests:
+        lines += terminal.say(f"Left out of the suite by exclude_tests: {', '.join(trace.run.exclude_tests)}")
+    if not trace.run.complete:
+        lines += _partial_run(trace.run.partial_reasons, terminal)
+    return lines + terminal.say(headline(trace.summary) + after_headline(trace), _colour_of_totals(trace))
 
 
 def render_findings(findings: list[Finding], terminal: Terminal) -> list[str]:
-    shown = findings if terminal.verbose else findings[:_MOST_FINDINGS]
+    """Return the lines that list findings, each with its place first."""
+    shown = findings
+    if not terminal.verbose:
+        shown = findings[:_MOST_FINDINGS]
     lines = []
     for finding in shown:
-        first, *rest = terminal.say(f"{finding.source}: {finding.severity} {finding.code}: {finding.message}")
         label = f"{finding.severity} {finding.code}"
-        colour = "red" if finding.severity == "error" else "yellow"
-        lines += [first.replace(label, terminal.paint(label, colour), 1), *rest]
-    if hidden := len(findings) - len(shown):
+        coloured_label = terminal.paint(label, _SEVERITY_COLOURS.get(finding.severity, "yellow"))
+        first, *rest = terminal.say(f"{finding.source}: {label}: {finding.message}")
+        lines += [first.replace(label, coloured_label, 1), *rest]
+    hidden = len(findings) - len(shown)
+    if hidden:
         lines += terminal.say(f"and {plural(hidden, 'more finding')}; -v shows all", "dim")
     return lines
 
 
-def _overview(trace: Trace, terminal: Terminal) -> list[str]:
-    """For a large catalog. Someone who runs a few of its tests wants to see what those say."""
-    ran = {test.nodeid for test in trace.tests if test.outcome != "not-run"}
-    idle = {
-        r.key for r in trace.requirements if r.verdict == "incomplete" and r.tests and ran.isdisjoint(r.tests)
-    }
-    idle = idle if len(idle) > _LARGE else set()
-    gaps = [requirement for requirement in gaps_by_urgency(trace) if requirement.key not in idle]
-    verified = [r for r in trace.requirements if r.verdict == "verified"] if idle else []
-    rows = gaps[:_MOST_ROWS] + (verified if len(verified) <= _LARGE else [])
-    notes = [
-        *([f"Showing {min(len(gaps), _MOST_ROWS)} of the {len(gaps)} that need attention."] if gaps else []),
-        *([f"Not listed: {len(idle)} that are incomplete, since none of their tests ran."] if idle else []),
-        f"-v shows all {len(trace.requirements)} requirements.",
-    ]
-    matrix = ["", *_matrix(rows, trace, terminal)] if rows else []
-    return [*_per_spec(trace, terminal), *matrix, *terminal.say(" ".join(notes), "dim")]
-
-
-def _per_spec(trace: Trace, terminal: Terminal) -> list[str]:
-    summaries = {path: summarise(requirements) for path, requirements in by_spec(trace).items()}
-    shown = set(sorted(summaries, key=lambda p: summaries[p].verified - summaries[p].total)[:_LARGE])
-    rows = [[p, f"{s.verified}/{s.total}", other_verdicts(s)] for p, s in summaries.items() if p in shown]
-    lines = table(["Spec", "Verified", "Other verdicts"], rows, terminal.width)
-    if len(shown) < len(summaries):
-        lines += terminal.say(
-            f"Showing the {len(shown)} of {len(summaries)} specs with the most gaps.", "dim"
-        )
+def _partial_run(reasons: list[str], terminal: Terminal) -> list[str]:
+    shown = reasons
+    if not terminal.verbose:
+        shown = reasons[:_MOST_NAMES]
+    lines = terminal.say("Partial run:", "yellow")
+    for reason in shown:
+        lines += terminal.say(f"  {reason}")
+    hidden = len(reasons) - len(shown)
+    if hidden:
+        lines += terminal.say(f"  and {hidden} more; -v shows all")
     return lines
 
 
+def _colour_of_totals(trace: Trace) -> str:
+    summary = trace.summary
+    if count_errors(trace) or "failed" in summary.by_verdict:
+        return "red"
+    if 0 < summary.verified == summary.total and not trace.run.blind_spots:
+        return "green"
+    return "yellow"
+
+
+def _overview(trace: Trace, terminal: Terminal) -> list[str]:
+    """Return a row per spec and the rows that need attention, for a catalog that is too large to list."""
+    left_out = _keys_with_no_test_run(trace)
+    if len(left_out) <= _LARGE:
+        left_out = set()
+    gaps = [gap for gap in gaps_by_urgency(trace) if gap.key not in left_out]
+    shown = gaps[:_MOST_ROWS]
+    notes = []
+    if gaps:
+        notes.append(f"Showing {len(shown)} of the {len(gaps)} that need attention.")
+    if left_out:
+        notes.append(f"Not listed: {len(left_out)} that are incomplete, since none of their tests ran.")
+        # Someone who runs a few tests of a large suite wants to see what those verified.
+        verified = [requirement for requirement in trace.requirements if requirement.verdict == "verified"]
+        if len(verified) <= _LARGE:
+            shown += verified
+    notes.append(f"-v shows all {len(trace.requirements)} requirements.")
+    lines = _spec_table(trace, terminal)
+    if shown:
+        lines += ["", *_matrix(shown, trace, terminal)]
+    return lines + terminal.say(" ".join(notes), "dim")
+
+
+def _keys_with_no_test_run(trace: Trace) -> set[str]:
+    """Return the keys of the incomplete requirements that have tests, none of which ran."""
+    ran = {test.nodeid for test in trace.tests if test.outcome != "not-run"}
+    keys = set()
+    for requirement in trace.requirements:
+        if requirement.verdict == "incomplete" and requirement.tests and ran.isdisjoint(requirement.tests):
+            keys.add(requirement.key)
+    return keys
+
+
+def _spec_table(trace: Trace, terminal: Terminal) -> list[str]:
+    """Return the table with a row per spec. Of very many, it shows those with the most gaps."""
+    summaries = summaries_by_spec(trace)
+    most_gaps_first = sorted(summaries, key=lambda path: summaries[path].verified - summaries[path].total)
+    shown = set(most_gaps_first[:_LARGE])
+    rows = [spec_row(path, summary) for path, summary in summaries.items() if path in shown]
+    lines = table(SPEC_HEADERS, rows, terminal.width)
+    if len(shown) < len(summaries):
+        note = f"Showing the {len(shown)} of {len(summaries)} specs with the most gaps."
+        lines += terminal.say(note, "dim")
+    return lines
+
+
+@dataclass
+class _MatrixRow:
+    """What the matrix says of one requirement, before it is arranged in columns."""
+
+    requirement: TracedRequirement
+    cases: list[str]
+    tests: list[str]
+    reasons: list[str]
+    evidence: list[str]
+
+    def in_five_columns(self) -> list[str]:
+        """Return the cells under Requirement, Verdict, Cases, Tests and Reason."""
+        return [
+            f"{self.requirement.key}\n{self.requirement.title}".strip(),
+            self.requirement.verdict,
+            "\n".join(self.cases),
+            "\n".join(self.tests),
+            "\n".join(self.reasons + self.evidence),
+        ]
+
+    def in_three_columns(self) -> list[str]:
+        """Return the cells under Requirement, Verdict and Evidence."""
+        lines = []
+        if self.requirement.title:
+            lines.append(self.requirement.title)
+        if self.cases:
+            lines.append(f"cases: {', '.join(self.cases)}")
+        lines += [f"test: {test}" for test in self.tests]
+        lines += [f"why: {reason}" for reason in self.reasons]
+        lines += self.evidence
+        return [self.requirement.key, self.requirement.verdict, "\n".join(lines)]
+
+
 def _matrix(requirements: list[TracedRequirement], trace: Trace, terminal: Terminal) -> list[str]:
-    rows = []
-    for requirement in requirements:
-        cases = [key if trace.bound_cases[key] else f"{key} (unbound)" for key in requirement.cases]
-        reasons = _at_most(requirement.reasons, terminal)
-        tests = _at_most(requirement.tests if terminal.verbose else by_function(requirement.tests), terminal)
-        proof = _at_most(evidence_lines(requirement, trace), terminal)
-        if terminal.width >= _FIVE_COLUMNS_FROM:
-            details = ["\n".join(part) for part in (cases, tests, reasons + proof)]
-            rows.append([f"{requirement.key}\n{requirement.title}".strip(), requirement.verdict, *details])
-        else:
-            details = [requirement.title, *([f"cases: {', '.join(cases)}"] if cases else [])]
-            details += [f"test: {test}" for test in tests] + [f"why: {reason}" for reason in reasons] + proof
-            rows.append([requirement.key, requirement.verdict, "\n".join(filter(None, details))])
-    headers = ["Cases", "Tests", "Reason"] if terminal.width >= _FIVE_COLUMNS_FROM else ["Evidence"]
+    """Return the table with a row per requirement."""
+    rows = [_matrix_row(requirement, trace, terminal) for requirement in requirements]
+    if _has_room_for_five_columns(rows, terminal.width):
+        headers = ["Requirement", "Verdict", "Cases", "Tests", "Reason"]
+        cells = [row.in_five_columns() for row in rows]
+    else:
+        headers = ["Requirement", "Verdict", "Evidence"]
+        cells = [row.in_three_columns() for row in rows]
 
-    def style(column: int, line: str) -> str:
-        return terminal.paint(line, _COLOURS.get(line, "yellow")) if column == 1 else line
+    def colour_verdict(column: int, line: str) -> str:
+        if column != _VERDICT_COLUMN:
+            return line
+        return terminal.paint(line, _VERDICT_COLOURS.get(line, "yellow"))
 
-    return table(["Requirement", "Verdict", *headers], rows, terminal.width, style)
+    return table(headers, cells, terminal.width, colour_verdict)
 
 
-def _at_most(lines: list[str], terminal: Terminal) -> list[str]:
-    if terminal.verbose or len(lines) <= _MOST_TESTS:
+def _matrix_row(requirement: TracedRequirement, trace: Trace, terminal: Terminal) -> _MatrixRow:
+    tests = requirement.tests
+    if not terminal.verbose:
+        tests = by_function(tests)
+    return _MatrixRow(
+        requirement,
+        cases=case_labels(requirement, trace),
+        tests=_first_lines(tests, terminal),
+        reasons=_first_lines(requirement.reasons, terminal),
+        evidence=_first_lines(evidence_lines(requirement, trace), terminal),
+    )
+
+
+def _has_room_for_five_columns(rows: list[_MatrixRow], width: int) -> bool:
+    if width < _FIVE_COLUMNS_FROM:
+        return False
+    room = width - _ROOM_BESIDE_TESTS
+    return all(width_of(test) <= room for row in rows for test in row.tests)
+
+
+def _first_lines(lines: list[str], terminal: Terminal) -> list[str]:
+    """Return as many lines as a cell shows, the last of which says so if there are more."""
+    if terminal.verbose or len(lines) <= _MOST_LINES_IN_A_CELL:
         return lines
-    return [*lines[: _MOST_TESTS - 1], "and more; -v shows them"]
+    return [*lines[: _MOST_LINES_IN_A_CELL - 1], "and more; -v shows them"]
 
 
-def _without_specs(trace: Trace, terminal: Terminal) -> list[str]:
+def _marked_ids(trace: Trace, terminal: Terminal) -> list[str]:
+    """Return the report of a run that found no specs: the IDs that markers name, and a warning."""
     tests: dict[str, list[str]] = defaultdict(list)
     for test in trace.tests:
-        for written in dict.fromkeys(claim.id for claim in test.claims):
-            tests[written].append(f"{test.nodeid} ({test.outcome})")
-    rows = [
-        [written, "\n".join(_at_most(tests[written], terminal))] for written in sorted(tests, key=natural_key)
-    ]
-    shown = rows if terminal.verbose else rows[:_MOST_ROWS]
-    lines = [*table(["Marked ID", "Tests"], shown, terminal.width), ""] if rows else []
-    if hidden := len(rows) - len(shown):
+        for marked_id in {claim.id for claim in test.claims}:
+            tests[marked_id].append(f"{test.nodeid} ({test.outcome})")
+    shown = sorted(tests, key=natural_key)
+    if not terminal.verbose:
+        shown = shown[:_MOST_ROWS]
+    lines = []
+    if shown:
+        rows = [[marked_id, "\n".join(_first_lines(tests[marked_id], terminal))] for marked_id in shown]
+        lines += [*table(["Marked ID", "Tests"], rows, terminal.width), ""]
+    hidden = len(tests) - len(shown)
+    if hidden:
         lines += terminal.say(f"and {hidden} more IDs; -v shows all", "dim")
-    lines += render_findings(
-        [finding for finding in trace.findings if finding.code != Code.UNKNOWN_ID], terminal
-    )
+    findings = [finding for finding in trace.findings if finding.code != Code.UNKNOWN_ID]
+    lines += render_findings(findings, terminal)
     return lines + terminal.say(
         "No specs were found, so gaps cannot be seen: a requirement without a test would not show. "
         "Name your specs with --req-spec=PATH, or run `codegenie init`.",

@@ -2,13 +2,25 @@ import shutil
 
 import pytest
 
-from harness import REPOSITORY
+from harness import REPOSITORY, Sandbox
+
+SAMPLE = REPOSITORY / "fixtures/lending-library"
 
 
 @pytest.fixture
 def sample(project):
+    """A copy of the sample project, for a test to change and run."""
     (project.root / "pytest.ini").unlink()
-    shutil.copytree(REPOSITORY / "fixtures/lending-library", project.root, dirs_exist_ok=True)
+    shutil.copytree(SAMPLE, project.root, dirs_exist_ok=True)
+    return project
+
+
+@pytest.fixture(scope="session")
+def traced_sample(tmp_path_factory):
+    """The sample project after one run, with `trace.json` and `page.html`. Tests share it, and only read."""
+    project = Sandbox(tmp_path_factory.mktemp("sample"))
+    shutil.copytree(SAMPLE, project.root, dirs_exist_ok=True)
+    project.save_trace("trace.json", "--req-report=html:page.html")
     return project
 
 

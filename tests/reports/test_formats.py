@@ -127,9 +127,8 @@ def test_github_limits(project):
 
 
 @pytest.mark.req("REQ-REPORT-05")
-def test_junit(sample):
-    sample.save_trace("trace.json")
-    root = ElementTree.fromstring(report(sample, "junit"))
+def test_junit(traced_sample):
+    root = ElementTree.fromstring(report(traced_sample, "junit"))
     results = {case.get("name"): case[0].tag for case in root.iter("testcase")}
     assert [name for name, tag in results.items() if tag == "failure"] == ["REQ-LOAN-03", "AC-2", "AC-3"]
     assert (results["REQ-LOAN-04"], root.get("tests"), root.get("failures")) == ("skipped", "7", "3")
@@ -201,7 +200,7 @@ def test_stored_sample_opens_even_with_fields_from_the_future(project, encoding)
 
 
 @pytest.mark.req("REQ-REPORT-08")
-def test_stored_sample_with_every_kind_of_proof_opens_whole(project):
+def test_stored_sample_with_every_kind_of_evidence_opens_whole(project):
     stored = (REPOSITORY / "fixtures/formats/trace-1-proof.json").read_bytes()
     project.write("trace.json", stored)
     assert json.loads(report(project, "json")) == json.loads(stored)

@@ -13,26 +13,42 @@ pytestmark = pytest.mark.skipif(
 )
 
 
-@pytest.fixture
-def visit():
-    # For each test: Playwright holds an event loop, which other tests in this process must not meet.
+@pytest.fixture(scope="module")
+def browser():
+    # Not for the whole session: Playwright holds an event loop, which other modules' tests must not meet.
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=CHROMIUM, args=QUIET)
-        problems = []
+        chromium = playwright.chromium.launch(executable_path=CHROMIUM, args=QUIET)
+        yield chromium
+        chromium.close()
 
-        def open_report(project, *args, address="", **options):
-            if args or not (project.root / "page.html").exists():
-                project.pytest("--req-report=html:page.html", *args)
-            page = browser.new_page(offline=True, **options)
-            page.on("pageerror", lambda error: problems.append(error))
-            page.on("console", lambda message: problems.append(message.text))
-            page.on("dialog", lambda dialog: (problems.append("a dialog"), dialog.dismiss()))
-            page.on("request", lambda request: "page.html" in request.url or problems.append(request.url))
-            page.goto((project.root / "page.html").as_uri() + address)
-            return page
 
-        yield open_report
-        browser.close()
+@pytest.fixture
+def visit(browser):
+    """A function that opens a project's report. The page must not fail, log, alert or load anything."""
+    problems = []
+
+    def note_dialog(dialog):
+        problems.append("a dialog")
+        dialog.dismiss()
+
+    def note_request(request):
+        if "page.html" not in request.url:
+            problems.append(request.url)
+
+    def open_report(project, *args, address="", **options):
+        if args or not (project.root / "page.html").exists():
+            project.pytest("--req-report=html:page.html", *args)
+        page = browser.new_page(offline=True, **options)
+        page.on("pageerror", lambda error: problems.append(error))
+        page.on("console", lambda message: problems.append(message.text))
+        page.on("dialog", note_dialog)
+        page.on("request", note_request)
+        page.goto((project.root / "page.html").as_uri() + address)
+        return page
+
+    yield open_report
+    for context in browser.contexts:
+        context.close()
     assert problems == []
 
 
@@ -41,8 +57,8 @@ def keys(page):
 
 
 @pytest.mark.req("REQ-PAGE-01")
-def test_totals_come_first_and_a_partial_run_before_them(sample, visit):
-    page = visit(sample)
+def test_totals_come_first_and_a_partial_run_before_them(traced_sample, sample, visit):
+    page = visit(traced_sample)
     assert page.locator("h1").inner_text() == "3 of 6 requirements verified 50%"
     bars = page.locator(".specs .bar")
     assert [bar.get_attribute("aria-label") for bar in bars.all()] == ["2 of 3 verified", "1 of 3 verified"]
@@ -54,8 +70,8 @@ def test_totals_come_first_and_a_partial_run_before_them(sample, visit):
 
 
 @pytest.mark.req("REQ-PAGE-02")
-def test_search_and_filters_by_keyboard(sample, visit):
-    page = visit(sample)
+def test_search_and_filters_by_keyboard(traced_sample, visit):
+    page = visit(traced_sample)
     page.keyboard.press("/")
     page.keyboard.type("member LOAN")
     assert keys(page) == ["REQ-LOAN-02", "REQ-LOAN-04"]
@@ -141,9 +157,9 @@ CONTRASTS = """() => {
 
 @pytest.mark.req("REQ-PAGE-06")
 @pytest.mark.parametrize("scheme", ["light", "dark"])
-def test_narrow_dark_and_without_colour(sample, visit, scheme):
+def test_narrow_dark_and_without_colour(traced_sample, visit, scheme):
     page = visit(
-        sample, address="#req=REQ-LOAN-03", color_scheme=scheme, viewport={"width": 360, "height": 700}
+        traced_sample, address="#req=REQ-LOAN-03", color_scheme=scheme, viewport={"width": 360, "height": 700}
     )
     paper, contrast = page.evaluate(CONTRASTS)
     assert (paper < 0.1, contrast >= 4.5) == (scheme == "dark", True)

@@ -28,10 +28,35 @@ def test_sample_project(sample):
 def test_matrix_fits_and_shows_the_evidence(sample, width):
     sample.write("specs/wide.md", f"- **FR-1** {'利用者は本を借りられる' * 9}\n- **FR-2** {'x' * 100}")
     lines = section(sample.pytest("--req-matrix", COLUMNS=str(width)))
-    assert max(map(wcswidth, lines)) <= width
+    for line in lines:
+        # Only a word that is never cut may reach past the edge: the long one, a path or a node ID.
+        assert wcswidth(re.sub(r"(x{100}|\S+/\S+)$", "", line)) <= width
+    assert "x" * 100 in "\n".join(lines)
     assert any(re.match(r"REQ-LOAN-03 +incomplete", line) for line in lines)
     for wanted in ("specs/loans.md", "TEST-LOAN-04", "(unbound)", "test_renewal", "xfailed:"):
         assert wanted in "\n".join(lines)
+
+
+@pytest.mark.req("REQ-OUT-01")
+@pytest.mark.parametrize("width", [80, 100, 160])
+def test_no_line_of_the_sample_is_too_long(traced_sample, width):
+    lines = traced_sample.codegenie("report", "trace.json", COLUMNS=str(width)).stdout.splitlines()
+    assert max(map(wcswidth, lines)) <= width
+    assert ("Cases" in lines[2]) == (width == 160)
+
+
+@pytest.mark.req("REQ-REPORT-10")
+def test_node_ids_can_be_copied(project):
+    path = "tests/integration/test_door_locking_mechanism.py"
+    name = "test_the_door_locks_when_the_oven_is_hotter_than_its_limit"
+    project.spec("FR-1")
+    project.tests(f'@pytest.mark.req("FR-1")\ndef {name}(): assert 2 > 1', path)
+    assert f" {path}::{name}\n" in project.save_trace("trace.json", COLUMNS="110").stdout
+    narrow = project.codegenie("report", "trace.json", COLUMNS="80")
+    assert f"test: {path}:: {name}" in narrow.words
+    wide = project.codegenie("report", "trace.json", COLUMNS="160")
+    assert f"test: {path}::{name}\n" in wide.stdout
+    assert max(map(len, wide.stdout.splitlines())) <= 160
 
 
 @pytest.mark.req("REQ-OUT-01")

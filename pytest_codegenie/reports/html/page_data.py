@@ -1,0 +1,102 @@
+"""The part of a trace that the page's script draws, as plain data."""
+
+from __future__ import annotations
+
+import shlex
+
+from pytest_codegenie._util.words import printable
+from pytest_codegenie.findings import Finding, Source
+from pytest_codegenie.reports.evidence_text import evidence_lines, strength
+from pytest_codegenie.reports.repository_links import browse_template
+from pytest_codegenie.trace.model import Trace, TracedCase, TracedRequirement, TracedTest
+
+#: Shown beside the colour, so that a verdict also reads in print and without colour vision.
+VERDICT_SYMBOLS = {
+    "verified": "✓",
+    "failed": "✕",
+    "untested": "○",
+    "incomplete": "◐",
+    "skipped": "»",
+    "flaky": "≈",
+    "suspect": "?",
+    "hollow": "◌",
+    "deferred": "…",
+    "withdrawn": "–",
+}
+
+
+def page_data(trace: Trace) -> dict[str, object]:
+    """Return what the page's script needs.
+
+    To keep a large page small, tests and findings are lists of values, and tests and cases are referred to
+    by their position.
+    """
+    test_positions = {test.nodeid: position for position, test in enumerate(trace.tests)}
+    case_positions = {case.key: position for position, case in enumerate(trace.cases)}
+    return {
+        "symbols": VERDICT_SYMBOLS,
+        "browse": browse_template(trace.run),
+        "requirements": [
+            _requirement(requirement, trace, test_positions, case_positions)
+            for requirement in trace.requirements
+        ],
+        "cases": [_case(case, test_positions) for case in trace.cases],
+        "tests": [_test(test, trace) for test in trace.tests],
+        "findings": [_finding(finding) for finding in trace.findings],
+    }
+
+
+def _requirement(
+    requirement: TracedRequirement,
+    trace: Trace,
+    test_positions: dict[str, int],
+    case_positions: dict[str, int],
+) -> dict[str, object]:
+    percentage = ""
+    is_outdated = False
+    if requirement.mutation:
+        percentage = strength(requirement.mutation).partition(" ")[0]
+        is_outdated = bool(requirement.mutation.outdated)
+    return {
+        "key": requirement.key,
+        "title": printable(requirement.title),
+        "text": printable(requirement.text),
+        "verdict": requirement.verdict,
+        "reasons": [printable(reason) for reason in requirement.reasons],
+        "proof": [printable(line) for line in evidence_lines(requirement, trace)],
+        "strength": percentage,
+        "outdated": is_outdated,
+        "source": _place(requirement.source),
+        "parents": requirement.parents,
+        "cases": [case_positions[key] for key in requirement.cases],
+        "tests": [test_positions[nodeid] for nodeid in requirement.tests],
+        "rerun": f"pytest --req-select={shlex.quote(requirement.key)}",
+    }
+
+
+def _case(case: TracedCase, test_positions: dict[str, int]) -> dict[str, object]:
+    return {
+        "key": case.key,
+        "title": printable(case.title),
+        "steps": [printable(step) for step in case.steps],
+        "fixture": printable(case.fixture),
+        "source": _place(case.source),
+        "tests": [test_positions[nodeid] for nodeid in case.tests],
+    }
+
+
+def _test(test: TracedTest, trace: Trace) -> list[object]:
+    """Return a test's values. The last is its outcome in each run, where the trace merges several."""
+    runs = []
+    if len(trace.run.labels) > 1:
+        runs = [f"{attempt.label}: {attempt.outcome}" for attempt in test.attempts if attempt.label]
+    place = _place(test.source)
+    return [printable(test.nodeid), test.outcome, printable(test.message), place, ", ".join(runs)]
+
+
+def _finding(finding: Finding) -> list[object]:
+    return [finding.severity, finding.code, printable(finding.message), _place(finding.source)]
+
+
+def _place(source: Source) -> tuple[str, int]:
+    return printable(source.path), source.line

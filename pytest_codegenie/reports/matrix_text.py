@@ -1,0 +1,50 @@
+"""The totals and cells of the matrix in words, the same in the terminal and in Markdown."""
+
+from __future__ import annotations
+
+from pytest_codegenie._util.words import plural
+from pytest_codegenie.trace.model import Summary, Trace, TracedRequirement
+
+#: Above the rows of `spec_row`.
+SPEC_HEADERS = ("Spec", "Verified", "Other verdicts")
+
+
+def headline(summary: Summary) -> str:
+    """Return the main result, such as "3 of 6 requirements verified (50%)"."""
+    return f"{summary.verified} of {plural(summary.total, 'requirement')} verified ({summary.percent:g}%)"
+
+
+def after_headline(trace: Trace) -> str:
+    """Return what follows the headline, such as "; 2 untested, 1 error finding". It may be empty."""
+    counts = _other_verdicts(trace.summary)
+    errors = count_errors(trace)
+    if errors:
+        counts.append(plural(errors, "error finding"))
+    if not counts:
+        return ""
+    return "; " + ", ".join(counts)
+
+
+def count_errors(trace: Trace) -> int:
+    """Return how many of the findings are errors."""
+    return sum(finding.severity == "error" for finding in trace.findings)
+
+
+def spec_row(path: str, summary: Summary) -> list[str]:
+    """Return the cells that sum up one spec."""
+    return [path, f"{summary.verified}/{summary.total}", ", ".join(_other_verdicts(summary))]
+
+
+def case_labels(requirement: TracedRequirement, trace: Trace) -> list[str]:
+    """Return the keys of a requirement's cases. One that no test links is marked as unbound."""
+    labels = []
+    for key in requirement.cases:
+        if trace.bound_cases[key]:
+            labels.append(key)
+        else:
+            labels.append(f"{key} (unbound)")
+    return labels
+
+
+def _other_verdicts(summary: Summary) -> list[str]:
+    return [f"{count} {verdict}" for verdict, count in summary.by_verdict.items() if verdict != "verified"]
