@@ -2,8 +2,10 @@
 
 import os
 import re
+import shlex
 import shutil
 import sys
+from importlib.metadata import metadata
 
 import pytest
 
@@ -16,23 +18,72 @@ pytestmark = pytest.mark.req("REQ-COMPAT-04")
 PAGES = {path.stem: path for path in [REPOSITORY / "README.md", *sorted(REPOSITORY.glob("docs/*.md"))]}
 TOY = REPOSITORY / "fixtures/toy-harness"
 SUM = 'import calc\n@pytest.mark.req("REQ-LOAN-01")\ndef test_sum(): assert calc.add(1, 2) == 3\n'
+STEPS_BEFORE_REVIEW = 7
+
+# A line of its own in a console block, for output that the page leaves out.
+GAP = "[...]\n"
+# In a console block: a command, the output below it, and the exit status if the page asks for that next.
+COMMAND = re.compile(r"(?m)^\$ (.*)\n((?:(?!\$ ).*\n)*)(?:\$ echo \$\?\n(\d+)\n)?")
+# A code block, and the prose between the block before and this one.
+PROSE_AND_BLOCK = re.compile(r"(?ms)(?P<prose>.*?)^```(?P<language>\w+)\n(?P<code>.*?)^```")
+
+
+def page_text(page):
+    return PAGES[page].read_text(encoding="utf-8")
 
 
 def blocks(page, language):
-    return re.findall(rf"(?ms)^```{language}\n(.*?)^```", PAGES[page].read_text(encoding="utf-8"))
+    return re.findall(rf"(?ms)^```{language}\n(.*?)^```", page_text(page))
 
 
 def shape(text):
-    """Without what depends on the terminal's width, the commit or a line's number."""
+    """Return the text without what depends on the terminal's width, the commit or a line's number."""
     return " ".join(re.sub(r"\b[0-9a-f]{7}\b|--+|(?<=\.py):\d+", "", text).split())
 
 
-def run_console(project, page, rewrite=lambda command: command):
+def run_in_shell(project, command):
+    return project.run("bash", "-ec", command)
+
+
+def run_quickly(project, command):
+    """Fork a plain call of pytest or codegenie, and leave any other command to a shell."""
+    program, *arguments = shlex.split(command, comments=True)
+    if program not in ("pytest", "codegenie") or re.search(r"[$|&;<>]", command):
+        return run_in_shell(project, command)
+    if program == "pytest":
+        return project.pytest(*arguments)
+    return project.codegenie(*arguments)
+
+
+def check_block(project, block, run_command=run_quickly):
+    """Run the commands of a console block. Each must print what the block shows, in that order."""
     project.env["PATH"] = os.path.dirname(sys.executable) + os.pathsep + os.environ["PATH"]
+    for command, shown, status in COMMAND.findall(block):
+        run = run_command(project, command)
+        assert run.status == int(status or 0), f"{command}\n{run.words}"
+        unread = shape(run.stdout)
+        for part in shown.split(GAP):
+            assert shape(part) in unread, f"{command}\n{run.words}"
+            unread = unread[unread.index(shape(part)) + len(shape(part)) :]
+
+
+def run_console(project, page, run_command=run_quickly):
     for block in blocks(page, "console"):
-        for command, shown in re.findall(r"(?m)^\$ (.*)\n((?:(?!\$ ).*\n)*)", block):
-            run = project.run("bash", "-ec", rewrite(command))
-            assert (run.status, shape(shown) in shape(run.stdout)) == (0, True), f"{command}\n{run.words}"
+        check_block(project, block, run_command)
+
+
+def change_file(project, prose, language, code):
+    """Do what the tutorial asks: save, extend or edit the file that it names right before the block."""
+    (name,) = re.findall(r"`([^`]+)`:\s*\Z", prose)
+    if language == "diff":
+        removed, added = code.splitlines()
+        project.edit(name, removed.removeprefix("-") + "\n", added.removeprefix("+") + "\n")
+    elif (project.root / name).exists():
+        project.write(name, (project.root / name).read_text() + "\n\n" + code)
+    else:
+        project.write(name, code)
+    # Python would miss an edit that keeps a file's size and comes within a second of the last.
+    shutil.rmtree(project.root / "__pycache__", ignore_errors=True)
 
 
 @pytest.fixture
@@ -53,7 +104,22 @@ def test_the_readme_in_an_empty_folder(project):
     (project.root / "pytest.ini").unlink()
     project.write("specs/names.md", *blocks("README", "markdown"))
     project.write("test_names.py", *blocks("README", "python"))
-    run_console(project, "README")
+    run_console(project, "README", run_in_shell)
+
+
+@pytest.mark.req("REQ-REPORT-12")
+def test_the_tutorial_in_an_empty_folder(project):
+    (project.root / "pytest.ini").unlink()
+    install, *steps = PROSE_AND_BLOCK.finditer(page_text("tutorial"))
+    # Installing needs a package index, so only the extra's name is checked.
+    (extra,) = re.findall(r'pip install "path/to/pytest-codegenie\[(\w+)\]"', install["code"])
+    assert extra in metadata("pytest-codegenie").get_all("Provides-Extra")
+    for step in steps:
+        if step["language"] == "console":
+            check_block(project, step["code"])
+        else:
+            change_file(project, step["prose"], step["language"], step["code"])
+    assert {"codegenie.lock", "reports/req-matrix.html"} <= project.files()
 
 
 def test_no_page_is_left_out():
@@ -68,9 +134,20 @@ def test_no_page_is_left_out():
         "reports",
         "skills",
         "tasks",
+        "tutorial",
     }
     with_code = {page for page in PAGES if blocks(page, "python")}
-    assert with_code == {"README", "extending", "kit", "mutation", "probes", "reach", "skills", "verdicts"}
+    assert with_code == {
+        "README",
+        "extending",
+        "kit",
+        "mutation",
+        "probes",
+        "reach",
+        "skills",
+        "tutorial",
+        "verdicts",
+    }
 
 
 @pytest.mark.parametrize("page", ["change", "ci", "red", "reports"])
@@ -82,9 +159,14 @@ def test_commands(fixed, page):
 
 
 def test_tasks(fixed):
-    run_console(
-        fixed, "tasks", lambda command: f"{command}\n" * (7 if "once for each step" in command else 1)
-    )
+    def run_for_each_step(project, command):
+        if "once for each step" in command:
+            for _ in range(STEPS_BEFORE_REVIEW - 1):
+                run = run_quickly(project, command)
+                assert run.status == 0, run.words
+        return run_quickly(project, command)
+
+    run_console(fixed, "tasks", run_for_each_step)
 
 
 def test_reach(project):
@@ -105,7 +187,8 @@ def test_skills_and_providers(project, skill_registry, tmp_path):
     ignore = shutil.ignore_patterns("invalid_*")
     shutil.copytree(REPOSITORY / "fixtures/skills", skill_registry.folder, ignore=ignore, dirs_exist_ok=True)
     on_loopback = f"{skill_registry.source} --api-url {skill_registry.api_url}"
-    run_console(project, "providers", lambda command: command.replace("github:acme/skills", on_loopback))
+    for block in blocks("providers", "console"):
+        check_block(project, block.replace("github:acme/skills", on_loopback))
     project.write("../home/.codegenie/providers.toml", *blocks("providers", "toml"))
     listed = project.codegenie("skills", "provider", "list", "--json").envelope["data"]["providers"]
     assert [provider["name"] for provider in listed] == ["acme", "mine"]
@@ -138,7 +221,7 @@ def test_the_spec(project):
 
 @pytest.mark.parametrize("page", PAGES)
 def test_links(page):
-    prose = re.sub(r"(?s)```.*?```|`[^`\n]*`", "", PAGES[page].read_text(encoding="utf-8"))
+    prose = re.sub(r"(?s)```.*?```|`[^`\n]*`", "", page_text(page))
     for target, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", prose):
         file = PAGES[page].parent / target if target else PAGES[page]
         headings = re.findall(r"(?m)^#+ (.*)", file.read_text(encoding="utf-8")) if anchor else []
