@@ -1,8 +1,10 @@
+"""How files are found, put together into a catalog, and looked up in it."""
+
 import os
 
 import pytest
 
-from pytest_codegenie.specs.lookup import Lookup
+from pytest_codegenie.specs.lookup import Lookup, Unresolved
 
 from harness import by_key, codes, without_privileges
 
@@ -178,4 +180,7 @@ def test_qualifiers(project, written, spec, answer):
     for name in ("v1/api", "v2/api", "v2/web"):
         project.spec("SC-1", name=f"specs/{name}.md")
     (found,) = Lookup(project.catalog()).resolve(written, spec)
-    assert (found.key if hasattr(found, "key") else found.code) == answer
+    if isinstance(found, Unresolved):
+        assert found.code == answer
+    else:
+        assert found.key == answer

@@ -1,4 +1,4 @@
-"""Marker calls as they are written: for findings to point at, and for `codegenie init`."""
+"""Find markers as they are written in one file: for findings to point at, and for `codegenie init`."""
 
 from __future__ import annotations
 
@@ -8,9 +8,14 @@ from dataclasses import dataclass
 
 from pytest_codegenie.markers.static.values import first_line
 
+#: A first and a last line.
+_Span = tuple[int, int]
+
 
 @dataclass(frozen=True)
 class WrittenMarker:
+    """One use of a marker in the source."""
+
     name: str
     line: int
     #: Its string literals that would be IDs.
@@ -20,71 +25,102 @@ class WrittenMarker:
     #: Its one argument, where that is a plain or dotted name.
     lone_name: str | None
     #: The lines of the function or class that it applies to; None for the module.
-    span: tuple[int, int] | None
+    span: _Span | None
     is_decorator: bool
 
 
 def written_markers(tree: ast.Module, names: frozenset[str] | None = None) -> Iterator[WrittenMarker]:
-    """`mark.NAME` with any name; or, given `names`, those names however they were imported."""
-    pending: list[tuple[ast.AST, tuple[int, int] | None]] = [(tree, None)]
+    """Yield each `mark.NAME` but `parametrize`; or, given `names`, those however they were imported."""
+    pending: list[tuple[ast.AST, _Span | None]] = [(tree, None)]
     decorators: set[ast.expr] = set()
     while pending:
         node, span = pending.pop()
         if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef):
             span = first_line(node), node.end_lineno or node.lineno
             decorators.update(node.decorator_list)
-        callee = node.func if isinstance(node, ast.Call) else node
-        if isinstance(node, ast.expr) and (name := _marker_name(callee, names, callee is not node)):
-            yield _written(name, node, span, node in decorators)
-        else:
-            pending += [(child, span) for child in ast.iter_child_nodes(node)]
-
-
-def _marker_name(node: ast.AST, names: frozenset[str] | None, is_called: bool) -> str | None:
-    if isinstance(node, ast.Name):
-        return node.id if is_called and names and node.id in names else None
-    if (
-        isinstance(node, ast.Attribute)
-        and getattr(node.value, "attr", getattr(node.value, "id", "")) == "mark"
-    ):
-        wanted = node.attr != "parametrize" if names is None else node.attr in names
-        return node.attr if wanted else None
-    return None
-
-
-def _written(name: str, node: ast.expr, span: tuple[int, int] | None, is_decorator: bool) -> WrittenMarker:
-    args, keywords = (node.args, node.keywords) if isinstance(node, ast.Call) else ([], [])
-    values = [*args, *(keyword.value for keyword in keywords if keyword.arg == "id")]
-    flat = [item for value in values for item in getattr(value, "elts", None) or [value]]
-    ids = tuple(
-        i.value for i in flat if isinstance(i, ast.Constant) and isinstance(i.value, str) and i.value.strip()
-    )
-    others = {keyword.arg for keyword in keywords}
-    well_formed = len(ids) == len(flat) and (bool(ids) or "spec" in others) and "waive" not in others
-    is_lone_name = len(args) == 1 and not keywords and isinstance(args[0], ast.Name | ast.Attribute)
-    return WrittenMarker(
-        name,
-        node.lineno,
-        ids,
-        well_formed,
-        ast.unparse(args[0]) if is_lone_name else None,
-        span,
-        is_decorator,
-    )
+        elif isinstance(node, ast.expr):
+            name = _marker_name(node, names)
+            if name:
+                yield _describe(name, node, span, is_decorator=node in decorators)
+                continue
+        pending += [(child, span) for child in ast.iter_child_nodes(node)]
 
 
 def line_of(markers: list[WrittenMarker], test_line: int, identifier: str | None) -> int:
-    """The line of the marker, nearest to the test, that names the ID; or that is malformed, without one."""
-    fitting = [
-        marker
-        for marker in markers
-        if (any(identifier in text for text in marker.ids) if identifier else not marker.well_formed)
-    ]
+    """Return the line of the marker nearest to a test that names the ID, or else the test's own line.
 
-    def distance(marker: WrittenMarker) -> tuple[int, int]:
-        if marker.span is None:
-            return 1, marker.line
-        first, last = marker.span
-        return (0, last - first) if first <= test_line <= last else (2, marker.line)
+    Without an ID, it looks for a marker that is not well formed.
+    """
+    if identifier:
+        fitting = [marker for marker in markers if any(identifier in text for text in marker.ids)]
+    else:
+        fitting = [marker for marker in markers if not marker.well_formed]
+    if not fitting:
+        return test_line
+    nearest = min(fitting, key=lambda marker: _distance(marker, test_line))
+    return nearest.line
 
-    return min(fitting, key=lambda marker: (distance(marker), marker.line)).line if fitting else test_line
+
+def _distance(marker: WrittenMarker, test_line: int) -> tuple[int, ...]:
+    """Rank the markers around the test first, from the inside out; then the module's; then the rest."""
+    if marker.span is None:
+        return 1, marker.line
+    first, last = marker.span
+    if first <= test_line <= last:
+        return 0, last - first, marker.line
+    return 2, marker.line
+
+
+def _marker_name(node: ast.expr, names: frozenset[str] | None) -> str | None:
+    """Return the name of the wanted marker that the expression is, or calls."""
+    if isinstance(node, ast.Call):
+        node = node.func
+        if isinstance(node, ast.Name) and names and node.id in names:
+            return node.id
+    if not isinstance(node, ast.Attribute) or not _is_named_mark(node.value):
+        return None
+    if names is None and node.attr != "parametrize":
+        return node.attr
+    if names is not None and node.attr in names:
+        return node.attr
+    return None
+
+
+def _is_named_mark(node: ast.expr) -> bool:
+    """Return whether the expression is `mark`, or ends in `.mark`."""
+    if isinstance(node, ast.Attribute):
+        return node.attr == "mark"
+    return isinstance(node, ast.Name) and node.id == "mark"
+
+
+def _describe(name: str, node: ast.expr, span: _Span | None, is_decorator: bool) -> WrittenMarker:
+    args: list[ast.expr] = []
+    keywords: dict[str | None, ast.expr] = {}
+    if isinstance(node, ast.Call):
+        args = node.args
+        keywords = {keyword.arg: keyword.value for keyword in node.keywords}
+    id_nodes = _id_nodes(args, keywords)
+    ids = []
+    for item in id_nodes:
+        if isinstance(item, ast.Constant) and isinstance(item.value, str) and item.value.strip():
+            ids.append(item.value)
+    says_something = bool(ids) or "spec" in keywords
+    well_formed = says_something and len(ids) == len(id_nodes) and "waive" not in keywords
+    lone_name = None
+    if len(args) == 1 and not keywords and isinstance(args[0], ast.Name | ast.Attribute):
+        lone_name = ast.unparse(args[0])
+    return WrittenMarker(name, node.lineno, tuple(ids), well_formed, lone_name, span, is_decorator)
+
+
+def _id_nodes(args: list[ast.expr], keywords: dict[str | None, ast.expr]) -> list[ast.expr]:
+    """Return the expressions that stand where IDs do, with each list replaced by its items."""
+    values = list(args)
+    if "id" in keywords:
+        values.append(keywords["id"])
+    nodes = []
+    for value in values:
+        if isinstance(value, ast.List | ast.Tuple | ast.Set) and value.elts:
+            nodes += value.elts
+        else:
+            nodes.append(value)
+    return nodes

@@ -7,27 +7,32 @@ import os
 import sys
 import warnings
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 
 from pytest_codegenie._util.cache import fingerprint_of
 from pytest_codegenie.errors import UnreadableError
 
-#: From a module's name, its importer's folder and the import's level, to the file and its fingerprint.
-Answers = dict[tuple[str, str | None, int], tuple[str, bytes] | None]
+#: A module's name, its importer's folder (None if an installed one is wanted) and the import's level.
+Question = tuple[str, str | None, int]
+#: From each question to the file that was found and its fingerprint.
+Answers = dict[Question, tuple[str, bytes] | None]
+
+_PACKAGE_FOLDERS = {"site-packages", "dist-packages"}
 
 
 def content_of(path: Path) -> bytes:
-    try:
+    """Return the file's bytes, or a stand-in that is not valid Python if it cannot be read."""
+    with suppress(OSError):
         if os.path.isfile(path):
             with open(path, "rb", buffering=0) as file:
                 return file.read()
-    except OSError:
-        pass
     return b"\0unreadable"
 
 
 def parse_file(path: Path) -> ast.Module:
+    """Return the file's syntax tree. Raises `UnreadableError` with a clause that says why it has none."""
     try:
         if not path.is_file():
             raise UnreadableError("it is not a regular file")
@@ -37,6 +42,7 @@ def parse_file(path: Path) -> ast.Module:
 
 
 def parse_source(source: bytes) -> ast.Module:
+    """Return the source's syntax tree. Raises `UnreadableError` if it is not valid Python."""
     try:
         # The file's own warnings are not ours to raise, least of all under `-W error`.
         with warnings.catch_warnings():
@@ -47,76 +53,113 @@ def parse_source(source: bytes) -> ast.Module:
 
 
 class ModuleFinder:
-    def __init__(self, root: Path, import_paths: Iterable[Path], project_files: Callable[[], list[Path]]):
-        paths = list(dict.fromkeys([root, root / "src", *import_paths]))
-        standard = Path(ast.__file__).parent
-        self._installed = [path for path in paths if {"site-packages", "dist-packages"} & set(path.parts)]
-        self._own = [p for p in paths if p not in self._installed and not p.is_relative_to(standard)]
+    """Finds the file that an import names, and keeps its answers so that a cache can be checked by them."""
+
+    def __init__(
+        self, root: Path, import_paths: Iterable[Path], project_files: Callable[[], list[Path]]
+    ) -> None:
+        """`project_files` lists the project's Python files. It is called only as a last resort."""
         self._root = root
         self._project_files = project_files
-        self._found: dict[tuple[str, Path], Path | None] = {}
+        self._installed_folders: list[Path] = []
+        self._own_folders: list[Path] = []
+        standard_library = Path(ast.__file__).parent
+        for folder in dict.fromkeys([root, root / "src", *import_paths]):
+            if _PACKAGE_FOLDERS.intersection(folder.parts):
+                self._installed_folders.append(folder)
+            elif not folder.is_relative_to(standard_library):
+                self._own_folders.append(folder)
+        self._searched: dict[tuple[str, Path], Path | None] = {}
         #: Every answer so far, with a fingerprint of the file from before anyone parsed it.
         self.answers: Answers = {}
 
     def own(self, name: str, importer: Path, level: int = 0) -> Path | None:
-        """The file, or namespace folder, of a module that belongs to the project."""
-        return self._noted((name, os.path.dirname(importer), level), self._own_module(name, importer, level))
-
-    def installed(self, name: str) -> Path | None:
-        return self._noted((name, None, 0), self._installed_module(name))
-
-    def still_gives(self, answers: Answers) -> bool:
-        for name, folder, level in answers:
-            _ = self.installed(name) if folder is None else self.own(name, Path(folder, "importer.py"), level)
-        return answers.items() <= self.answers.items()
-
-    def _noted(self, question: tuple[str, str | None, int], path: Path | None) -> Path | None:
-        if question not in self.answers:
-            self.answers[question] = (str(path), fingerprint_of(content_of(path))) if path else None
+        """Return the file, or namespace folder, of a module that belongs to the project."""
+        path = self._find_own(name, importer, level)
+        self._record((name, os.path.dirname(importer), level), path)
         return path
 
-    def _own_module(self, name: str, importer: Path, level: int) -> Path | None:
+    def installed(self, name: str) -> Path | None:
+        """Return the file of a module in an installed package."""
+        path = None
+        if not _is_standard_or_pytest(name):
+            path = _find_in(self._installed_folders, name)
+        self._record((name, None, 0), path)
+        return path
+
+    def still_gives(self, answers: Answers) -> bool:
+        """Return whether these earlier questions still lead to the same files, with the same content."""
+        for name, folder, level in answers:
+            if folder is None:
+                self.installed(name)
+            else:
+                self.own(name, Path(folder, "importer.py"), level)
+        return answers.items() <= self.answers.items()
+
+    def _record(self, question: Question, path: Path | None) -> None:
+        if question in self.answers:
+            return
+        if path is None:
+            self.answers[question] = None
+        else:
+            self.answers[question] = str(path), fingerprint_of(content_of(path))
+
+    def _find_own(self, name: str, importer: Path, level: int) -> Path | None:
         if level:
             folder = importer.parents[min(level, len(importer.parents)) - 1]
-            return _within(folder, name, namespace=True)
-        if name.partition(".")[0] in sys.stdlib_module_names or name.partition(".")[0] == "pytest":
+            return _find_in([folder], name, namespace=True)
+        if _is_standard_or_pytest(name):
             return None
         key = name, importer.parent
-        if key not in self._found:
-            self._found[key] = self._search(name, importer)
-        return self._found[key]
+        if key not in self._searched:
+            self._searched[key] = self._search_project(name, importer)
+        return self._searched[key]
 
-    def _installed_module(self, name: str) -> Path | None:
-        if name.partition(".")[0] in sys.stdlib_module_names or name.partition(".")[0] == "pytest":
-            return None
-        return next(filter(None, (_within(folder, name) for folder in self._installed)), None)
-
-    def _search(self, name: str, importer: Path) -> Path | None:
-        folders = [*(folder for folder in importer.parents if folder.is_relative_to(self._root)), *self._own]
-        if found := next(filter(None, (_within(folder, name) for folder in folders)), None):
+    def _search_project(self, name: str, importer: Path) -> Path | None:
+        """Look above the importer, then on the import path, then anywhere in the project."""
+        folders = [folder for folder in importer.parents if folder.is_relative_to(self._root)]
+        folders += self._own_folders
+        found = _find_in(folders, name)
+        if found:
             return found
-        top = name.partition(".")[0]
-        if any(_within(folder, top, namespace=True) for folder in self._installed):
+        package = name.partition(".")[0]
+        if _find_in(self._installed_folders, package, namespace=True):
             return None
         # A conftest that was never loaded may put any folder of the project on the path.
-        folders += self._folders_holding.get(top, [])
-        return next(filter(None, (_within(folder, name, namespace=True) for folder in folders)), None)
+        folders += self._folders_by_module.get(package, [])
+        return _find_in(folders, name, namespace=True)
 
     @cached_property
-    def _folders_holding(self) -> dict[str, list[Path]]:
+    def _folders_by_module(self) -> dict[str, list[Path]]:
+        """From the name of each module or package in the project to the folders that hold one."""
         folders: dict[str, list[Path]] = {}
         for file in self._project_files():
-            module = file.parent if file.stem == "__init__" else file
+            module = file
+            if file.stem == "__init__":
+                module = file.parent
             folders.setdefault(module.stem, []).append(module.parent)
         return folders
 
 
-def _within(folder: Path, name: str, namespace: bool = False) -> Path | None:
-    base = folder.joinpath(*name.split(".")) if name else folder
-    try:
-        for file in (base / "__init__.py", *([base.with_name(f"{base.name}.py")] if name else [])):
-            if file.is_file():
-                return file
-        return base if namespace and base.is_dir() else None
-    except OSError:
-        return None
+def _is_standard_or_pytest(name: str) -> bool:
+    package = name.partition(".")[0]
+    return package == "pytest" or package in sys.stdlib_module_names
+
+
+def _find_in(folders: Iterable[Path], name: str, namespace: bool = False) -> Path | None:
+    """Return the module's file in the first folder that has it. With `namespace`, a bare folder counts.
+
+    An empty name, as in `from . import x`, means the folder's own package.
+    """
+    for folder in folders:
+        base = folder.joinpath(*name.split("."))
+        files = [base / "__init__.py"]
+        if name:
+            files.append(base.with_name(f"{base.name}.py"))
+        with suppress(OSError):
+            for file in files:
+                if file.is_file():
+                    return file
+            if namespace and base.is_dir():
+                return base
+    return None

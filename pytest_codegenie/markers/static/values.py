@@ -11,9 +11,16 @@ from pathlib import Path
 
 Definition = ast.FunctionDef | ast.AsyncFunctionDef
 
+#: How the dotted name of every marker starts.
+MARK_PREFIX = "pytest.mark."
+#: The key under which a call's keywords hold its `**mapping`.
+SPREAD_KEYWORDS = "**"
+
 
 @dataclass(eq=False)
 class Scope:
+    """The names of a module, class or function."""
+
     path: Path
     parent: Scope | None = None
     names: dict[str, object] = field(default_factory=dict)
@@ -39,12 +46,16 @@ class Imported:
 
     importer: Path
     module: str
+    #: How many dots a relative import starts with.
     level: int = 0
+    #: The name after `from module import`.
     attribute: str | None = None
 
 
 @dataclass(eq=False)
 class Module:
+    """A Python file, or the folder of a namespace package."""
+
     path: Path
     scope: Scope
     #: Why its source cannot be read.
@@ -67,6 +78,8 @@ class Either(Opaque):
 
 @dataclass(eq=False)
 class Mark:
+    """A call of a marker, such as `pytest.mark.req("FR-1")`."""
+
     #: None where the name is computed.
     name: str | None
     args: list[object]
@@ -77,11 +90,15 @@ class Mark:
 
 @dataclass(eq=False)
 class Param:
+    """A call of `pytest.param`, of which only the marks matter."""
+
     marks: object
 
 
 @dataclass(eq=False)
 class Function:
+    """A `def`, with the scope that holds it and the values of its decorators."""
+
     node: Definition
     scope: Scope
     decorators: list[object]
@@ -89,12 +106,23 @@ class Function:
 
 @dataclass(eq=False)
 class Class:
+    """A `class`, with the scope of its body and the values of its decorators and bases."""
+
     node: ast.ClassDef
     scope: Scope
     decorators: list[object]
     bases: list[object]
 
 
+def marker_name_of(value: object) -> str | None:
+    """Return the name of a marker that is not called yet, such as `req` for `pytest.mark.req`."""
+    if isinstance(value, External) and value.name.startswith(MARK_PREFIX):
+        return value.name.removeprefix(MARK_PREFIX)
+    return None
+
+
 def first_line(node: Definition | ast.ClassDef) -> int:
-    """Where pytest places a test: at its first decorator."""
-    return node.decorator_list[0].lineno if node.decorator_list else node.lineno
+    """Return the line where pytest places a test, which is that of its first decorator."""
+    if node.decorator_list:
+        return node.decorator_list[0].lineno
+    return node.lineno
