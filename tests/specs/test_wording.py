@@ -37,7 +37,9 @@ def test_requirements_are_paired_across_edits_and_moves():
 def test_reworded_since_a_commit(project):
     project.spec("FR-1", "FR-2")
     commit = project.commit()
-    project.write("specs/spec.md", "- FR-1: The system shall do it.\n- FR-2: It shall not.\n- FR-3: It is new.")
+    project.write(
+        "specs/spec.md", "- FR-1: The system shall do it.\n- FR-2: It shall not.\n- FR-3: It is new."
+    )
     readers = extensions.spec_readers()
     assert reworded_since(Project(project.root), readers, commit, ["specs/spec.md"]) == {"FR-2", "FR-3"}
     assert reworded_since(Project(project.root), readers, commit, ["calc.py"]) == set()
