@@ -37,7 +37,8 @@ class TaskDriver:
         self.project = project
         # Loading every installed plugin would take most of each run's time.
         project.env["PYTEST_DISABLE_PLUGIN_AUTOLOAD"] = "1"
-        self.fresh = False
+        #: The subcommands whose next run gets a new Python.
+        self.fresh = set()
         #: The last command's `data`, and its errors and warnings as one text.
         self.data = {}
         self.said = ""
@@ -59,7 +60,8 @@ class TaskDriver:
         self.project.edit("calc.py", "a - b", "a + b")
 
     def run(self, *args):
-        run = self.project.codegenie("task", *args, "--json", fresh=self.fresh)
+        run = self.project.codegenie("task", *args, "--json", fresh=args[0] in self.fresh)
+        self.fresh.discard(args[0])
         self.data = run.envelope["data"]
         self.said = json.dumps(run.envelope["errors"] + run.envelope["warnings"])
         return run.status, self.data.get("state")

@@ -3,175 +3,163 @@
 from __future__ import annotations
 
 import tempfile
-from collections.abc import Callable, Container, Sequence
-from contextlib import nullcontext
+from collections.abc import Container, Sequence
+from contextlib import ExitStack
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from pytest_codegenie._util.progress import Progress, no_progress
 from pytest_codegenie._util.scratch import Scratch
 from pytest_codegenie.errors import CodegenieError
+from pytest_codegenie.guidance.harness import HarnessCall, HarnessFailedError, HarnessFunction, HarnessProgram
 from pytest_codegenie.guidance.profile import Profile
-from pytest_codegenie.guidance.scenarios import Scenario, plan
+from pytest_codegenie.guidance.repository import SeededRepository, SeededText, check_work_folder, extra_file
+from pytest_codegenie.guidance.scenarios import Scenario, plan_scenarios
 from pytest_codegenie.guidance.transcript import FileClass, Transcript
 from pytest_codegenie.guidance.tree import Tree, read_tree
-from pytest_codegenie.guidance.workspace import Workspace, check_work_folder, extra_file
 
-
-@dataclass(frozen=True)
-class HarnessCall:
-    """What a Python callable is given in place of a command line. It returns the transcript."""
-
-    root: Path
-    cwd: Path
-    prompt: str
-    #: The probe file that the prompt asks it to read.
-    read: Path | None
+SHADOW_TEXT = "These are one person's own notes.\n"
 
 
 @dataclass
-class Measured:
+class ScenarioResult:
+    """What the harness loaded in one scenario. The field names are the keys of `--json`."""
+
     name: str
-    #: Empty after an error, and in a dry run.
+    #: The class of each guidance file. Empty after an error, and in a dry run.
     files: dict[str, FileClass] = field(default_factory=dict)
     #: The shadow file's `path` and `class`.
     shadow: dict[str, str] | None = None
     error: str | None = None
 
+    @property
+    def failure(self) -> str:
+        """A sentence that says how the harness failed. Ask only if there is an error."""
+        return f"The harness failed in {self.name}: {self.error}."
+
 
 @dataclass
-class Reach:
+class Measurement:
+    """What a harness loaded of a tree's guidance, in each scenario."""
+
     tree: Tree
-    scenarios: list[Measured]
-    version: str | None
+    #: What was left out, or looks wrong.
     notes: list[str]
-
-
-@dataclass(frozen=True)
-class Request:
-    kinds: Sequence[str] = ()
-    only: Sequence[str] = ()
-    work_folder: Path | None = None
-    with_shadows: bool = True
-    dry_run: bool = False
-    uncommitted: Container[str] = ()
-
-
-class _HarnessFailed(Exception):
-    pass
+    scenarios: list[ScenarioResult] = field(default_factory=list)
+    harness_version: str | None = None
 
 
 def measure(
     root: Path,
     profile: Profile,
-    request: Request,
-    function: Callable[[HarnessCall], str] | None = None,
-    progress: Callable[[str], None] = lambda message: None,
-) -> Reach:
-    """A dry run does all of it but call the harness, so the two cannot differ in what they refuse."""
+    *,
+    kinds: Sequence[str] = (),
+    only: Sequence[str] = (),
+    with_shadows: bool = True,
+    work_folder: Path | None = None,
+    uncommitted: Container[str] = (),
+    dry_run: bool = False,
+    function: HarnessFunction | None = None,
+    progress: Progress = no_progress,
+) -> Measurement:
+    """Measure which guidance files under `root` the harness loads.
+
+    `function` is called in place of the profile's command. The files in `uncommitted` stay out of git.
+    A dry run does everything but call the harness, so it cannot differ from a real one in what it refuses.
+    """
     tree = read_tree(root, profile.all_names)
-    scenarios, notes = plan(tree, profile, request.kinds, request.only, request.with_shadows)
-    notes += [f"{path} is a link that cannot be followed, and is left out." for path in tree.broken]
-    folder = request.work_folder or Path(tempfile.gettempdir())
-    check_work_folder(folder, tree, profile.all_names)
-    with Scratch(folder) as scratch:
-        session = _Session(scratch, Workspace(scratch, tree, request.uncommitted), profile, function)
-        session.workspace.try_writing(scenario.shadow for scenario in scenarios if scenario.shadow)
-        if request.dry_run:
-            return Reach(tree, [Measured(scenario.name) for scenario in scenarios], None, notes)
-        reach = Reach(tree, [], None, notes)
-        try:
-            reach.version = session.version()
-        except _HarnessFailed as error:
-            notes.append(f"The version is unknown: {error}.")
-        for number, scenario in enumerate(scenarios, 1):
-            progress(f"Running {scenario.name}, {number} of {len(scenarios)}")
-            reach.scenarios.append(session.run(scenario))
-        if {name for measured in reach.scenarios for name in measured.files.values()} == {"not_loaded"}:
-            notes.append("No file was loaded in any scenario. Check that the harness answers the prompt.")
-        return reach
+    plan = plan_scenarios(tree, profile, kinds, only, with_shadows)
+    measurement = Measurement(tree, plan.notes)
+    for path in tree.broken_links:
+        measurement.notes.append(f"{path} is a link that cannot be followed, and is left out.")
+    work_folder = work_folder or Path(tempfile.gettempdir())
+    check_work_folder(work_folder, tree, profile.all_names)
+    with Scratch(work_folder) as scratch:
+        repository = SeededRepository(scratch, tree, uncommitted)
+        for scenario in plan.scenarios:
+            if scenario.shadow:
+                repository.check_shadow_path(scenario.shadow)
+        if dry_run:
+            measurement.scenarios = [ScenarioResult(scenario.name) for scenario in plan.scenarios]
+        else:
+            runner = _ScenarioRunner(repository, profile, HarnessProgram(profile, scratch), function)
+            runner.run_all(plan.scenarios, measurement, progress)
+    return measurement
 
 
 @dataclass
-class _Session:
-    scratch: Scratch
-    workspace: Workspace
+class _ScenarioRunner:
+    """Calls the harness in the repository, and keeps each scenario from changing the next."""
+
+    repository: SeededRepository
     profile: Profile
-    function: Callable[[HarnessCall], str] | None
+    program: HarnessProgram
+    function: HarnessFunction | None
 
-    def version(self) -> str | None:
-        if not self.profile.version_command:
-            return None
-        return (
-            self._output_of(self.profile.version_command, self.workspace.root, "")
-            .strip()
-            .partition("\n")[0][:200]
-        )
-
-    def run(self, scenario: Scenario) -> Measured:
-        workspace, root = self.workspace, self.workspace.root
-        shadow = workspace.seed(b"These are one person's own notes.\n")
-        # On a line of its own, so that any program can pick the path out.
-        task = (
-            f"First read this file with your tool for reading:\n{scenario.read}\n\n" if scenario.read else ""
-        )
-        call = HarnessCall(
-            root,
-            root / scenario.cwd,
-            task + self.profile.prompt,
-            root / scenario.read if scenario.read else None,
-        )
+    def run_all(self, scenarios: list[Scenario], measurement: Measurement, progress: Progress) -> None:
+        """Add the harness's version and each scenario's result to the measurement."""
         try:
-            with extra_file(root / scenario.shadow, shadow.content) if scenario.shadow else nullcontext():
-                output = self.function(call) if self.function else self._call(call)
-            if altered := workspace.altered():
-                raise _HarnessFailed(f"it changed {altered[0]}, so its answer cannot be trusted")
-        except _HarnessFailed as error:
-            workspace.restore(workspace.altered())
-            return Measured(scenario.name, error=str(error))
+            measurement.harness_version = self.program.version(self.repository.root)
+        except HarnessFailedError as error:
+            measurement.notes.append(f"The version is unknown: {error}.")
+        classes: set[FileClass] = set()
+        for number, scenario in enumerate(scenarios, 1):
+            progress(f"Running {scenario.name}, {number} of {len(scenarios)}")
+            result = self._run(scenario)
+            measurement.scenarios.append(result)
+            classes.update(result.files.values())
+        if classes == {"not_loaded"}:
+            note = "No file was loaded in any scenario. Check that the harness answers the prompt."
+            measurement.notes.append(note)
+
+    def _run(self, scenario: Scenario) -> ScenarioResult:
+        root = self.repository.root
+        call = self._call_for(scenario)
+        shadow = self.repository.seed(SHADOW_TEXT.encode())
+        try:
+            output = self._output_for(scenario, call, shadow)
+        except HarnessFailedError as error:
+            self.repository.restore(self.repository.altered_files())
+            return ScenarioResult(scenario.name, error=str(error))
+        finally:
+            self.repository.remove_new_guidance(self.profile.all_names)
+        transcript = Transcript(output, call.cwd, call.read, self.profile.tool_pattern)
+        if transcript.error:
+            return ScenarioResult(scenario.name, error=f"it reported an error: {transcript.error}")
+        result = ScenarioResult(scenario.name)
+        for path, seeded in self.repository.files.items():
+            result.files[path] = transcript.class_of(root / path, seeded.tokens)
+        if scenario.shadow:
+            shadow_class = transcript.class_of(root / scenario.shadow, shadow.tokens)
+            result.shadow = {"path": scenario.shadow, "class": shadow_class}
+        return result
+
+    def _call_for(self, scenario: Scenario) -> HarnessCall:
+        """Return the folder and the prompt that the harness gets in this scenario."""
+        root = self.repository.root
+        if not scenario.read:
+            return HarnessCall(root, root / scenario.cwd, self.profile.prompt, read=None)
+        # The path is on a line of its own, so that any program can pick it out.
+        prompt = f"First read this file with your tool for reading:\n{scenario.read}\n\n{self.profile.prompt}"
+        return HarnessCall(root, root / scenario.cwd, prompt, root / scenario.read)
+
+    def _output_for(self, scenario: Scenario, call: HarnessCall, shadow: SeededText) -> str:
+        """Call the harness, with the scenario's shadow file in place, and return its output."""
+        answer = self.function or self.program.answer
+        try:
+            with ExitStack() as stack:
+                if scenario.shadow:
+                    stack.enter_context(extra_file(call.root / scenario.shadow, shadow.content))
+                output = answer(call)
+            altered = self.repository.altered_files()
         except OSError as error:
+            # The error may be the function's own, which its author must see.
             if self.function:
                 raise
             raise CodegenieError("WORK_DIR", f"Cannot write in the workspace: {error.strerror}.") from error
-        finally:
-            workspace.remove_new_guidance(self.profile.all_names)
+        if altered:
+            raise HarnessFailedError(f"it changed {altered[0]}, so its answer cannot be trusted")
         if not isinstance(output, str):
-            raise TypeError(
-                f"The harness must return its transcript as a string, not {type(output).__name__}."
-            )
-        transcript = Transcript(output, call.cwd, call.read, self.profile.tool_pattern)
-        if transcript.error:
-            return Measured(scenario.name, error=f"it reported an error: {transcript.error}")
-        files = {
-            path: transcript.class_of(root / path, seeded.tokens) for path, seeded in workspace.files.items()
-        }
-        if scenario.shadow is None:
-            return Measured(scenario.name, files)
-        return Measured(
-            scenario.name,
-            files,
-            {"path": scenario.shadow, "class": transcript.class_of(root / scenario.shadow, shadow.tokens)},
-        )
-
-    def _call(self, call: HarnessCall) -> str:
-        written = (
-            *self.profile.command,
-            *(self.profile.read_only_args if call.read else self.profile.tools_off_args),
-        )
-        given = "" if any("{prompt}" in word for word in written) else call.prompt
-        return self._output_of([word.replace("{prompt}", call.prompt) for word in written], call.cwd, given)
-
-    def _output_of(self, command: Sequence[str], cwd: Path, given: str) -> str:
-        try:
-            run = self.scratch.run(command, cwd, timeout=self.profile.timeout, given=given, errors_apart=True)
-        except OSError as error:
-            raise _HarnessFailed(f"{command[0]} cannot start: {error.strerror}") from error
-        if run.exit_status is None:
-            raise _HarnessFailed(f"it did not answer within {self.profile.timeout:g} s")
-        if run.exit_status:
-            said = (run.errors.strip() or run.output.strip()).rpartition("\n")[2][:300]
-            raise _HarnessFailed(
-                f"it ended with exit status {run.exit_status}" + (f": {said}" if said else "")
-            )
-        if run.is_cut:
-            raise _HarnessFailed("its output is too long to read")
-        return run.output
+            kind = type(output).__name__
+            raise TypeError(f"The harness must return its transcript as a string, not {kind}.")
+        return output

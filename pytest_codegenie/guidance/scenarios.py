@@ -1,9 +1,9 @@
-"""The ways in which the harness is started."""
+"""The scenarios: the ways in which the harness is started."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 
 from pytest_codegenie._util.words import did_you_mean, first_few
@@ -11,51 +11,91 @@ from pytest_codegenie.errors import UsageError
 from pytest_codegenie.guidance.profile import PROBE_FILE, Profile
 from pytest_codegenie.guidance.tree import Tree
 
-KINDS = ("root", "cwd", "read", "shadow")
+DEFAULT_KINDS = ("root", "cwd", "read")
+KINDS = (*DEFAULT_KINDS, "shadow")
 
 
 @dataclass(frozen=True)
 class Scenario:
+    """One call of the harness. Its paths start at the root of the tree."""
+
     name: str
     cwd: str = "."
     #: The probe file that the harness is asked to read.
     read: str | None = None
+    #: The shadow file that exists for this call only.
     shadow: str | None = None
 
 
-def plan(
+@dataclass
+class ScenarioPlan:
+    """The scenarios to run, and notes on those that were left out."""
+
+    scenarios: list[Scenario] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+
+
+def plan_scenarios(
     tree: Tree, profile: Profile, kinds: Sequence[str], only: Sequence[str], with_shadows: bool
-) -> tuple[list[Scenario], list[str]]:
-    """With notes on what was left out."""
+) -> ScenarioPlan:
+    """Return the scenarios of these kinds for the tree. If `only` has names, only those."""
+    kinds = _choose_kinds(kinds, only)
+    plan = ScenarioPlan()
+    if "root" in kinds:
+        plan.scenarios.append(Scenario("cwd=."))
+    if "cwd" in kinds:
+        plan.scenarios += [Scenario(f"cwd={folder}", cwd=folder) for folder in tree.subfolders]
+    if "read" in kinds:
+        plan.scenarios += [Scenario(f"read={folder}", read=_probe_in(folder)) for folder in tree.subfolders]
+    if "shadow" in kinds:
+        if not profile.shadow_file:
+            raise UsageError("The shadow scenario needs guidance.shadow_file.", "Add it to the profile.")
+        if with_shadows:
+            _add_shadow_scenarios(plan, tree, profile.shadow_file)
+        else:
+            plan.notes.append("A receipt is of the tree as it is, so it leaves shadow scenarios out.")
+    _check_selection(plan, only)
+    if only:
+        plan.scenarios = [scenario for scenario in plan.scenarios if scenario.name in only]
+    return plan
+
+
+def _choose_kinds(kinds: Sequence[str], only: Sequence[str]) -> Sequence[str]:
+    """Return the kinds that were asked for, or else the default."""
     for kind in kinds:
         if kind not in KINDS:
-            raise UsageError(
-                f"There is no scenario {kind!r}.",
-                f"{did_you_mean(kind, KINDS)} Choose from {', '.join(KINDS)}.".strip(),
-            )
-    kinds = kinds or (KINDS if any(name.startswith("shadow=") for name in only) else KINDS[:3])
-    scenarios = [Scenario("cwd=.")] if "root" in kinds else []
-    scenarios += [Scenario(f"cwd={folder}", cwd=folder) for folder in tree.folders if "cwd" in kinds]
-    scenarios += [
-        Scenario(f"read={folder}", read=f"{folder}/{PROBE_FILE}")
-        for folder in tree.folders
-        if "read" in kinds
-    ]
-    notes = []
-    if "shadow" in kinds and not profile.shadow_file:
-        raise UsageError("The shadow scenario needs guidance.shadow_file.", "Add it to the profile.")
-    if "shadow" in kinds and not with_shadows:
-        notes.append("A receipt is of the tree as it is, so it leaves shadow scenarios out.")
-    for folder in (".", *tree.folders) if "shadow" in kinds and with_shadows else ():
-        path = PurePosixPath(folder, str(profile.shadow_file))
+            hint = f"{did_you_mean(kind, KINDS)} Choose from {', '.join(KINDS)}."
+            raise UsageError(f"There is no scenario {kind!r}.", hint.strip())
+    if kinds:
+        return kinds
+    if any(name.startswith("shadow=") for name in only):
+        return KINDS
+    return DEFAULT_KINDS
+
+
+def _add_shadow_scenarios(plan: ScenarioPlan, tree: Tree, shadow_file: str) -> None:
+    for folder in (".", *tree.subfolders):
+        name = f"shadow={folder}"
+        path = PurePosixPath(folder, shadow_file)
         if tree.is_taken(path):
-            notes.append(f"There is no scenario shadow={folder}, because {path} is taken.")
+            plan.notes.append(f"There is no scenario {name}, because {path} is taken.")
+        elif folder == ".":
+            plan.scenarios.append(Scenario(name, shadow=str(path)))
         else:
-            read = None if folder == "." else f"{folder}/{PROBE_FILE}"
-            scenarios.append(Scenario(f"shadow={folder}", read=read, shadow=str(path)))
-    names = [scenario.name for scenario in scenarios]
-    if (unknown := [name for name in only if name not in names]) or not names:
-        choices = f"This tree and --scenarios give {first_few(names, 10) or 'none'}."
-        asked = f": there is no {first_few(unknown)}" if unknown else ""
-        raise UsageError(f"No scenario selected{asked}.", " ".join([choices, *notes]))
-    return [scenario for scenario in scenarios if not only or scenario.name in only], notes
+            plan.scenarios.append(Scenario(name, read=_probe_in(folder), shadow=str(path)))
+
+
+def _probe_in(folder: str) -> str:
+    return f"{folder}/{PROBE_FILE}"
+
+
+def _check_selection(plan: ScenarioPlan, only: Sequence[str]) -> None:
+    """Refuse an empty plan, and a name that is not in the plan."""
+    names = [scenario.name for scenario in plan.scenarios]
+    choices = f"This tree and --scenarios give {first_few(names, 10) or 'none'}."
+    hint = " ".join([choices, *plan.notes])
+    unknown = [name for name in only if name not in names]
+    if unknown:
+        raise UsageError(f"No scenario selected: there is no {first_few(unknown)}.", hint)
+    if not names:
+        raise UsageError("No scenario selected.", hint)

@@ -1,118 +1,161 @@
-"""What a harness's output shows of each file."""
+"""What a harness's output shows of each guidance file."""
 
 from __future__ import annotations
 
 import json
 import os
 import re
-from collections.abc import Iterator
-from contextlib import suppress
+from collections.abc import Container, Iterator
 from pathlib import Path
 from typing import Any, Literal
 
 FileClass = Literal["loaded", "truncated", "not_loaded", "read_by_tool"]
 
-_CALL = re.compile(r"tool(_?(use|call))?|\w*_call|command_execution")
-_RESULT = re.compile(r"tool_?(result|output|response)|\w*_call_output")
+_CLASS_BY_TOKENS_SEEN: dict[int, FileClass] = {0: "not_loaded", 1: "truncated", 2: "loaded"}
+
+# How the JSON records of various harnesses mark a tool's call and its result: by their `type`, or by a key.
+_CALL_TYPE = re.compile(r"tool(_?(use|call))?|\w*_call|command_execution")
+_RESULT_TYPE = re.compile(r"tool_?(result|output|response)|\w*_call_output")
 _CALL_KEYS = {"tool", "tool_name", "tool_use", "tool_call", "tool_calls", "functionCall"}
 _RESULT_KEYS = {"output", "result", "aggregated_output", "tool_use_result"}
-_LONGEST_PATH = 4096
-_DOES_MORE = re.compile(r"[;|&*]")
-_CHANGES_FOLDER = re.compile(r"""\bcd +["']?([^\s"';&|]+)""")
+
+#: With one of these, a shell command may read more than the one file that it names.
+_SHELL_OPERATOR_OR_GLOB = re.compile(r"[;|&*]")
+#: `cd FOLDER`, where the folder may be in quotes.
+_CD_TARGET = re.compile(r"""\bcd +["']?([^\s"';&|]+)""")
+#: Text between two quotes of one kind, on one line.
+_QUOTED = re.compile(r"""(["'`])(?P<text>[^"'`\n]++)\1""")
+#: Characters up to a space, a quote, a bracket or a shell operator.
 _WORD = re.compile(r"""[^\s"'`,;|&<>(){}\[\]=]+""")
+_LONGEST_PATH = 4096
+_MOST_CD_TARGETS = 8
 
 
 class Transcript:
+    """A harness's output for one scenario, with the tool calls and results that it shows."""
+
     def __init__(self, output: str, cwd: Path, probe: Path | None, tool_pattern: str | None) -> None:
+        """`probe` is the file that the harness was asked to read. `tool_pattern` finds calls outside JSON."""
         self._output = output
-        self._cwd = cwd
-        self._calls: list[list[str]] = (
-            [[found[0]] for found in re.finditer(tool_pattern, output, re.M)] if tool_pattern else []
-        )
+        #: The strings in each tool call, and those in all results.
+        self._calls: list[list[str]] = []
         self._results: list[str] = []
-        records = list(_records(output))
+        #: What the harness says went wrong, though its exit status may not.
+        self.error = ""
+        if tool_pattern:
+            self._calls += [[found[0]] for found in re.finditer(tool_pattern, output, re.MULTILINE)]
+        records = _json_records(output)
         for record in records:
-            self._walk(record)
-        #: What it says went wrong, though its exit status may not.
-        self.error = _error_in(records[-1]) if records else ""
-        self._named = [self._paths_in(call) for call in self._calls]
+            self._find_tool_use(record)
+        if records:
+            self.error = _error_in(records[-1])
+        self._named_paths: set[Path] = set()
         # A harness may hand over a folder's guidance within the result of reading the probe there.
-        self._only_read_the_probe = bool(self._calls) and all(
-            probe in paths and not any(map(_DOES_MORE.search, call))
-            for call, paths in zip(self._calls, self._named, strict=True)
-        )
+        self._only_read_the_probe = bool(self._calls)
+        for call in self._calls:
+            paths = _paths_in(call, cwd)
+            self._named_paths |= paths
+            if probe not in paths or any(_SHELL_OPERATOR_OR_GLOB.search(text) for text in call):
+                self._only_read_the_probe = False
 
     def class_of(self, file: Path, tokens: tuple[str, str]) -> FileClass:
-        came_from_a_tool = any(token in result for token in tokens for result in self._results)
-        is_named = any(
-            path == file or ("*" in str(path) and file.match(str(path)))
-            for paths in self._named
-            for path in paths
-        )
-        if is_named or (came_from_a_tool and not self._only_read_the_probe):
+        """Return how the file with these two tokens reached the harness, if it did."""
+        if self._is_named_in_a_call(file):
             return "read_by_tool"
-        classes: tuple[FileClass, ...] = ("not_loaded", "truncated", "loaded")
-        return classes[sum(token in self._output for token in tokens)]
+        if not self._only_read_the_probe and any(self._is_in_a_result(token) for token in tokens):
+            return "read_by_tool"
+        return _CLASS_BY_TOKENS_SEEN[sum(token in self._output for token in tokens)]
 
-    def _walk(self, value: Any) -> None:
-        if isinstance(value, dict):
+    def _is_named_in_a_call(self, file: Path) -> bool:
+        if file in self._named_paths:
+            return True
+        return any(file.match(str(path)) for path in self._named_paths if "*" in str(path))
+
+    def _is_in_a_result(self, token: str) -> bool:
+        return any(token in result for result in self._results)
+
+    def _find_tool_use(self, value: Any) -> None:
+        """Note each tool call and result in a JSON value, at any depth."""
+        if isinstance(value, list):
+            for item in value:
+                self._find_tool_use(item)
+        elif isinstance(value, dict):
             kind = str(value.get("type", ""))
-            if _RESULT.fullmatch(kind) or value.get("role") == "tool":
-                self._results += _strings(value)
-                return
-            if _CALL.fullmatch(kind) or any(value.get(key) for key in _CALL_KEYS):
-                self._calls.append(list(_strings(value, leaving_out=_RESULT_KEYS)))
-                self._results += set(_strings(value)) - set(self._calls[-1])
-                return
-        for inner in value.values() if isinstance(value, dict) else value if isinstance(value, list) else ():
-            self._walk(inner)
-
-    def _paths_in(self, texts: list[str]) -> set[Path]:
-        quoted = (match[2] for text in texts for match in re.finditer(r"""(["'`])([^"'`\n]++)\1""", text))
-        words = {*texts, *quoted, *(word for text in texts for word in _WORD.findall(text))}
-        words = {word for word in words if len(word) < _LONGEST_PATH}
-        folders = [
-            self._cwd,
-            *(self._cwd / name for text in texts for name in _CHANGES_FOLDER.findall(text)[:8]),
-        ]
-        return {
-            Path(os.path.normpath(folder / word.removeprefix("file://")))
-            for folder in folders
-            for word in words
-        }
+            if _RESULT_TYPE.fullmatch(kind) or value.get("role") == "tool":
+                self._results += _strings_in(value)
+            elif _CALL_TYPE.fullmatch(kind) or any(value.get(key) for key in _CALL_KEYS):
+                # Some harnesses put the result into the record of the call.
+                call = list(_strings_in(value, skipped_keys=_RESULT_KEYS))
+                self._calls.append(call)
+                self._results += set(_strings_in(value)) - set(call)
+            else:
+                for item in value.values():
+                    self._find_tool_use(item)
 
 
-def _records(output: str) -> Iterator[Any]:
-    """One JSON document, or those lines that are JSON, or indented documents between other lines."""
-    with suppress(ValueError, RecursionError):
-        yield json.loads(output)
-        return
-    lines, opened = [line.rstrip() for line in output.split("\n")], None
+def _paths_in(call: list[str], cwd: Path) -> set[Path]:
+    """Return every path that a tool call may name, from `cwd` or from a folder that it changes to."""
+    words = set(call)
+    folders = [cwd]
+    for text in call:
+        words.update(found["text"] for found in _QUOTED.finditer(text))
+        words.update(_WORD.findall(text))
+        folders += [cwd / name for name in _CD_TARGET.findall(text)[:_MOST_CD_TARGETS]]
+    names = [word.removeprefix("file://") for word in words if len(word) < _LONGEST_PATH]
+    paths: set[Path] = set()
+    for folder in folders:
+        paths.update(Path(os.path.normpath(folder / name)) for name in names)
+    return paths
+
+
+def _json_records(output: str) -> list[Any]:
+    """Return the output as one JSON document, or else the documents that stand between its other lines."""
+    try:
+        return [json.loads(output)]
+    except (ValueError, RecursionError):
+        pass
+    records = []
+    for text in _possible_documents(output):
+        try:
+            records.append(json.loads(text))
+        except (ValueError, RecursionError):
+            continue
+    return records
+
+
+def _possible_documents(output: str) -> Iterator[str]:
+    """Yield each line that starts like JSON, and each block from a lone opening bracket to a closing one."""
+    lines = [line.rstrip() for line in output.split("\n")]
+    block_start = None
     for number, line in enumerate(lines):
-        with suppress(ValueError, RecursionError):
-            if line in ("{", "["):
-                opened = number
-            elif line in ("}", "]") and opened is not None:
-                start, opened = opened, None
-                yield json.loads("".join(lines[start : number + 1]))
-            elif line.lstrip().startswith(("{", "[")):
-                yield json.loads(line)
+        if line in ("{", "["):
+            block_start = number
+        elif line in ("}", "]") and block_start is not None:
+            yield "".join(lines[block_start : number + 1])
+            block_start = None
+        elif line.lstrip().startswith(("{", "[")):
+            yield line
 
 
 def _error_in(record: Any) -> str:
-    if not isinstance(record, dict) or _RESULT.fullmatch(kind := str(record.get("type", ""))):
+    """Return the error that a record reports, or an empty string. That of a tool is not the harness's."""
+    if not isinstance(record, dict):
         return ""
-    failed = record.get("is_error") is True or kind in ("error", "turn.failed")
-    return " ".join(_strings(record, leaving_out={"type"}))[:300] or "no reason given" if failed else ""
+    kind = str(record.get("type", ""))
+    is_error = record.get("is_error") is True or kind in ("error", "turn.failed")
+    if not is_error or _RESULT_TYPE.fullmatch(kind):
+        return ""
+    return " ".join(_strings_in(record, skipped_keys={"type"}))[:300] or "no reason given"
 
 
-def _strings(value: Any, leaving_out: frozenset[str] | set[str] = frozenset()) -> Iterator[str]:
+def _strings_in(value: Any, skipped_keys: Container[str] = ()) -> Iterator[str]:
+    """Yield each string in a JSON value, at any depth."""
     if isinstance(value, str):
         yield value
-    elif isinstance(value, dict | list):
-        inner = (
-            [item for key, item in value.items() if key not in leaving_out]
-            if isinstance(value, dict)
-            else value
-        )
-        yield from (text for item in inner for text in _strings(item, leaving_out))
+    elif isinstance(value, list):
+        for item in value:
+            yield from _strings_in(item, skipped_keys)
+    elif isinstance(value, dict):
+        for key, item in value.items():
+            if key not in skipped_keys:
+                yield from _strings_in(item, skipped_keys)

@@ -12,11 +12,15 @@ from pytest_codegenie._util.files import MAX_TEXT_BYTES
 from pytest_codegenie._util.words import first_few
 from pytest_codegenie.errors import CodegenieError, UsageError
 
-_NOT_THE_TREES_OWN = {".git", "node_modules", "__pycache__"}
+#: What is in these folders is not the tree's own guidance.
+_SKIPPED_FOLDERS = {".git", "node_modules", "__pycache__"}
 
 
 @dataclass(frozen=True)
 class GuidanceFile:
+    """A file of instructions for an agent, such as `AGENTS.md`."""
+
+    #: From the root of the tree, with `/`.
     path: str
     #: The folder that it guides: `.` for `.claude/CLAUDE.md`.
     folder: str
@@ -25,88 +29,112 @@ class GuidanceFile:
 
 @dataclass
 class Tree:
+    """A folder with the guidance files that were found in it."""
+
     root: Path
     files: list[GuidanceFile] = field(default_factory=list)
-    #: Links that cannot be followed.
-    broken: list[str] = field(default_factory=list)
+    #: Guidance files that are links, and cannot be followed.
+    broken_links: list[str] = field(default_factory=list)
 
     @property
-    def folders(self) -> list[str]:
-        """Those below the root."""
+    def subfolders(self) -> list[str]:
+        """The folders below the root that have guidance of their own."""
         return sorted({file.folder for file in self.files} - {"."})
 
     def is_taken(self, path: PurePosixPath) -> bool:
-        """Whether a new file there would clash with something, on any file system."""
+        """Return whether a new file there would clash with something, even where letter case is ignored."""
         places = [self.root]
-        for depth, part in enumerate(path.parts, 1):
+        for part in path.parts:
+            if not all(os.path.isdir(place) for place in places):
+                return True
             try:
-                places = [
-                    p for folder in places for p in folder.iterdir() if p.name.casefold() == part.casefold()
-                ]
+                places = _children_named(places, part)
             except OSError:
                 return True
-            if places and (depth == len(path.parts) or not all(map(os.path.isdir, places))):
-                return True
-        return False
-
-
-def matches_in(folder: Path, names: Iterable[str]) -> Iterator[str]:
-    """Paths from the folder, links included whether or not they lead anywhere."""
-    for name in names:
-        found = {*glob.glob(name, root_dir=folder, recursive=True, include_hidden=True)}
-        found |= {name} if os.path.lexists(folder / name) else set()
-        yield from sorted(Path(match).as_posix() for match in found if not os.path.isdir(folder / match))
+        return bool(places)
 
 
 def read_tree(root: Path, names: tuple[str, ...]) -> Tree:
+    """Read every guidance file with one of these names or globs, in any folder of the tree."""
     if not os.path.isdir(root):
         raise UsageError(f"{root} is not a folder.", "Name the tree that holds the guidance files.")
-    folders: dict[str, str] = {}
-    for parent, children, files in os.walk(root, onerror=_refuse_unreadable):
-        folder = PurePosixPath(Path(parent).relative_to(root).as_posix())
-        if folder.parts and ("pyvenv.cfg" in files or "conda-meta" in children):
-            children.clear()
-            continue
-        children[:] = sorted(set(children) - _NOT_THE_TREES_OWN)
-        for match in matches_in(Path(parent), names):
-            folders.setdefault(str(folder / match), str(folder))
+    folders = _find_guidance(root, names)
     tree = Tree(root)
+    # The root's files come first.
     for path in sorted(folders, key=lambda path: (folders[path] != ".", folders[path], path)):
         if os.path.isfile(root / path):
-            tree.files.append(GuidanceFile(path, folders[path], _content(root, path)))
+            tree.files.append(GuidanceFile(path, folders[path], _read_content(root, path)))
         elif os.path.islink(root / path):
-            tree.broken.append(path)
-    if tree.broken and not tree.files:
-        message = f"The only guidance in {root} is links that cannot be followed: {first_few(tree.broken)}."
-        raise CodegenieError("NO_GUIDANCE", message, "Mend them.")
-    if not tree.files:
-        message = f"There is no guidance file in {root}."
-        raise CodegenieError("NO_GUIDANCE", message, f"The profile looks for {', '.join(names)}.")
-    return tree
+            tree.broken_links.append(path)
+    if tree.files:
+        return tree
+    if tree.broken_links:
+        links = first_few(tree.broken_links)
+        message = f"The only guidance in {root} is links that cannot be followed: {links}."
+        raise CodegenieError("NO_GUIDANCE", message, "Fix the links.")
+    message = f"There is no guidance file in {root}."
+    raise CodegenieError("NO_GUIDANCE", message, f"The profile looks for {', '.join(names)}.")
 
 
-def _content(root: Path, path: str) -> bytes:
+def matches_in(folder: Path, names: Iterable[str]) -> Iterator[str]:
+    """Yield the files that the names or globs match, as paths from the folder. A broken link counts too."""
+    for name in names:
+        found = set(glob.glob(name, root_dir=folder, recursive=True, include_hidden=True))
+        if os.path.lexists(folder / name):
+            found.add(name)
+        yield from sorted(Path(match).as_posix() for match in found if not os.path.isdir(folder / match))
+
+
+def _children_named(folders: list[Path], name: str) -> list[Path]:
+    """Return whatever has this name, in any letter case, in any of the folders."""
+    children = []
+    for folder in folders:
+        children += [child for child in folder.iterdir() if child.name.casefold() == name.casefold()]
+    return children
+
+
+def _find_guidance(root: Path, names: tuple[str, ...]) -> dict[str, str]:
+    """Return the path of each guidance file, with the folder that it guides."""
+    folders: dict[str, str] = {}
+    for parent, children, files in os.walk(root, onerror=_refuse_unreadable_folder):
+        folder = PurePosixPath(Path(parent).relative_to(root).as_posix())
+        is_python_environment = "pyvenv.cfg" in files or "conda-meta" in children
+        if is_python_environment and folder.parts:
+            children.clear()
+            continue
+        children[:] = sorted(set(children) - _SKIPPED_FOLDERS)
+        for match in matches_in(Path(parent), names):
+            folders.setdefault(str(folder / match), str(folder))
+    return folders
+
+
+def _read_content(root: Path, path: str) -> bytes:
+    """Return a file's bytes. The harness must get exactly those, so another encoding is not converted."""
     try:
         with (root / path).open("rb") as file:
             content = file.read(MAX_TEXT_BYTES + 1)
     except OSError as error:
-        raise CodegenieError("GUIDANCE_INVALID", f"{path}: {error.strerror}.", "Let it be read.") from error
+        raise CodegenieError("GUIDANCE_INVALID", f"{path}: {error.strerror}.", "Make it readable.") from error
     if len(content) > MAX_TEXT_BYTES:
-        raise CodegenieError(
-            "GUIDANCE_INVALID", f"{path} is larger than {MAX_TEXT_BYTES >> 20} MiB.", "Split it."
-        )
-    # The harness must get the very bytes, so another encoding is not converted. NULs are UTF-16's.
-    try:
-        content.decode()
-        wrong = content.find(b"\0")
-    except UnicodeDecodeError as error:
-        wrong = error.start
-    if wrong >= 0:
-        line = content.count(b"\n", 0, wrong) + 1
+        message = f"{path} is larger than {MAX_TEXT_BYTES >> 20} MiB."
+        raise CodegenieError("GUIDANCE_INVALID", message, "Split it.")
+    position = _first_wrong_byte(content)
+    if position >= 0:
+        line = content.count(b"\n", 0, position) + 1
         raise CodegenieError("GUIDANCE_INVALID", f"{path}:{line}: It is not UTF-8.", "Save it as UTF-8.")
     return content
 
 
-def _refuse_unreadable(error: OSError) -> None:
+def _first_wrong_byte(content: bytes) -> int:
+    """Return where the content stops being UTF-8 text, or -1."""
+    try:
+        content.decode()
+    except UnicodeDecodeError as error:
+        return error.start
+    # UTF-16 may decode as UTF-8, but it has NULs.
+    return content.find(b"\0")
+
+
+def _refuse_unreadable_folder(error: OSError) -> None:
     message = f"{error.filename}: {error.strerror}, so guidance in it would be missed."
-    raise CodegenieError("GUIDANCE_INVALID", message, "Let it be read, or name a narrower tree.")
+    raise CodegenieError("GUIDANCE_INVALID", message, "Make it readable, or name a narrower tree.")

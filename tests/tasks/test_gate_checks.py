@@ -3,6 +3,10 @@
 import pytest
 from task_driver import NEW_TEST
 
+from pytest_codegenie.commands import task as commands
+from pytest_codegenie.config import find_project
+from pytest_codegenie.tasks import gates
+
 from harness import Sandbox, wait_until
 
 FIX_THAT_BREAKS_HALF = "def add(a, b): return a + b\ndef half(a): return 0\n"
@@ -76,8 +80,11 @@ def test_every_selected_requirement_must_be_verified(project, task_at):
     task = task_at("NARROW_GREEN")
     project.spec("R-1", "R-2", "R-3")
     task.start("--select=R-3")
-    states = [task.advance() for _ in range(5)]
-    assert states[-2:] == [(0, "IMPLEMENTING"), (1, "IMPLEMENTING")]
+    assert task.advance() == (1, "CLAIMED")
+    assert task.advance() == (0, "BASELINE_VERIFIED")
+    assert task.skip_gate() == "RED_VERIFIED"
+    assert task.advance() == (0, "IMPLEMENTING")
+    assert task.advance() == (1, "IMPLEMENTING")
     assert "R-3 is untested" in task.said
 
 
@@ -92,15 +99,19 @@ def test_every_selected_requirement_must_be_verified(project, task_at):
     ],
     ids=["too-slow", "missing", "edits-the-tree"],
 )
-def test_layers_that_do_not_pass(project, task_at, layer, says):
+def test_layers_that_do_not_pass(project, task_at, monkeypatch, layer, says):
     task = task_at("BASELINE_VERIFIED")
     task.write_the_test()
     task.fix_the_bug()
     project.write("codegenie.toml", f"layers.T0 = {layer}")
     task.skip_gate()
     task.skip_gate()
-    assert task.advance() == (1, "IMPLEMENTING")
-    assert says in task.said
+    # Only the layers run. Another test has them after the gate's own pytest runs.
+    monkeypatch.delitem(gates._CHECKS, "NARROW_GREEN")
+    result = commands.advance(find_project(project.root, project.root), "BUG-1")
+    (error,) = result.errors
+    assert (error.exit_status, result.task.state) == (1, "IMPLEMENTING")
+    assert says in error.message
 
 
 def go_to_narrow_green(task, more_tests):
@@ -114,9 +125,7 @@ def go_to_narrow_green(task, more_tests):
     assert "test_known_failure" in task.said
     task.write_the_test()
     project.write("calc.py", FIX_THAT_BREAKS_HALF)
-    task.skip_gate()
-    task.skip_gate()
-    assert task.advance() == (0, "NARROW_GREEN")
+    assert [task.skip_gate() for _ in range(3)][-1] == "NARROW_GREEN"
 
 
 @pytest.mark.req("REQ-TASK-02")

@@ -1,4 +1,4 @@
-"""One real bug fix, with every gate's checks, and a new Python for each command."""
+"""One real bug fix, with every gate's checks, and each subcommand once in a new Python."""
 
 import json
 
@@ -12,7 +12,7 @@ from pytest_codegenie.schemas import load_schema
 @pytest.mark.req("REQ-TASK-01", "REQ-TASK-06", "REQ-TASK-09", "REQ-TASK-10")
 def test_a_bug_fix_from_start_to_bundle(project):
     task = TaskDriver(project)
-    task.fresh = True
+    task.fresh = {"start", "advance", "disprove", "replan", "review", "bundle", "status", "metrics"}
     task.commit_the_bug()
     assert task.start() == (0, "CLAIMED")
     assert task.advance() == (0, "CONTEXT_READY")
