@@ -22,6 +22,7 @@ from pytest_codegenie.trace.results import Results
 
 
 def spec(file):
+    """Read a spec, check that its reader did not crash, and render the result."""
     project = Project(file.parent)
     catalog = load_catalog(project, extensions.spec_readers(), [file.name], file.parent)
     faults = [finding.message for finding in catalog.findings if "Its reader failed" in finding.message]
@@ -31,15 +32,18 @@ def spec(file):
 
 
 def test_source(file):
+    """Scan Python source for tests and their markers."""
     evaluator = Evaluator(ModuleFinder(file.parent, [], list))
     scanner = Scanner(evaluator, Conventions(frozenset({"req"}), ("Test",), ("test",)))
-    if not (module := evaluator.module(file)).problem:
+    module = evaluator.module(file)
+    if not module.problem:
         with suppress(RecursionError):
             list(scanner.tests(module))
             scanner.side_effects(module)
 
 
 def trace(file):
+    """Read a stored trace, and render every report from it."""
     stored = read_trace(file)
     render_matrix(stored, Terminal())
     for report in extensions.report_formats().values():
@@ -71,6 +75,8 @@ READERS = {
 
 
 def read(folder, name, content):
-    (file := folder / name).write_bytes(content)
+    """Give the bytes to the parser for this file name. An error that is meant for the user is fine."""
+    file = folder / name
+    file.write_bytes(content)
     with suppress(CodegenieError, RefusedError):
         READERS[name](file)

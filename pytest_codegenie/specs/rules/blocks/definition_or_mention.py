@@ -164,7 +164,7 @@ def _series(candidate: Candidate) -> tuple[object, ...]:
 
 
 def _is_requirement_anywhere(candidate: Candidate, id_rules: IdRules) -> bool:
-    """Return whether the candidate is so clearly a requirement that the name of its section is no matter."""
+    """Return whether the candidate is so clearly a requirement that its section does not matter."""
     if _is_checklist_requirement(candidate):
         return True
     if not id_rules.is_requirement(candidate.entry.id):

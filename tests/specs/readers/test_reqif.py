@@ -1,0 +1,72 @@
+"""ReqIF files."""
+
+import sys
+
+import pytest
+from tool_samples import REQIF, VALVE_TEXT, details, parents, read_sample, statuses_and_parents
+
+from harness import by_key
+
+
+def configure(project, fields):
+    project.write("pyproject.toml", f"[tool.codegenie]\nreqif_fields = {{ {fields} }}\n")
+
+
+@pytest.mark.req("REQ-TOOLS-06")
+class TestReqIf:
+    def test_what_strictdoc_exported(self, project):
+        catalog = read_sample(project, "reqif")
+        assert statuses_and_parents(catalog) == {
+            "GH-1": ("active", []),
+            "GH-2": ("active", ["GH-1"]),
+            "GH-3": ("withdrawn", []),
+            "GH-4": ("active", ["GH-1"]),
+        }
+        text = "The greenhouse shall water a bed whose soil is dry.\nDry means < 20 % moisture."
+        assert details(catalog, "GH-1") == ("Dry soil", text, "specs/greenhouse.reqif:125")
+        assert details(catalog, "GH-2")[1] == VALVE_TEXT
+
+    @pytest.mark.parametrize("encoding", ["UTF-16", "ISO-8859-1"])
+    def test_declared_encoding(self, project, encoding):
+        saved = REQIF.replace("UTF-8", encoding).replace("Dry soil", "Dürre").encode(encoding)
+        assert details(project.read(saved, "a.reqif"), "GH-1")[::2] == ("Dürre", "a.reqif:125")
+
+    def test_other_relations_give_no_parent(self, project):
+        catalog = project.read(REQIF.replace('LONG-NAME="Parent"', 'LONG-NAME="conflicts with"'), "a.reqif")
+        assert parents(catalog) == {"GH-1": [], "GH-2": [], "GH-3": [], "GH-4": ["GH-1"]}
+
+    def test_deleted_flag(self, project):
+        text = REQIF.replace('"RATIONALE"', '"ReqIF.ForeignDeleted"').replace("Seedlings wilt.", "true")
+        assert by_key(project.read(text, "a.reqif"))["GH-1"].status == "withdrawn"
+
+    def test_markup_that_changes_the_meaning_stays(self, project):
+        marked = "<xhtml:del>5</xhtml:del><!-- c --> 10<xhtml:sup>3</xhtml:sup><xhtml:br/>ppm"
+        text = by_key(project.read(REQIF.replace("20 %", marked), "a.reqif"))["GH-1"].text
+        assert text.endswith("< ~~5~~ 10^3\nppm moisture.")
+
+
+@pytest.mark.req("REQ-TOOLS-07")
+@pytest.mark.parametrize(("role", "usual"), [("id", "ReqIF.ForeignID"), ("text", "ReqIF.Text")])
+def test_reqif_with_other_attribute_names(project, role, usual):
+    expected = project.read(REQIF, "a.reqif").requirements
+    (finding,) = project.read(REQIF.replace(f'"{usual}"', '"Own Name"'), "a.reqif").findings
+    assert finding.code == "unreadable-spec"
+    assert f"reqif_fields.{role}" in finding.message
+    assert "IDENTIFIER, Own Name, RATIONALE" in finding.message
+    configure(project, f'{role} = "Own Name"')
+    assert project.catalog("a.reqif").requirements == expected
+
+
+@pytest.mark.req("REQ-TOOLS-07")
+def test_reqif_title_and_status_mapping(project):
+    configure(project, 'title = "RATIONALE", status = "Zustand"')
+    found = by_key(project.read(REQIF.replace('"STATUS"', '"Zustand"'), "a.reqif"))
+    assert (found["GH-1"].title, found["GH-3"].status) == ("Seedlings wilt.", "withdrawn")
+
+
+@pytest.mark.req("REQ-TOOLS-08")
+def test_reqif_without_the_library(project, monkeypatch):
+    monkeypatch.setitem(sys.modules, "reqif.parser", None)
+    (finding,) = project.read(REQIF, "a.reqif").findings
+    assert finding.code == "unreadable-spec"
+    assert "Install pytest-codegenie[reqif]" in finding.message
