@@ -1,1 +1,1 @@
-"""Speed and memory, as ratios from paired runs. Run `python -m benchmarks`."""
+"""Speed and memory, each as the ratio of the least costs of alternating runs. Run `python -m benchmarks`."""

@@ -1,3 +1,5 @@
+"""Run the benchmarks, and print each ratio beside its target."""
+
 from __future__ import annotations
 
 import argparse
@@ -6,28 +8,50 @@ from pathlib import Path
 
 from benchmarks import matrix, mutation, scale, skills, specs
 
+#: Each takes an empty folder and the number of runs, and returns its ratios.
 BENCHMARKS = {
     "matrix": matrix.whole_suite,
     "peers": matrix.peers,
     "unused": matrix.unused,
     "one-file": matrix.one_file,
+    "no-bytecode": matrix.no_bytecode,
     "specs": specs.run,
     "scale": scale.run,
     "skills": skills.run,
     "mutation": mutation.run,
 }
 
-parser = argparse.ArgumentParser(prog="python -m benchmarks", description="Exits 1 if a target is missed.")
-parser.add_argument("names", nargs="*", metavar="NAME", help=f"any of {', '.join(BENCHMARKS)}; default: all")
-parser.add_argument("--pairs", type=int, default=9)
-options = parser.parse_args()
-if unknown := set(options.names) - BENCHMARKS.keys():
-    parser.error(f"no benchmark is called {', '.join(sorted(unknown))}")
 
-all_met = True
-for name in options.names or BENCHMARKS:
-    with tempfile.TemporaryDirectory() as folder:
-        for ratio in BENCHMARKS[name](Path(folder), options.pairs):
-            print(ratio, flush=True)
-            all_met &= ratio.met
-raise SystemExit(0 if all_met else 1)
+def main() -> int:
+    """Run the benchmarks that the command line names, and return the exit status."""
+    parser = argparse.ArgumentParser(
+        prog="python -m benchmarks", description="Exits 1 if a target is missed."
+    )
+    parser.add_argument(
+        "names", nargs="*", metavar="NAME", help=f"any of {', '.join(BENCHMARKS)}; default: all"
+    )
+    parser.add_argument(
+        "--runs",
+        type=int,
+        default=9,
+        help="of each side; short benchmarks do more, long ones fewer; default: 9",
+    )
+    options = parser.parse_args()
+    for name in options.names:
+        if name not in BENCHMARKS:
+            parser.error(f"no benchmark is called {name}")
+    if options.runs < 1:
+        parser.error("--runs must be at least 1")
+
+    exit_status = 0
+    for name in options.names or BENCHMARKS:
+        with tempfile.TemporaryDirectory() as folder:
+            for ratio in BENCHMARKS[name](Path(folder), options.runs):
+                print(ratio, flush=True)
+                if not ratio.meets_target:
+                    exit_status = 1
+    return exit_status
+
+
+if __name__ == "__main__":
+    raise SystemExit(main())

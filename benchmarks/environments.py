@@ -20,8 +20,10 @@ _PACKAGES = {
 
 @cache
 def python_of(name: str) -> str:
+    """Return the Python of a contender's environment. Ours gets the current source installed."""
     folder = REPOSITORY / ".venv-benchmarks" / name
-    is_new, python = not folder.exists(), str(folder / "bin/python")
+    python = str(folder / "bin/python")
+    is_new = not folder.exists()
     if is_new:
         venv.create(folder, with_pip=True)
     if is_new or name == "ours":
@@ -31,8 +33,17 @@ def python_of(name: str) -> str:
 
 
 def pytest_in(name: str, *arguments: str) -> list[str]:
+    """Return the command that runs pytest in a contender's environment."""
     return [python_of(name), "-m", "pytest", "-q", *arguments]
 
 
 def codegenie(*arguments: str) -> list[str]:
+    """Return the command that runs `codegenie` in our environment."""
     return [python_of("ours"), "-m", "pytest_codegenie", *arguments]
+
+
+def installed_package() -> Path:
+    """Return the folder of our package in our environment."""
+    # Without -I, Python would find the package in the working folder.
+    command = [python_of("ours"), "-I", "-c", "import pytest_codegenie; print(pytest_codegenie.__file__)"]
+    return Path(subprocess.check_output(command, text=True).strip()).parent

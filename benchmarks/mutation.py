@@ -7,10 +7,10 @@ import shutil
 import sys
 from pathlib import Path
 
-from benchmarks.pairs import Cost, Ratio, cost_of, paired
+from benchmarks.measuring import Cost, Ratio, cost_of, in_turns, require, wall_ratio
 
-_MODULES = 4
-_MOST_PAIRS = 5
+MODULES = 4
+_MAX_RUNS = 5
 _CODE = """
 def fine(days, member):
     if days <= 0:
@@ -46,11 +46,11 @@ def test_cap():
 """
 
 
-def run(folder: Path, pairs: int) -> list[Ratio]:
+def _write_library(folder: Path) -> None:
     for name in ("library", "specs", "tests"):
         (folder / name).mkdir()
     (folder / "library/__init__.py").touch()
-    for area in range(_MODULES):
+    for area in range(MODULES):
         (folder / f"library/area{area}.py").write_text(_CODE)
         (folder / f"tests/test_area{area}.py").write_text(_TESTS.format(area=area))
         items = "".join(f"- **REQ-A{area}-{number}** It shall work.\n" for number in range(1, 5))
@@ -59,24 +59,27 @@ def run(folder: Path, pairs: int) -> list[Ratio]:
         '[tool.codegenie]\nwaivers = { "*-4" = "smoke" }\n'
         '[tool.mutmut]\nsource_paths = ["library"]\nprocess_isolation = "forkserver"\n'
     )
+
+
+def run(folder: Path, runs: int) -> list[Ratio]:
+    """Mutate a small library with each tool, and remove its results after every run."""
+    _write_library(folder)
     counts = set()
 
-    def plain() -> Cost:
+    def with_mutmut() -> Cost:
         cost = cost_of([sys.executable, "-m", "mutmut", "run"], folder)
         results = (json.loads(file.read_bytes()) for file in folder.glob("mutants/**/*.meta"))
         counts.add(sum(len(result["exit_code_by_key"]) for result in results))
         shutil.rmtree(folder / "mutants")
         return cost
 
-    def ours() -> Cost:
+    def with_codegenie() -> Cost:
         cost = cost_of([sys.executable, "-m", "pytest_codegenie", "mutate"], folder)
         stored = json.loads((folder / ".codegenie/evidence/mutation.json").read_bytes())
         counts.add(len({name for entry in stored["requirements"] for name in entry["mutants"]}))
         shutil.rmtree(folder / ".codegenie")
         return cost
 
-    results = paired(plain, ours, min(pairs, _MOST_PAIRS))
-    if len(counts) != 1:
-        raise SystemExit(f"The two did not run the same mutants: {counts}")
-    name = f"{counts.pop()} mutants against mutmut run, wall time"
-    return [Ratio(name, [mine.wall_seconds / theirs.wall_seconds for theirs, mine in results], 2)]
+    theirs, ours = in_turns([with_mutmut, with_codegenie], min(runs, _MAX_RUNS))
+    require(len(counts) == 1, f"the same mutants on both sides, which ran {sorted(counts)}")
+    return [wall_ratio(f"{counts.pop()} mutants against mutmut run", theirs, ours, 2)]

@@ -3,20 +3,25 @@
 from __future__ import annotations
 
 import json
+from functools import partial
 from pathlib import Path
 
 from benchmarks.environments import codegenie, pytest_in
-from benchmarks.pairs import Cost, Ratio, cost_of, cpu_ratio, memory_ratio, paired
-from benchmarks.projects import require, write_project
+from benchmarks.measuring import Cost, Ratio, cost_of, cpu_ratio, in_turns, memory_ratio, require
+from benchmarks.projects import write_project
 
-_SHARDS, _MOST_PAIRS = 50, 3
-_KINDS = ("json", "html", "md", "csv", "junit", "sarif", "needs", "github")
+SMALL_AREAS = 100
+SHARDS = 50
+_MAX_RUNS = 3
+_MAX_MERGE_RUNS = 2
+_REPORT_KINDS = ("json", "html", "md", "csv", "junit", "sarif", "needs", "github")
 # pytest's own cost varies by more than ours amounts to, so the difference of two runs would be noise. This
 # records each test as passed without running it, and times the hooks in which we do our work.
 _CONFTEST = """
 import json, resource, time
 import pytest
 
+OUR_HOOKS = ("pytest_collection_finish", "pytest_runtestloop", "pytest_sessionfinish")
 spent = {"cpu": 0.0, "kib": 0}
 
 def measured():
@@ -25,13 +30,15 @@ def measured():
 
 def pytest_configure(config):
     def before(name, *_):
-        if name in ("pytest_collection_finish", "pytest_runtestloop", "pytest_sessionfinish"):
+        if name in OUR_HOOKS:
             spent["before"] = measured()
 
     def after(_, name, *__):
-        if name in ("pytest_collection_finish", "pytest_runtestloop", "pytest_sessionfinish"):
-            (cpu, kib), (cpu_before, kib_before) = measured(), spent.pop("before")
-            spent.update(cpu=spent["cpu"] + cpu - cpu_before, kib=spent["kib"] + kib - kib_before)
+        if name in OUR_HOOKS:
+            cpu, kib = measured()
+            cpu_before, kib_before = spent.pop("before")
+            spent["cpu"] += cpu - cpu_before
+            spent["kib"] += kib - kib_before
 
     config.pluginmanager.add_hookcall_monitoring(before, after)
     config.add_cleanup(lambda: open("spent.json", "w").write(json.dumps(spent)))
@@ -46,15 +53,16 @@ def pytest_runtestloop(session):
 """
 
 
-def _traced(project: Path) -> Cost:
-    cost_of(pytest_in("ours", "--req-matrix", *(f"--req-report={kind}" for kind in _KINDS)), project)
+def _cost_of_tracing(project: Path) -> Cost:
+    """Return the cost of our hooks in a run that writes every report, plus that of reading the specs."""
+    cost_of(pytest_in("ours", "--req-matrix", *(f"--req-report={kind}" for kind in _REPORT_KINDS)), project)
     spent = json.loads((project / "spent.json").read_text())
     reading = cost_of(codegenie("specs"), project)
     return Cost(spent["cpu"] + reading.cpu_seconds, spent["kib"] + reading.peak_kib)
 
 
 def _write_shards(project: Path) -> None:
-    """As a splitter's shards would be: each lists every test, and ran a fiftieth of them."""
+    """Split the project's trace as a test splitter would: each shard lists every test, and ran its share."""
     trace = json.loads((project / "reports/req-trace.json").read_text())
     require(trace["summary"]["percent"] == 100, "the traced run")
     tests = trace.pop("tests")
@@ -62,26 +70,32 @@ def _write_shards(project: Path) -> None:
     idle = [
         json.dumps(test | {"outcome": "not-run", "message": "deselected", "attempts": []}) for test in tests
     ]
-    for shard in range(_SHARDS):
-        rows = (ran[n] if n % _SHARDS == shard else idle[n] for n in range(len(tests)))
-        (project / f"shard{shard}.json").write_text(
-            f'{json.dumps(trace)[:-1]}, "tests": [{",".join(rows)}]}}'
-        )
+    # The tests are serialized once, and not for each shard. They go in before the closing brace.
+    head = json.dumps(trace).removesuffix("}")
+    for shard in range(SHARDS):
+        rows = list(idle)
+        rows[shard::SHARDS] = ran[shard::SHARDS]
+        (project / f"shard{shard}.json").write_text(f'{head}, "tests": [{",".join(rows)}]}}')
 
 
-def run(folder: Path, pairs: int) -> list[Ratio]:
-    small, large = (write_project(folder / str(areas), areas) for areas in (100, 1000))
-    for project in (small, large):
+def run(folder: Path, runs: int) -> list[Ratio]:
+    """Trace a project and one ten times its size, and then merge the shards of each."""
+    projects = [write_project(folder / str(areas), areas) for areas in (SMALL_AREAS, SMALL_AREAS * 10)]
+    for project in projects:
         (project / "conftest.py").write_text(_CONFTEST)
-    traced = paired(lambda: _traced(small), lambda: _traced(large), min(pairs, _MOST_PAIRS))
-    for project in (small, large):
+    tracing = [partial(_cost_of_tracing, project) for project in projects]
+    small_traced, large_traced = in_turns(tracing, min(runs, _MAX_RUNS))
+
+    for project in projects:
         _write_shards(project)
-    merge = codegenie(
-        "merge", *(f"shard{n}.json" for n in range(_SHARDS)), "--output=merged.json", "--strict"
-    )
-    merged = [(cost_of(merge, small), cost_of(merge, large))]
+    merge = codegenie("merge", *(f"shard{n}.json" for n in range(SHARDS)), "--output=merged.json", "--strict")
+    merging = [partial(cost_of, merge, project) for project in projects]
+    small_merged, large_merged = in_turns(merging, min(runs, _MAX_MERGE_RUNS), warm_up=False)
+
+    title = "100,000 tests against 10,000"
     return [
-        ratio(f"100,000 tests against 10,000, {name}", results, 12)
-        for name, results in (("all reports", traced), ("merging 50 shards", merged))
-        for ratio in (cpu_ratio, memory_ratio)
+        cpu_ratio(f"{title}, all reports", small_traced, large_traced, 12),
+        memory_ratio(f"{title}, all reports", small_traced, large_traced, 12),
+        cpu_ratio(f"{title}, merging {SHARDS} shards", small_merged, large_merged, 12),
+        memory_ratio(f"{title}, merging {SHARDS} shards", small_merged, large_merged, 12),
     ]

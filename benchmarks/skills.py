@@ -5,11 +5,12 @@ from __future__ import annotations
 import asyncio
 import logging
 import os
+from functools import partial
 from pathlib import Path
 
 from blake3 import blake3
 
-from benchmarks.pairs import Ratio, cost_of_call, cpu_ratio, paired
+from benchmarks.measuring import Ratio, cost_of_call, cpu_ratio, in_turns, require
 from pytest_codegenie.skills.index import ProbeContext, RepoSnapshot, SkillsIndexProbe
 
 COUNT = 10_000
@@ -22,7 +23,7 @@ _METADATA = 'license: MIT\nmetadata: {"tags": ["review", "release"], "version": 
 
 
 def floor(folder: str) -> None:
-    """scandir, read and BLAKE3."""
+    """Do the least that any indexer must: list the folders, read each skill and hash it."""
     with os.scandir(folder) as entries:
         for entry in entries:
             if entry.is_dir(follow_symlinks=False):
@@ -32,20 +33,26 @@ def floor(folder: str) -> None:
                     blake3(file.read()).hexdigest()
 
 
-def run(folder: Path, pairs: int) -> list[Ratio]:
-    tier = folder / "skills"
+def _write_skills(tier: Path) -> None:
     for number in range(COUNT):
         (tier / f"skill-{number}").mkdir(parents=True)
         head = _FRONTMATTER.format(number, _METADATA if number % 8 < 5 else "")
         (tier / f"skill-{number}/SKILL.md").write_text(head.ljust(3000, "x"))
+
+
+def run(folder: Path, runs: int) -> list[Ratio]:
+    """Index the skills with the probe, in this process."""
+    tier = folder / "skills"
+    _write_skills(tier)
     paths = {"skills.user_path": tier, "skills.org_path": folder / "none"}
     repo = RepoSnapshot(folder, None, {}, {})
     context = ProbeContext(folder, folder, folder, logging.getLogger(), paths)
 
     def index() -> None:
         output = asyncio.run(SkillsIndexProbe().run(repo, context))
-        if len(output.schema_slice["skills"]) != COUNT or not output.raw_artifacts:
-            raise SystemExit(f"The probe did not do the work: {output.errors}")
+        require(len(output.schema_slice["skills"]) == COUNT, f"every skill ({output.errors})")
+        require(bool(output.raw_artifacts), f"the index file ({output.errors})")
 
-    results = paired(lambda: cost_of_call(lambda: floor(str(tier))), lambda: cost_of_call(index), pairs)
-    return [cpu_ratio("10,000 skills against the floor", results, 3)]
+    jobs = [partial(cost_of_call, partial(floor, str(tier))), partial(cost_of_call, index)]
+    least_possible, ours = in_turns(jobs, runs)
+    return [cpu_ratio(f"{COUNT:,} skills against the floor", least_possible, ours, 5)]

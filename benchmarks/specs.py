@@ -8,10 +8,12 @@ import subprocess
 from pathlib import Path
 
 from benchmarks.environments import codegenie
-from benchmarks.pairs import Cost, Ratio, cost_of, cpu_ratio, paired
-from benchmarks.projects import require
+from benchmarks.measuring import Cost, Ratio, cost_of, cpu_ratio, in_turns, require
 
-_FILES, _REQUIREMENTS, _MOST_PAIRS = 500, 43, 3
+FILES = 500
+_REQUIREMENTS_PER_FILE = 43
+_MIN_BYTES_PER_FILE = 34_000
+_MAX_RUNS = 3
 _SECTION = """
 ## Part {number}
 
@@ -36,12 +38,16 @@ export(kind={number}, into="records.csv")
 """
 
 
-def run(folder: Path, pairs: int) -> list[Ratio]:
+def run(folder: Path, runs: int) -> list[Ratio]:
+    """List the requirements with `codegenie specs`, with an empty cache and with a full one."""
     (folder / "specs").mkdir()
-    for area in range(_FILES):
-        sections = "".join(_SECTION.format(area=area, number=number) for number in range(_REQUIREMENTS))
+    for area in range(FILES):
+        sections = "".join(
+            _SECTION.format(area=area, number=number) for number in range(_REQUIREMENTS_PER_FILE)
+        )
         (folder / f"specs/area{area}.md").write_text(f"# Area {area}\n{sections}")
-    require(sum(file.stat().st_size for file in folder.glob("specs/*")) > 17e6, "17 MB of specs")
+    size = sum(file.stat().st_size for file in folder.glob("specs/*"))
+    require(size > FILES * _MIN_BYTES_PER_FILE, "specs of the stated size")
 
     def first() -> Cost:
         shutil.rmtree(folder / ".pytest_cache", ignore_errors=True)
@@ -50,7 +56,7 @@ def run(folder: Path, pairs: int) -> list[Ratio]:
     def again() -> Cost:
         return cost_of(codegenie("specs", "--json"), folder)
 
-    results = paired(first, again, min(pairs, _MOST_PAIRS))
+    cold, warm = in_turns([first, again], min(runs, _MAX_RUNS))
     data = json.loads(subprocess.check_output(codegenie("specs", "--json"), cwd=folder))["data"]
-    require(len(data["requirements"]) == _FILES * _REQUIREMENTS, "every requirement")
-    return [cpu_ratio("500 unchanged specs, against the first read", results, 0.1)]
+    require(len(data["requirements"]) == FILES * _REQUIREMENTS_PER_FILE, "every requirement")
+    return [cpu_ratio(f"{FILES} unchanged specs, against the first read", cold, warm, 0.1)]
