@@ -1,3 +1,5 @@
+"""Damaged and oversized files."""
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -47,7 +49,9 @@ LIMITS = {
 @pytest.mark.parametrize("name", READERS)
 @given(data=st.data())
 def test_a_damaged_file_crashes_no_reader(tmp_path, name, data):
-    sample = SAMPLES[name] if isinstance(SAMPLES[name], bytes) else (FIXTURES / SAMPLES[name]).read_bytes()
+    sample = SAMPLES[name]
+    if isinstance(sample, str):
+        sample = (FIXTURES / sample).read_bytes()
     start = data.draw(st.integers(0, len(sample)))
     end = start + data.draw(st.integers(0, 40))
     read(tmp_path, name, sample[:start] + data.draw(st.binary(max_size=8)) + sample[end:])

@@ -1,3 +1,5 @@
+"""Full disks, kills, second writers, files from the future, and faults of our own."""
+
 import json
 import sys
 import threading
@@ -23,6 +25,7 @@ def passing(project):
 
 
 def with_fault(project, code):
+    """Make each later run start a new Python that runs `code` first."""
     project.write("../site/sitecustomize.py", code)
     project.env["PYTHONPATH"] = str(project.root.parent / "site")
     project.env["PYTHONDONTWRITEBYTECODE"] = "1"
@@ -76,7 +79,8 @@ def test_a_kill_while_writing(passing):
 
 @pytest.mark.req("REQ-SAFE-03")
 def test_two_writers(tmp_path):
-    file, both_half_done = tmp_path / "report", threading.Barrier(2, timeout=60)
+    file = tmp_path / "report"
+    both_half_done = threading.Barrier(2, timeout=60)
 
     def halves(letter):
         yield letter * 100_000
@@ -86,9 +90,12 @@ def test_two_writers(tmp_path):
     writers = [
         threading.Thread(target=write_atomically, args=(file, halves(letter))) for letter in (b"a", b"b")
     ]
-    for act in (threading.Thread.start, threading.Thread.join):
-        list(map(act, writers))
-    assert (file.read_bytes() in (b"a" * 200_000, b"b" * 200_000), list(tmp_path.iterdir())) == (True, [file])
+    for writer in writers:
+        writer.start()
+    for writer in writers:
+        writer.join()
+    assert file.read_bytes() in (b"a" * 200_000, b"b" * 200_000)
+    assert list(tmp_path.iterdir()) == [file]
 
 
 @pytest.mark.req("REQ-SAFE-04")
