@@ -7,49 +7,62 @@ from playwright.sync_api import expect, sync_playwright
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-quic", "--disable-sync"]
+DESKTOP = {"width": 1280, "height": 720}
 
 pytestmark = pytest.mark.skipif(
     not CHROMIUM, reason="Chromium is not on the path; install it to test the page"
 )
 
 
+class Tab:
+    """One browser tab for all the tests, since opening one costs more than most of them."""
+
+    def __init__(self, browser):
+        self.visits = 0
+        #: Whatever the page did that it must not do: fail, log, alert or load something.
+        self.problems = []
+        self.page = browser.new_page(offline=True)
+        self.page.on("pageerror", lambda error: self.problems.append(error))
+        self.page.on("console", lambda message: self.problems.append(message.text))
+        self.page.on("dialog", self.note_dialog)
+        self.page.on("request", self.note_request)
+
+    def note_dialog(self, dialog):
+        self.problems.append("a dialog")
+        dialog.dismiss()
+
+    def note_request(self, request):
+        if "page.html" not in request.url:
+            self.problems.append(request.url)
+
+    def visit(self, project, *args, address="", color_scheme="light", viewport=DESKTOP):
+        """Open a project's report. pytest runs first if it gets arguments, or if there is no report yet."""
+        if args or not (project.root / "page.html").exists():
+            project.pytest("--req-report=html:page.html", *args)
+        self.page.emulate_media(media="null", color_scheme=color_scheme)
+        self.page.set_viewport_size(viewport)
+        # A new query makes the browser load the page afresh, even where the tab shows it already.
+        self.visits += 1
+        self.page.goto(f"{(project.root / 'page.html').as_uri()}?{self.visits}{address}")
+        return self.page
+
+
 @pytest.fixture(scope="module")
-def browser():
+def tab():
     # Not for the whole session: Playwright holds an event loop, which other modules' tests must not meet.
     with sync_playwright() as playwright:
-        chromium = playwright.chromium.launch(executable_path=CHROMIUM, args=QUIET)
-        yield chromium
-        chromium.close()
+        browser = playwright.chromium.launch(executable_path=CHROMIUM, args=QUIET)
+        yield Tab(browser)
+        browser.close()
 
 
 @pytest.fixture
-def visit(browser):
-    """A function that opens a project's report. The page must not fail, log, alert or load anything."""
-    problems = []
-
-    def note_dialog(dialog):
-        problems.append("a dialog")
-        dialog.dismiss()
-
-    def note_request(request):
-        if "page.html" not in request.url:
-            problems.append(request.url)
-
-    def open_report(project, *args, address="", **options):
-        if args or not (project.root / "page.html").exists():
-            project.pytest("--req-report=html:page.html", *args)
-        page = browser.new_page(offline=True, **options)
-        page.on("pageerror", lambda error: problems.append(error))
-        page.on("console", lambda message: problems.append(message.text))
-        page.on("dialog", note_dialog)
-        page.on("request", note_request)
-        page.goto((project.root / "page.html").as_uri() + address)
-        return page
-
-    yield open_report
-    for context in browser.contexts:
-        context.close()
-    assert problems == []
+def visit(tab):
+    tab.problems.clear()
+    yield tab.visit
+    # A round trip, so that the page's last events have arrived.
+    tab.page.title()
+    assert tab.problems == []
 
 
 def keys(page):

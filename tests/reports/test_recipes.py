@@ -22,8 +22,12 @@ def test_workflows_pass_actionlint(project):
 
 
 def github_commands():
-    jobs = yaml.safe_load(GITHUB)["jobs"].values()
-    return [[step["run"] for step in job["steps"] if "pip" not in step.get("run", "pip")] for job in jobs]
+    """Return the commands of each job, without those that install."""
+    scripts = []
+    for job in yaml.safe_load(GITHUB)["jobs"].values():
+        commands = [step["run"] for step in job["steps"] if "run" in step]
+        scripts.append([command for command in commands if "pip" not in command])
+    return scripts
 
 
 def gitlab_commands():
@@ -42,6 +46,9 @@ def test_the_recipes_commands_work(project, commands, changes):
     project.env = {
         "PATH": os.path.dirname(sys.executable) + os.pathsep + os.environ["PATH"],
         "GITHUB_STEP_SUMMARY": "summary",
+        # Loading every installed plugin would take most of each run's time.
+        "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1",
+        "PYTEST_ADDOPTS": "-p codegenie",
     }
     test, judge = commands()
     for shard, script in (("unit", test), ("api", test), ("", judge)):
