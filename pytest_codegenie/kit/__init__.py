@@ -2,4 +2,5 @@
 
 import pytest
 
+# Its tests use plain `assert`, and are imported rather than collected from their own file.
 pytest.register_assert_rewrite("pytest_codegenie.kit.conformance")

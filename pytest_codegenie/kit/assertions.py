@@ -23,8 +23,9 @@ from pytest_codegenie._util.hashing import written
 from pytest_codegenie._util.words import plural
 from pytest_codegenie.schemas import load_schema
 
-_MOST_LINES = 40
-_CHUNK = 64 * 1024
+_MOST_LINES_SHOWN = 40
+_CHUNK_BYTES = 64 * 1024
+_UTF16_BY_MARK = {codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}
 
 
 def assert_deterministic(
@@ -32,40 +33,55 @@ def assert_deterministic(
 ) -> Any:
     """Call `function`, which may be async, `runs` times. Fail unless `key` of each result is equal.
 
-    Returns the last result.
+    Return the last result.
     """
     __tracebackhide__ = True
     if runs < 2:
         raise ValueError("One run cannot differ from itself. Give runs=2 or more.")
     for run in range(1, runs + 1):
-        result = function()
-        if inspect.iscoroutine(result):
-            # On a thread of its own, since the caller may have a running loop.
-            with ThreadPoolExecutor(1) as pool:
-                result = pool.submit(asyncio.run, result).result()
+        result = _call_and_wait(function)
         compared = key(result)
         if isinstance(compared, Iterator):
             compared = list(compared)
         if run == 1:
             first = _snapshot(compared)
         elif compared != first:
-            shown = [pprint.pformat(value, sort_dicts=False).splitlines() for value in (first, compared)]
-            lines = list(difflib.unified_diff(shown[0], shown[1], "run 1", f"run {run}", lineterm=""))
-            raise AssertionError("\n".join([f"run {run} differs from run 1:", *lines[:_MOST_LINES]]))
+            raise AssertionError(_describe_difference(first, compared, run))
     return result
 
 
+def _call_and_wait(function: Callable[[], Any]) -> Any:
+    """Return the result of a plain or an async function."""
+    __tracebackhide__ = True
+    result = function()
+    if not inspect.iscoroutine(result):
+        return result
+    # On a thread of its own, since the caller may have a running loop.
+    with ThreadPoolExecutor(1) as pool:
+        return pool.submit(asyncio.run, result).result()
+
+
 def _snapshot(value: Any) -> Any:
-    """A copy, or a function that changes and returns one object would equal itself."""
+    """Return a copy that equals the value. Without one, a result that is changed in place equals itself."""
     with suppress(TypeError, copy.Error):
-        if (clone := copy.deepcopy(value)) == value:
+        clone = copy.deepcopy(value)
+        if clone == value:
             return clone
     # Something in it compares by identity. That stays, and the rest is copied.
     if isinstance(value, dict):
         return {key: _snapshot(item) for key, item in value.items()}
-    if isinstance(value, list | tuple):
-        return (list if isinstance(value, list) else tuple)(map(_snapshot, value))
+    if isinstance(value, list):
+        return [_snapshot(item) for item in value]
+    if isinstance(value, tuple):
+        return tuple(_snapshot(item) for item in value)
     return value
+
+
+def _describe_difference(first: object, later: object, run: int) -> str:
+    before = pprint.pformat(first, sort_dicts=False).splitlines()
+    after = pprint.pformat(later, sort_dicts=False).splitlines()
+    diff = list(difflib.unified_diff(before, after, "run 1", f"run {run}", lineterm=""))
+    return "\n".join([f"run {run} differs from run 1:", *diff[:_MOST_LINES_SHOWN]])
 
 
 def assert_matches_schema(value: object, schema: Mapping[str, Any] | str | os.PathLike[str]) -> None:
@@ -77,22 +93,30 @@ def assert_matches_schema(value: object, schema: Mapping[str, Any] | str | os.Pa
     from jsonschema import validators
     from referencing import Registry
 
-    if (
-        isinstance(schema, str)
-        and schema.removesuffix(".schema.json").isidentifier()
-        and not os.path.exists(schema)
-    ):
-        schema = load_schema(schema.removesuffix(".schema.json"))
-    rules = dict(schema) if isinstance(schema, Mapping) else json.loads(Path(schema).read_bytes())
-    kind = validators.validator_for(rules)
-    kind.check_schema(rules)
-    data: Any = value.model_dump(mode="json", by_alias=True) if hasattr(value, "model_dump") else value
+    rules = _read_schema(schema)
+    validator_class = validators.validator_for(rules)
+    validator_class.check_schema(rules)
     # An empty registry, so that a remote $ref is an error and never a download.
-    validator = kind(rules, registry=Registry(), format_checker=kind.FORMAT_CHECKER)
+    validator = validator_class(rules, registry=Registry(), format_checker=validator_class.FORMAT_CHECKER)
+    data: Any = value
+    if hasattr(value, "model_dump"):
+        data = value.model_dump(mode="json", by_alias=True)
     problems = sorted(f"  {error.json_path}: {error.message[:300]}" for error in validator.iter_errors(data))
     if problems:
         heading = f"{plural(len(problems), 'violation')} of the schema:"
-        raise AssertionError("\n".join([heading, *problems[:_MOST_LINES]]))
+        raise AssertionError("\n".join([heading, *problems[:_MOST_LINES_SHOWN]]))
+
+
+def _read_schema(schema: Mapping[str, Any] | str | os.PathLike[str]) -> Any:
+    """Return a schema that is given as a mapping, a file, or the name of a shipped one."""
+    __tracebackhide__ = True
+    if isinstance(schema, Mapping):
+        return dict(schema)
+    if isinstance(schema, str) and not os.path.exists(schema):
+        name = schema.removesuffix(".schema.json")
+        if name.isidentifier():
+            return load_schema(name)
+    return json.loads(Path(schema).read_bytes())
 
 
 def assert_anchors_match(skill: object, path: str | os.PathLike[str] | None = None) -> None:
@@ -101,20 +125,15 @@ def assert_anchors_match(skill: object, path: str | os.PathLike[str] | None = No
     `skill` is an object or a mapping. `path` defaults to its own.
     """
     __tracebackhide__ = True
-    if (path := path or field_of(skill, "path")) is None:
+    path = path or field_of(skill, "path")
+    if path is None:
         raise ValueError("This skill has no path. Pass its SKILL.md as the second argument.")
-    with open(path, "rb") as file:
-        offset = _body_offset(file)
-        if offset is None:
-            raise AssertionError(f"{path} has no closed frontmatter, and so no body to anchor.")
-        file.seek(offset)
-        hasher = blake3()
-        while chunk := file.read(_CHUNK):
-            hasher.update(chunk)
-        actual = {"body_offset": offset, "body_size": file.tell() - offset, "body_blake3": written(hasher)}
+    anchors = _true_anchors(path)
+    if anchors is None:
+        raise AssertionError(f"{path} has no closed frontmatter, and so no body to anchor.")
     wrong = [
         f"  {name} is {field_of(skill, name)!r}, but the file gives {value!r}"
-        for name, value in actual.items()
+        for name, value in anchors.items()
         if field_of(skill, name) != value
     ]
     if wrong:
@@ -122,21 +141,48 @@ def assert_anchors_match(skill: object, path: str | os.PathLike[str] | None = No
 
 
 def field_of(skill: object, name: str) -> Any:
-    return skill.get(name) if isinstance(skill, Mapping) else getattr(skill, name, None)
+    """Return a field of a skill that is a mapping or an object, or None if it has no such field."""
+    if isinstance(skill, Mapping):
+        return skill.get(name)
+    return getattr(skill, name, None)
+
+
+def _true_anchors(path: str | os.PathLike[str]) -> dict[str, object] | None:
+    """Return the offset, size and hash of a file's body, or None if its frontmatter is not closed.
+
+    This shares no code with the loader, so that it can catch the loader's mistakes.
+    """
+    __tracebackhide__ = True
+    with open(path, "rb") as file:
+        offset = _body_offset(file)
+        if offset is None:
+            return None
+        file.seek(offset)
+        hasher = blake3()
+        while chunk := file.read(_CHUNK_BYTES):
+            hasher.update(chunk)
+        return {"body_offset": offset, "body_size": file.tell() - offset, "body_blake3": written(hasher)}
 
 
 def _body_offset(file: io.BufferedReader) -> int | None:
-    """Worked out line by line, apart from the loader, so that it can catch the loader out."""
-    marks = {codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}
-    encoding = marks.get(file.peek(2)[:2], "utf-8")
+    """Read line by line, and return the number of bytes up to the end of the second fence, or None."""
+    encoding = _UTF16_BY_MARK.get(file.peek(2)[:2], "utf-8")
+    # With either, a bad character encodes back to as many bytes as it had.
     errors = "surrogateescape" if encoding == "utf-8" else "replace"
     text = io.TextIOWrapper(file, encoding, errors, newline="")
-    offset = fences = 0
+    offset = 0
+    is_open = False
     at_line_start = True
-    while fences < 2 and (line := text.readline(_CHUNK)):
-        bare = line.rstrip(" \t\r\n")
-        fences += at_line_start and (bare if fences else bare.lstrip("\ufeff \t")) == "---"
-        offset += len(line.encode(encoding, errors))
-        at_line_start = line.endswith(("\n", "\r"))
-    text.detach()
-    return offset if fences == 2 else None
+    try:
+        # A long line comes in several parts.
+        for part in iter(lambda: text.readline(_CHUNK_BYTES), ""):
+            offset += len(part.encode(encoding, errors))
+            content = part.rstrip(" \t\r\n")
+            if at_line_start and is_open and content == "---":
+                return offset
+            if at_line_start and content.lstrip("\ufeff \t") == "---":
+                is_open = True
+            at_line_start = part.endswith(("\n", "\r"))
+        return None
+    finally:
+        text.detach()  # Or it would close the caller's file.

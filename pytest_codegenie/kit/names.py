@@ -1,154 +1,144 @@
-"""What each name and attribute in a file refers to, through imports and aliases."""
+"""Work out what each name and attribute in a file refers to, through imports and aliases.
+
+A *meaning* is a dotted name such as `os.open`. The four constants below mark the special ones.
+"""
 
 from __future__ import annotations
 
 import ast
-from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
-_FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda)
-_COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
-_IMPORTERS = {"importlib.import_module", "builtins.__import__"}
-#: The owner of a name that the file defines itself.
+from pytest_codegenie.kit.scopes import Binding, FileScopes, NameScope
+
+#: Opens the meaning of a name that the file binds itself: `<own>.helper`.
 OWN = "<own>"
-#: The owner of an imported name, as the file spells it.
+#: Opens the meaning of an imported name, as the file spells it: `<imported>.np`.
 IMPORTED = "<imported>"
+#: Follows a class, for an instance of it: `pathlib.Path().open`.
+INSTANCE = "()"
+#: Follows a name that may come from a star import: `os.open?`.
+MAYBE = "?"
+
+_IMPORT_FUNCTIONS = {"importlib.import_module", "builtins.__import__"}
+# These two keep the work small for a name that is assigned again and again.
+_MOST_BINDINGS = 16
+_LONGEST_ALIAS_CHAIN = 4
 
 
 @dataclass(frozen=True)
-class Use:
+class NameUse:
+    """One place where a file imports or uses a name."""
+
     line: int
     #: Every dotted name that it may stand for, such as `os.open` or `builtins.open`.
-    meanings: frozenset[str]
+    meanings: set[str]
     #: Its last part, where it is an attribute.
     attribute: str | None = None
 
 
-@dataclass(eq=False)
-class _Scope:
-    parent: _Scope | None
-    is_class: bool = False
-    #: A dotted name for an import, an expression for an assignment, None for anything else.
-    bindings: dict[str, list[str | ast.expr | None]] = field(default_factory=lambda: defaultdict(list))
-    star_imports: list[str] = field(default_factory=list)
-    shared: set[str] = field(default_factory=set)
+class NameResolver:
+    """Finds the meanings of a file's names.
 
-
-class Names:
-    """Blind to the order of statements, so a name that is bound twice means both things."""
+    It ignores the order of statements, so a name that is bound twice means both things. In its methods,
+    `chain` holds the assigned values that are being followed, so that a cycle ends.
+    """
 
     def __init__(self, tree: ast.Module, package: list[str]) -> None:
-        self._package = package
-        self._module = _Scope(None)
-        self._scopes: dict[ast.AST, _Scope] = {}
-        self._imports: list[Use] = []
-        self._bind_all(tree)
+        self._scopes = FileScopes(tree, package)
 
-    def uses(self) -> Iterator[Use]:
-        yield from self._imports
-        for node in self._scopes:
+    def uses(self) -> Iterator[NameUse]:
+        """Yield each import, name and attribute, and each call that looks one up by a literal string."""
+        for imported in self._scopes.imports:
+            yield NameUse(imported.line, {imported.dotted_name}, imported.attribute)
+        for node in self._scopes.scope_of:
             if isinstance(node, ast.Attribute):
-                yield Use(node.end_lineno or node.lineno, self._meanings(node), node.attr)
+                yield NameUse(node.end_lineno or node.lineno, self._meanings(node), node.attr)
             elif isinstance(node, ast.Name) and isinstance(node.ctx, ast.Load):
-                yield Use(node.lineno, self._meanings(node))
-            elif isinstance(node, ast.Call) and (literal := self._looked_up(node, frozenset())):
-                yield Use(node.lineno, self._meanings(node), literal[1] if literal[0] else None)
+                yield NameUse(node.lineno, self._meanings(node))
+            elif isinstance(node, ast.Call):
+                attribute = self._name_in_getattr(node)
+                if attribute is not None or self._name_in_import_call(node) is not None:
+                    yield NameUse(node.lineno, self._meanings(node), attribute)
 
-    def _bind_all(self, tree: ast.Module) -> None:
-        pending: list[tuple[ast.AST, _Scope]] = [(tree, self._module)]
-        assigned: dict[ast.AST, ast.expr] = {}
-        while pending:
-            node, scope = pending.pop()
-            self._scopes[node] = scope
-            children = [(child, scope) for child in ast.iter_child_nodes(node)]
-            if isinstance(node, (*_FUNCTIONS, ast.ClassDef)):
-                inner = _Scope(scope, isinstance(node, ast.ClassDef))
-                body = node.body if isinstance(node.body, list) else [node.body]
-                children = [(child, inner if child in body else scope) for child, _ in children]
-                if not isinstance(node, ast.ClassDef):
-                    for argument in ast.iter_child_nodes(node.args):
-                        if isinstance(argument, ast.arg):
-                            inner.bindings[argument.arg].append(None)
-                if not isinstance(node, ast.Lambda):
-                    self._bind(scope, node.name, None)
-            elif isinstance(node, _COMPREHENSIONS):
-                inner = _Scope(scope)
-                children = [(child, inner) for child, _ in children]
-            elif isinstance(node, ast.Import | ast.ImportFrom):
-                self._bind_import(node, scope)
-            elif isinstance(node, ast.Global | ast.Nonlocal):
-                scope.shared.update(node.names)
-            elif isinstance(node, ast.Assign | ast.AnnAssign | ast.NamedExpr) and node.value:
-                assigned |= dict.fromkeys(
-                    node.targets if isinstance(node, ast.Assign) else [node.target], node.value
-                )
-            elif isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
-                self._bind(scope, node.id, assigned.get(node))
-            pending += reversed(children)
-
-    def _bind(self, scope: _Scope, name: str, meaning: str | ast.expr | None) -> None:
-        (self._module if name in scope.shared else scope).bindings[name].append(meaning)
-
-    def _bind_import(self, node: ast.Import | ast.ImportFrom, scope: _Scope) -> None:
-        origin: list[str] = []
-        if isinstance(node, ast.ImportFrom):
-            origin = self._package[: max(len(self._package) - node.level + 1, 0)] if node.level else []
-            origin += [node.module] if node.module else []
-        for alias in node.names:
-            whole = ".".join(origin if alias.name == "*" else [*origin, alias.name])
-            self._imports.append(Use(alias.lineno, frozenset({whole}), alias.name if origin else None))
-            if alias.name == "*":
-                scope.star_imports.append(whole)
-            elif isinstance(node, ast.Import) and not alias.asname:
-                self._bind(scope, whole.partition(".")[0], whole.partition(".")[0])
-            else:
-                self._bind(scope, alias.asname or alias.name, whole)
-
-    def _meanings(self, node: ast.expr, resolving: frozenset[ast.expr] = frozenset()) -> frozenset[str]:
+    def _meanings(self, node: ast.expr, chain: tuple[ast.expr, ...] = ()) -> set[str]:
+        """Return every dotted name that an expression may stand for."""
         if isinstance(node, ast.Name):
-            return self._name(node, resolving)
+            return self._meanings_of_name(node, chain)
         if isinstance(node, ast.Attribute):
-            return frozenset(f"{owner}.{node.attr}" for owner in self._meanings(node.value, resolving))
+            return {f"{owner}.{node.attr}" for owner in self._meanings(node.value, chain)}
         if isinstance(node, ast.IfExp):
-            return self._meanings(node.body, resolving) | self._meanings(node.orelse, resolving)
-        if not isinstance(node, ast.Call):
-            return frozenset()
-        if literal := self._looked_up(node, resolving):
-            owner, name = literal
-            return frozenset({f"{o}.{name}" for o in self._meanings(owner, resolving)} if owner else {name})
+            return self._meanings(node.body, chain) | self._meanings(node.orelse, chain)
+        if isinstance(node, ast.Call):
+            return self._meanings_of_call(node, chain)
+        return set()
+
+    def _meanings_of_call(self, call: ast.Call, chain: tuple[ast.expr, ...]) -> set[str]:
+        attribute = self._name_in_getattr(call, chain)
+        if attribute is not None:
+            return {f"{owner}.{attribute}" for owner in self._meanings(call.args[0], chain)}
+        module = self._name_in_import_call(call, chain)
+        if module is not None:
+            return {module}
         # An instance stands for its class, so that `Path(x).read_text` is `pathlib.Path.read_text`.
-        return frozenset(
-            f"{m}()" for m in self._meanings(node.func, resolving) if m.rpartition(".")[2][:1].isupper()
-        )
+        callees = self._meanings(call.func, chain)
+        return {f"{callee}{INSTANCE}" for callee in callees if looks_like_a_class(callee)}
 
-    def _looked_up(
-        self, call: ast.Call, resolving: frozenset[ast.expr]
-    ) -> tuple[ast.expr | None, str] | None:
-        """The owner and name in `getattr(owner, "name")`, or the name in `import_module("name")`."""
-        texts = [arg.value if isinstance(arg, ast.Constant) else None for arg in call.args[:2]] + [None, None]
-        if not any(isinstance(text, str) for text in texts):
-            return None
-        callee = self._meanings(call.func, resolving)
-        if "builtins.getattr" in callee and isinstance(texts[1], str):
-            return call.args[0], texts[1]
-        return (None, texts[0]) if callee & _IMPORTERS and isinstance(texts[0], str) else None
+    def _name_in_getattr(self, call: ast.Call, chain: tuple[ast.expr, ...] = ()) -> str | None:
+        """Return the name in `getattr(owner, "name")`, or None for any other call."""
+        name = _literal_argument(call, 1)
+        if name is not None and "builtins.getattr" in self._meanings(call.func, chain):
+            return name
+        return None
 
-    def _name(self, node: ast.Name, resolving: frozenset[ast.expr]) -> frozenset[str]:
-        start = self._scopes[node]
-        scope: _Scope | None = start
+    def _name_in_import_call(self, call: ast.Call, chain: tuple[ast.expr, ...] = ()) -> str | None:
+        """Return the name in `import_module("name")` or `__import__("name")`, or None for any other call."""
+        name = _literal_argument(call, 0)
+        if name is not None and _IMPORT_FUNCTIONS & self._meanings(call.func, chain):
+            return name
+        return None
+
+    def _meanings_of_name(self, node: ast.Name, chain: tuple[ast.expr, ...]) -> set[str]:
+        """Look a name up from its own scope outwards. One that no scope binds is a builtin."""
+        own_scope = self._scopes.scope_of[node]
         meanings: set[str] = set()
-        while scope:
-            # Methods do not see their class's names, and in `open = open` the second is the outer one.
-            bound = [b for b in scope.bindings.get(node.id, ()) if b is not node and b not in resolving]
-            if bound and (scope is start or not scope.is_class):
-                meanings.add(f"{OWN}.{node.id}")
-                for binding in bound[:16]:
-                    if isinstance(binding, str):
-                        meanings |= {binding, f"{IMPORTED}.{node.id}"}
-                    elif binding is not None and len(resolving) < 4:
-                        meanings |= self._meanings(binding, resolving | {binding})
-                return frozenset(meanings)
-            meanings.update(f"{module}.{node.id}?" for module in scope.star_imports)
+        scope: NameScope | None = own_scope
+        while scope is not None:
+            # In `open = open`, the second is the outer one.
+            bindings = [
+                binding
+                for binding in scope.bindings.get(node.id, [])
+                if binding is not node and binding not in chain
+            ]
+            # Methods do not see their class's names.
+            if bindings and (scope is own_scope or not scope.is_class):
+                return meanings | self._meanings_of_bindings(node.id, bindings, chain)
+            meanings.update(f"{module}.{node.id}{MAYBE}" for module in scope.star_imports)
             scope = scope.parent
-        return frozenset({*meanings, f"builtins.{node.id}"})
+        return meanings | {f"builtins.{node.id}"}
+
+    def _meanings_of_bindings(
+        self, name: str, bindings: list[Binding], chain: tuple[ast.expr, ...]
+    ) -> set[str]:
+        meanings = {f"{OWN}.{name}"}
+        for binding in bindings[:_MOST_BINDINGS]:
+            if isinstance(binding, str):
+                meanings |= {binding, f"{IMPORTED}.{name}"}
+            elif binding is not None and len(chain) < _LONGEST_ALIAS_CHAIN:
+                meanings |= self._meanings(binding, (*chain, binding))
+        return meanings
+
+
+def looks_like_a_class(dotted_name: str) -> bool:
+    """Return whether the last part of a dotted name starts with a capital letter."""
+    _, _, last_part = dotted_name.rpartition(".")
+    return last_part[:1].isupper()
+
+
+def _literal_argument(call: ast.Call, position: int) -> str | None:
+    """Return the argument at this position if it is a string literal, else None."""
+    if position < len(call.args):
+        argument = call.args[position]
+        if isinstance(argument, ast.Constant) and isinstance(argument.value, str):
+            return argument.value
+    return None

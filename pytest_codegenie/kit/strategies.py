@@ -16,13 +16,12 @@ from pytest_codegenie.skills.tiers import TIERS, Tier
 _IDS = st.sampled_from(["review", "no", "123"]) | st.from_regex(r"[a-zé][a-z0-9._-]{0,12}", fullmatch=True)
 _TASKS = st.lists(st.sampled_from(["*", "review", "migrate", "patch"]), max_size=3, unique=True)
 _LANGUAGES = st.lists(st.sampled_from(["*", "python", "go", "c++"]), max_size=3, unique=True)
-_BODIES = st.lists(st.sampled_from([b"---\n", b"\n", b"\r\n"]) | st.binary(max_size=40), max_size=5).map(
-    b"".join
-)
+_BODY_PARTS = st.sampled_from([b"---\n", b"\n", b"\r\n"]) | st.binary(max_size=40)
+_BODIES = st.lists(_BODY_PARTS, max_size=5).map(b"".join)
 
 
 def skill_records() -> st.SearchStrategy[Skill]:
-    """`Skill` values with no file behind them."""
+    """Return a strategy for `Skill` values that have no file behind them."""
     return st.builds(
         Skill,
         id=_IDS,
@@ -38,10 +37,13 @@ def skill_records() -> st.SearchStrategy[Skill]:
 
 
 def skill_files() -> st.SearchStrategy[SkillFile]:
-    """Well-formed files. Their bodies may be empty, binary, or hold fences of their own."""
+    """Return a strategy for well-formed files. A body may be empty, binary, or hold fences of its own."""
     return st.builds(SkillFile, _IDS, _TASKS.map(tuple), _LANGUAGES.map(tuple), _BODIES)
 
 
 def tier_layouts(max_per_tier: int = 4) -> st.SearchStrategy[dict[Tier, list[SkillFile]]]:
-    """Files for each tier, to pass to `skill_tiers.lay_out`. IDs often repeat, within and across tiers."""
+    """Return a strategy for the files of each tier, to pass to `skill_tiers.lay_out`.
+
+    IDs often repeat, within and across tiers.
+    """
     return st.fixed_dictionaries({tier: st.lists(skill_files(), max_size=max_per_tier) for tier in TIERS})

@@ -1,4 +1,4 @@
-"""What the `skill_tiers` fixture gives: three empty tiers, and one-line ways to fill them."""
+"""The object behind the `skill_tiers` fixture: three empty tiers, and one-line ways to fill them."""
 
 from __future__ import annotations
 
@@ -39,30 +39,31 @@ class SkillFile:
 
 
 class SkillTiers:
-    """Each `add_` method returns the path of the SKILL.md that it made."""
+    """A home folder and a repository that hold the three tiers of skills.
+
+    Each `add_` method returns the path of the SKILL.md that it made.
+    """
 
     def __init__(self, folder: Path) -> None:
         self.home = folder / "home"
         self.root = folder / "repository"
         self._outside = folder / "outside"
-        self.search_paths = [
-            self.home / path[2:] if path.startswith("~/") else self.root / path
-            for path in DEFAULT_PATHS.values()
-        ]
+        self.search_paths = [self._redirect(path) for path in DEFAULT_PATHS.values()]
         self.user, self.repo, self.org = self.search_paths
-        self.snapshot = RepoSnapshot(self.root, None, {}, {})
+        self.snapshot = RepoSnapshot(self.root, git_commit=None, detected_languages={}, config={})
         self.context = ProbeContext(
-            folder / "cache", folder / "output", folder / "workspace", logging.getLogger("skill_tiers"), {}
+            cache_dir=folder / "cache",
+            output_dir=folder / "output",
+            workspace=folder / "workspace",
+            logger=logging.getLogger("skill_tiers"),
+            config={},
         )
-        for path in (
-            *self.search_paths,
-            self.context.cache_dir,
-            self.context.output_dir,
-            self.context.workspace,
-        ):
+        probe_folders = [self.context.cache_dir, self.context.output_dir, self.context.workspace]
+        for path in self.search_paths + probe_folders:
             path.mkdir(parents=True)
 
     def __getitem__(self, tier: Tier) -> Path:
+        """Return a tier's folder."""
         __tracebackhide__ = True
         if tier not in TIERS:
             raise KeyError(f"There is no tier {tier!r}. The tiers are {', '.join(TIERS)}.")
@@ -79,14 +80,13 @@ class SkillTiers:
         description: str = SkillFile.description,
         folder: str | None = None,
     ) -> Path:
-        """`folder`, within the tier, defaults to the ID."""
+        """Write a good skill. Its `folder`, within the tier, defaults to the ID."""
         __tracebackhide__ = True
-        content = body.encode() if isinstance(body, str) else body
-        skill = SkillFile(id, _names(tasks), _names(languages), content, description)
+        skill = SkillFile(id, _as_tuple(tasks), _as_tuple(languages), _as_bytes(body), description)
         return self.add_raw(folder or id, bytes(skill), tier)
 
     def add_sparse_skill(self, id: str, tier: Tier = "user", *, body_size: int = 100 * 2**20) -> Path:
-        """A skill whose body is zeros, and takes no disk space."""
+        """Write a skill whose body is zeros, and takes no disk space."""
         __tracebackhide__ = True
         path = self.add_skill(id, tier, body=b"")
         os.truncate(path, path.stat().st_size + body_size)
@@ -95,23 +95,27 @@ class SkillTiers:
     def add_symlinked_skill(
         self, id: str, tier: Tier = "user", *, whole_folder: bool = False, dangling: bool = False
     ) -> Path:
-        """A link, as the SKILL.md or as its folder, to a good skill outside the tiers."""
+        """Make a link, as the SKILL.md or as its folder, to a good skill outside the tiers."""
         __tracebackhide__ = True
-        path, target = self._place(id, tier), self._outside / tier / id / SKILL_FILE
+        path = self._skill_path(id, tier)
+        target = self._outside / tier / id / SKILL_FILE
         if not dangling:
             target.parent.mkdir(parents=True, exist_ok=True)
             target.write_bytes(bytes(SkillFile(id)))
-        link, linked = (path.parent, target.parent) if whole_folder else (path, target)
+        link = path
+        if whole_folder:
+            link = path.parent
+            target = target.parent
         link.parent.mkdir(parents=True, exist_ok=True)
-        link.symlink_to(linked, target_is_directory=whole_folder)
+        link.symlink_to(target, target_is_directory=whole_folder)
         return path
 
     def add_raw(self, folder: str, content: bytes | str, tier: Tier = "user") -> Path:
-        """A SKILL.md of exactly these bytes."""
+        """Write a SKILL.md of exactly these bytes."""
         __tracebackhide__ = True
-        path = self._place(folder, tier)
+        path = self._skill_path(folder, tier)
         path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(content.encode() if isinstance(content, str) else content)
+        path.write_bytes(_as_bytes(content))
         return path
 
     def lay_out(self, layout: Mapping[Tier, Iterable[SkillFile]]) -> None:
@@ -124,7 +128,14 @@ class SkillTiers:
             for position, skill in enumerate(skills):
                 self.add_raw(f"{position:04}", bytes(skill), tier)
 
-    def _place(self, folder: str, tier: Tier) -> Path:
+    def _redirect(self, default_path: str) -> Path:
+        """Return where a tier's default path is within our own home folder or repository."""
+        if default_path.startswith("~/"):
+            return self.home / default_path.removeprefix("~/")
+        return self.root / default_path
+
+    def _skill_path(self, folder: str, tier: Tier) -> Path:
+        """Return the path of the SKILL.md in a folder of a tier."""
         __tracebackhide__ = True
         path = Path(os.path.normpath(self[tier] / folder / SKILL_FILE))
         if not path.is_relative_to(self[tier]):
@@ -132,5 +143,14 @@ class SkillTiers:
         return path
 
 
-def _names(names: Iterable[str]) -> tuple[str, ...]:
-    return (names,) if isinstance(names, str) else tuple(names)
+def _as_tuple(names: Iterable[str]) -> tuple[str, ...]:
+    """Return the names as a tuple. One string is one name, not its letters."""
+    if isinstance(names, str):
+        return (names,)
+    return tuple(names)
+
+
+def _as_bytes(content: str | bytes) -> bytes:
+    if isinstance(content, str):
+        return content.encode()
+    return content

@@ -37,7 +37,7 @@ def test_units(limit, size):
 @pytest.mark.req("REQ-KIT-02")
 @pytest.mark.parametrize("limit", ["", "lots", "1", "-1 MiB", -1, True, None])
 def test_bad_limit(limit):
-    with pytest.raises(ValueError, match="no memory limit"):
+    with pytest.raises(ValueError, match="not a memory limit"):
         assert_peak_memory(limit)
 
 
