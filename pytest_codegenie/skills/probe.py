@@ -1,4 +1,4 @@
-"""What a probe of a repository takes and gives, and the registry that a planner finds probes in."""
+"""The interface of a probe, which inspects a repository for a planner, and the registry of probes."""
 
 from __future__ import annotations
 
@@ -14,6 +14,8 @@ Heaviness = Literal["light", "medium", "heavy"]
 
 @dataclass(frozen=True)
 class RepoSnapshot:
+    """The repository that a probe inspects."""
+
     root: Path
     git_commit: str | None
     #: From a language to its number of files.
@@ -23,6 +25,8 @@ class RepoSnapshot:
 
 @dataclass(frozen=True)
 class ProbeContext:
+    """The folders, logger and settings that a probe runs with."""
+
     cache_dir: Path
     output_dir: Path
     workspace: Path
@@ -32,6 +36,8 @@ class ProbeContext:
 
 @dataclass(frozen=True)
 class ProbeOutput:
+    """What a probe found, the files that it wrote, and what went wrong."""
+
     schema_slice: dict[str, Any]
     raw_artifacts: list[Path]
     confidence: Confidence
@@ -40,40 +46,49 @@ class ProbeOutput:
     errors: list[str]
 
 
-class Probe(Protocol):
+class RepoProbe(Protocol):
+    """A named inspection of a repository."""
+
     name: ClassVar[str]
 
-    async def run(self, repo: RepoSnapshot, ctx: ProbeContext) -> ProbeOutput: ...
+    async def run(self, repo: RepoSnapshot, ctx: ProbeContext) -> ProbeOutput:
+        """Inspect the repository."""
+        ...
 
 
-ProbeClass = TypeVar("ProbeClass", bound=type[Probe])
+ProbeClass = TypeVar("ProbeClass", bound=type[RepoProbe])
 
 
 @dataclass(frozen=True)
-class Registration:
-    cls: type[Probe]
+class RegisteredProbe:
+    """A probe's class, and what a planner needs to schedule it."""
+
+    cls: type[RepoProbe]
     heaviness: Heaviness
     runs_last: bool
 
 
-class Registry(Mapping[str, Registration]):
-    """Probes by name."""
+class ProbeRegistry(Mapping[str, RegisteredProbe]):
+    """The registered probes, by name."""
 
     def __init__(self) -> None:
-        self._by_name: dict[str, Registration] = {}
+        self._by_name: dict[str, RegisteredProbe] = {}
 
     def register(
         self, *, heaviness: Heaviness = "medium", runs_last: bool = False
     ) -> Callable[[ProbeClass], ProbeClass]:
+        """Return a class decorator that registers a probe under its `name`."""
+
         def decorate(cls: ProbeClass) -> ProbeClass:
-            if taken := self._by_name.get(cls.name):
-                raise ValueError(f"The probe name {cls.name!r} is taken by {taken.cls.__qualname__}.")
-            self._by_name[cls.name] = Registration(cls, heaviness, runs_last)
+            if cls.name in self._by_name:
+                holder = self._by_name[cls.name].cls.__qualname__
+                raise ValueError(f"The probe name {cls.name!r} is taken by {holder}.")
+            self._by_name[cls.name] = RegisteredProbe(cls, heaviness, runs_last)
             return cls
 
         return decorate
 
-    def __getitem__(self, name: str) -> Registration:
+    def __getitem__(self, name: str) -> RegisteredProbe:
         return self._by_name[name]
 
     def __iter__(self) -> Iterator[str]:
@@ -83,5 +98,5 @@ class Registry(Mapping[str, Registration]):
         return len(self._by_name)
 
 
-default_registry = Registry()
+default_registry = ProbeRegistry()
 register_probe = default_registry.register

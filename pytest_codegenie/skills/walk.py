@@ -3,46 +3,56 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator
-from operator import attrgetter
+from typing import TypeAlias
 
-from pytest_codegenie.skills.files import not_a_file, refusal_for, symlink_refused
+from pytest_codegenie.skills.files import not_a_file_refusal, refusal_for, symlink_refusal
 from pytest_codegenie.skills.model import RefusedError
 
 SKILL_FILE = "SKILL.md"
 SKIPPED_FOLDERS = frozenset({".git", "node_modules"})
 
-_BY_NAME = attrgetter("name")
+#: A path, and the reason why it is refused. That is None for a skill file that may be read.
+FoundPath: TypeAlias = tuple[str, RefusedError | None]
+# An entry of a folder, and whether it is inside a skill's folder.
+_Unvisited: TypeAlias = tuple[os.DirEntry[str], bool]
 
 
-def walk_tier(root: str) -> Iterator[tuple[str, RefusedError | None]]:
-    """Each skill file, and each place that may hold one but is refused. Raises if `root` cannot be listed."""
-    return _walk(_listed(root, in_skill=False))
+def walk_tier(root: str) -> list[FoundPath]:
+    """Return the skill files, and the refused places that may hold one.
 
-
-def _walk(pending: list[tuple[os.DirEntry[str], bool]]) -> Iterator[tuple[str, RefusedError | None]]:
-    while pending:
-        entry, in_skill = pending.pop()
+    Raise `OSError` if `root` itself cannot be listed.
+    """
+    found: list[FoundPath] = []
+    # Depth first. A stack, unlike recursion, copes with any depth.
+    stack = _list_folder(root, in_skill=False)
+    while stack:
+        entry, in_skill = stack.pop()
         try:
             if entry.is_symlink():
-                if entry.name == SKILL_FILE or _stands_for_skills(entry.path, in_skill):
-                    yield entry.path, symlink_refused()
+                if entry.name == SKILL_FILE or _may_hide_a_skill(entry.path, in_skill):
+                    found.append((entry.path, symlink_refusal()))
+            elif entry.name == SKILL_FILE and entry.is_file():
+                found.append((entry.path, None))
             elif entry.name == SKILL_FILE:
-                yield entry.path, None if entry.is_file() else not_a_file()
+                found.append((entry.path, not_a_file_refusal()))
             elif entry.is_dir():
-                pending += _listed(entry.path, in_skill)
+                stack += _list_folder(entry.path, in_skill)
         except OSError as error:
-            yield entry.path, refusal_for(error)
+            found.append((entry.path, refusal_for(error)))
+    return found
 
 
-def _listed(folder: str, in_skill: bool) -> list[tuple[os.DirEntry[str], bool]]:
-    """Last name first, so that popping gives path order."""
+def _list_folder(folder: str, in_skill: bool) -> list[_Unvisited]:
+    """Return a folder's entries with the last name first, so that popping them gives path order."""
     with os.scandir(folder) as listing:
-        entries = sorted(listing, key=_BY_NAME, reverse=True)
-    in_skill = in_skill or SKILL_FILE in map(_BY_NAME, entries)
-    return [(entry, in_skill) for entry in entries if entry.name not in SKIPPED_FOLDERS]
+        entries = {entry.name: entry for entry in listing if entry.name not in SKIPPED_FOLDERS}
+    in_skill = in_skill or SKILL_FILE in entries
+    return [(entries[name], in_skill) for name in sorted(entries, reverse=True)]
 
 
-def _stands_for_skills(link: str, in_skill: bool) -> bool:
-    """A skill may link its own scripts or a licence, and that loses no skill."""
-    return os.path.lexists(os.path.join(link, SKILL_FILE)) if in_skill else not os.path.isfile(link)
+def _may_hide_a_skill(link: str, in_skill: bool) -> bool:
+    """Return whether a skill may be lost by not following this link."""
+    if in_skill:
+        # A skill may link its own scripts or a licence, and that loses no skill.
+        return os.path.lexists(os.path.join(link, SKILL_FILE))
+    return not os.path.isfile(link)

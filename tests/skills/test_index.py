@@ -18,7 +18,8 @@ from pytest_codegenie import (
     assert_source_forbids,
     skill_records,
 )
-from pytest_codegenie.skills import Skill, SkillsLoader, content_hash_bytes, index
+from pytest_codegenie.schemas import load_schema
+from pytest_codegenie.skills import TIERS, Skill, SkillsLoader, content_hash_bytes, index
 from pytest_codegenie.skills.index import (
     IndexedSkill,
     SkillsIndexProbe,
@@ -29,6 +30,7 @@ from pytest_codegenie.skills.index import (
 )
 
 from harness import Sandbox
+from schema_check import assert_schema_matches
 
 FIELDS = {
     "id": "a",
@@ -96,6 +98,13 @@ def test_model_and_schema_refuse_the_same(change):
 def test_slice_refuses(change):
     with pytest.raises(ValidationError):
         SkillsIndexSlice(**{"skills": [], "tier_counts": NO_FILES, "per_file_errors": []} | change)
+
+
+@pytest.mark.req("AC-INDEX-1")
+def test_the_shipped_schema_matches_the_record():
+    # The record holds the counts as a mapping from a tier, and the schema names each tier.
+    assert_schema_matches("skills_index", SkillsIndexSlice, converted=["tier_counts"])
+    assert list(load_schema("skills_index")["properties"]["tier_counts"]["properties"]) == list(TIERS)
 
 
 @pytest.mark.req("AC-INDEX-2")
@@ -216,6 +225,15 @@ def test_100_mb_of_frontmatter(skill_tiers, encoding):
     assert json.loads(error)["reason"] == "frontmatter_unterminated"
 
 
+@pytest.mark.req("AC-INDEX-6")
+def test_many_long_frontmatters_are_not_held_together(skill_tiers):
+    for number in range(60):
+        skill_tiers.add_raw(f"{number:02}", f"---\nname: s{number:02}\nnotes: {'x' * 30_000}\n---")
+    with assert_peak_memory("1 MiB"):
+        data = probe(skill_tiers).schema_slice
+    assert indexed(data) == [f"s{number:02}" for number in range(60)]
+
+
 @pytest.mark.req("AC-INDEX-7")
 def test_the_index_opens_no_skill_file(skill_tiers):
     assert_source_forbids(index, FILE_READS)
@@ -223,33 +241,3 @@ def test_the_index_opens_no_skill_file(skill_tiers):
     outcome = SkillsLoader.default().load_all().value
     with assert_no_file_opens(under=skill_tiers.user):
         assert len(index.slice_of(outcome).skills) == 1
-
-
-@pytest.mark.req("AC-INDEX-8")
-def test_commands(skill_tiers):
-    path = skill_tiers.add_skill("review", "repo", tasks=["review"], languages=["go"], body="# Réview\n")
-    skill_tiers.add_skill("review", "org", body="Shadowed")
-    skill_tiers.add_skill("patch", tasks=["patch"])
-    skill_tiers.add_raw("bad", b"junk")
-    codegenie = Sandbox(skill_tiers.root).codegenie
-
-    envelope = codegenie("skills", "index", "--task=review", "--language=go", "--json").envelope
-    data = envelope["data"]
-    assert (envelope["ok"], envelope["command"], len(envelope["warnings"])) == (True, "skills index", 2)
-    assert [skill.pop("path") for skill in data["skills"]] == [str(path)]
-    assert data["tier_counts"] == {"user": 2, "repo": 1, "org": 1}
-    assert_matches_schema(data, "skills_index")
-    assert indexed(codegenie("skills", "index", "--language=c", "--json").envelope["data"]) == ["patch"]
-    assert "review repo review go A skill for a test." in codegenie("skills", "index").words
-
-    assert codegenie("skills", "show", "review").stdout == "# Réview\n"
-    assert (
-        codegenie("skills", "show", "review", str(skill_tiers.org), str(skill_tiers.repo)).stdout
-        == "Shadowed"
-    )
-    missing = codegenie("skills", "show", "reveiw", "--json")
-    assert (missing.status, missing.envelope["errors"][0]["hint"]) == (3, "Did you mean review?")
-    assert (
-        codegenie("skills", "index", str(path), "--json").envelope["errors"][0]["code"]
-        == "SKILL_TIERS_UNREADABLE"
-    )

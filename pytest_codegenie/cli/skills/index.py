@@ -3,74 +3,82 @@
 from __future__ import annotations
 
 import argparse
-import os
-from dataclasses import replace
 from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
 
-from pytest_codegenie._util.words import did_you_mean, plural
+from pytest_codegenie._util.words import plural
+from pytest_codegenie.cli.arguments import Commands, add_command
 from pytest_codegenie.cli.output import Answer
-from pytest_codegenie.errors import CodegenieError
-from pytest_codegenie.reports.terminal import Terminal
 from pytest_codegenie.reports.text_table import table
-from pytest_codegenie.skills import LoadOutcome, Skill, find_applicable, read_body
-from pytest_codegenie.skills.index import count_per_tier, slice_of
-from pytest_codegenie.skills.loader import SkillsLoader, outcome_or_raise
+
+if TYPE_CHECKING:
+    from pytest_codegenie.commands.skills.index import SkillIndexResult
+    from pytest_codegenie.reports.terminal import Terminal
+    from pytest_codegenie.skills import Skill
+
+_PATHS_HELP = "folders in order of precedence; default: the user, repo and org tiers"
 
 
-def _load(paths: list[str]) -> tuple[LoadOutcome, list[str]]:
-    outcome = outcome_or_raise((SkillsLoader(paths) if paths else SkillsLoader.default()).load_all())
-    missing = [f"{path} does not exist." for path in paths if not os.path.lexists(os.path.expanduser(path))]
-    return outcome, missing + [str(error) for error in outcome.per_file_errors]
+def register(commands: Commands) -> None:
+    """Declare `index` and `show`, and their arguments."""
+    index = add_command(commands, "index", "list the skills, without their bodies", run_index)
+    index.add_argument("paths", nargs="*", metavar="PATH", help=_PATHS_HELP)
+    index.add_argument("--task", metavar="T", help="only skills that apply to this task")
+    index.add_argument("--language", metavar="L", action="append", help="only skills for it; repeatable")
+
+    show = add_command(commands, "show", "print a skill's body", run_show)
+    show.add_argument("id", metavar="ID")
+    show.add_argument("paths", nargs="*", metavar="PATH", help=_PATHS_HELP)
 
 
-def index(options: argparse.Namespace) -> Answer:
-    outcome, warnings = _load(options.paths)
-    skills = sorted(
-        find_applicable(outcome.skills, options.task, options.language), key=lambda skill: skill.id
-    )
-    data = slice_of(replace(outcome, skills=skills)).model_dump(mode="json")
-    data["tier_counts"] = count_per_tier(outcome)
-    for record, skill in zip(data["skills"], skills, strict=True):
+def run_index(options: argparse.Namespace) -> Answer:
+    """Answer with the index, in which each skill has its path too."""
+    from pytest_codegenie.commands.skills.index import index_skills
+
+    result = index_skills(Path.cwd(), paths=options.paths, task=options.task, languages=options.language)
+    data = result.index.model_dump(mode="json")
+    for record, skill in zip(data["skills"], result.skills, strict=True):
         record["path"] = str(skill.path)
-    warnings += map(str, outcome.shadowed_skills)
-    return Answer(data, partial(_index_text, skills, outcome), warnings)
+    return Answer(data, partial(_index_text, result), result.warnings)
 
 
-def _index_text(skills: list[Skill], outcome: LoadOutcome, terminal: Terminal) -> list[str]:
-    rows = [
-        [
-            skill.id,
-            skill.tier or "",
-            ", ".join(skill.applies_to_tasks),
-            ", ".join(skill.applies_to_languages),
-            f"{skill.description or ''}\n{skill.path}".strip()
-            if terminal.verbose
-            else terminal.brief(skill.description),
-        ]
-        for skill in skills
-    ]
-    lines = (
-        [*table(["Skill", "Tier", "Tasks", "Languages", "Description"], rows, terminal.width), ""]
-        if rows
-        else []
-    )
-    shown = f"{len(skills)} of " if len(skills) < len(outcome.skills) else ""
-    totals = f"{plural(len(outcome.skills), 'skill')}, {len(outcome.shadowed_skills)} shadowed"
-    return [*lines, f"{shown}{totals}, {len(outcome.per_file_errors)} not loaded"]
+def run_show(options: argparse.Namespace) -> Answer:
+    """Answer with a skill's body."""
+    from pytest_codegenie.commands.skills.index import show_skill
 
-
-def show(options: argparse.Namespace) -> Answer:
-    outcome, warnings = _load(options.paths)
-    by_id = {str(skill.id): skill for skill in outcome.skills}
-    if (skill := by_id.get(options.id)) is None:
-        hint = did_you_mean(options.id, by_id) or "`codegenie skills index` lists them."
-        error = CodegenieError("SKILL_NOT_FOUND", f"There is no skill {options.id!r}.", hint)
-        return Answer(warnings=warnings, errors=[error])
-    body = read_body(skill)
+    result = show_skill(Path.cwd(), options.id, paths=options.paths)
+    if result.skill is None:
+        return Answer(warnings=result.warnings, errors=result.errors)
     data = {
-        "id": skill.id,
-        "path": str(skill.path),
-        "tier": skill.tier,
-        "body": body.decode("utf-8", "replace"),
+        "id": result.skill.id,
+        "path": str(result.skill.path),
+        "tier": result.skill.tier,
+        "body": result.body.decode("utf-8", "replace"),
     }
-    return Answer(data, content=body)
+    return Answer(data, content=result.body)
+
+
+def _index_text(result: SkillIndexResult, terminal: Terminal) -> list[str]:
+    """Return the table of skills, and a line of totals."""
+    loaded = result.loaded
+    totals = (
+        f"{plural(len(loaded.skills), 'skill')}, {len(loaded.shadowed_skills)} shadowed, "
+        f"{len(loaded.per_file_errors)} not loaded"
+    )
+    if len(result.skills) < len(loaded.skills):
+        totals = f"{len(result.skills)} of {totals}"
+    if not result.skills:
+        return [totals]
+    rows = [_skill_row(skill, terminal) for skill in result.skills]
+    return [*table(["Skill", "Tier", "Tasks", "Languages", "Description"], rows, terminal.width), "", totals]
+
+
+def _skill_row(skill: Skill, terminal: Terminal) -> list[str]:
+    if terminal.verbose:
+        description = f"{skill.description or ''}\n{skill.path}".strip()
+    else:
+        description = terminal.brief(skill.description)
+    tasks = ", ".join(skill.applies_to_tasks)
+    languages = ", ".join(skill.applies_to_languages)
+    return [skill.id, skill.tier or "", tasks, languages, description]

@@ -61,3 +61,8 @@ def source(request, skills, registry):
         return request.getfixturevalue("github")
     skills.data("provider", "add", "acme", registry.folder)
     return registry
+
+
+@pytest.fixture
+def catalog_file(skill_tiers):
+    return skill_tiers.home / ".codegenie/cache/skills/acme/catalog.json"

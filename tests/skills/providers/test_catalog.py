@@ -1,42 +1,10 @@
-import json
 import shutil
-import subprocess
-import sys
-import time
-import tomllib
 from pathlib import Path
 
 import pytest
-import yaml
+from skill_samples import TRIAGE, UDS
 
-from pytest_codegenie import assert_matches_schema
-
-from harness import REPOSITORY, Sandbox
-
-TRIAGE, UDS = "j1939_compare_triage", "uds_trace_minimal"
-FIXTURES = REPOSITORY / "fixtures"
-REQUIRED = (
-    "schema_version skill.name skill.summary skill.description skill.tags provider.name provider.kind "
-    "provenance.source_ref provenance.revision provenance.manifest_path compatibility entry.path entry.format"
-)
-
-
-def add_manifest(source, field, value, name="new"):
-    """A valid manifest with one field changed, or for None removed."""
-    data = yaml.safe_load((FIXTURES / f"skills/{UDS}.skill.yaml").read_text())
-    data["skill"]["name"] = name
-    *sections, key = field.split(".")
-    table = data[sections[0]] if sections else data
-    if value is None:
-        del table[key]
-    else:
-        table[key] = value
-    source.add_file("more/skill.yaml", yaml.safe_dump(data))
-
-
-@pytest.fixture
-def catalog_file(skill_tiers):
-    return skill_tiers.home / ".codegenie/cache/skills/acme/catalog.json"
+from harness import Sandbox
 
 
 @pytest.mark.req("TEST-SKILLPROV-07")
@@ -80,84 +48,6 @@ def test_a_folder_is_pinned_by_its_content(skills, registry):
     shutil.rmtree(registry.folder)
     skills.error("SKILL_FETCH_FAILED", "cache", "refresh")
     skills.error("SKILL_FETCH_FAILED", "fetch", UDS)
-
-
-@pytest.mark.req("TEST-SKILLPROV-12")
-def test_invalid_manifest_never_enters_the_catalog(skills, source, catalog_file):
-    skills.data("cache", "refresh")
-    before = catalog_file.read_bytes()
-    shutil.copy(FIXTURES / "skills/invalid_missing_entry.skill.yaml", source.folder)
-    message = skills.error("SKILL_MANIFEST_INVALID", "cache", "refresh")
-    assert "invalid_missing_entry.skill.yaml:1: entry is missing" in message
-    assert catalog_file.read_bytes() == before
-    skills.data("cache", "refresh", "--skip-invalid")
-    assert "entry is missing" in skills.warnings
-    assert skills.names() == [TRIAGE, UDS]
-
-
-@pytest.mark.req("TEST-SKILLPROV-12")
-@pytest.mark.parametrize(
-    ("field", "value", "problem"),
-    [
-        *((field, None, "is missing") for field in REQUIRED.split()),
-        ("skill.summary", "", "is empty"),
-        ("skill.tags", "uds", "must be a list"),
-        ("compatibility", ["x"], "must be a mapping"),
-        ("schema_version", "codegenie.skill.v2", "must be codegenie.skill.v1 or"),
-    ],
-)
-def test_each_required_field(skills, registry, field, value, problem):
-    skills.data("provider", "add", "acme", registry.folder, "--auto-refresh")
-    add_manifest(registry, field, value)
-    message = skills.error("SKILL_MANIFEST_INVALID", "search", "new")
-    assert (message.startswith("more/skill.yaml:"), f": {field} {problem}" in message) == (True, True)
-
-
-@pytest.mark.probe("skills providers", "malformed-input", caller="a user", consequence="data")
-@pytest.mark.req("TEST-SKILLPROV-12")
-@pytest.mark.parametrize(
-    "content", ["a: [", "- a", "", "a: !!python/name:os.sep", "#" * 1_100_000], ids=range(5)
-)
-def test_what_is_no_manifest_at_all(skills, source, content):
-    source.add_file("x.skill.yaml", content)
-    assert skills.error("SKILL_MANIFEST_INVALID", "cache", "refresh").startswith("x.skill.yaml:")
-
-
-@pytest.mark.req("TEST-SKILLPROV-12")
-@pytest.mark.parametrize(
-    ("field", "value"),
-    [
-        ("schema_version", "canarchy.skill.v1"),
-        ("skill.extra", [1]),
-        ("entry.path", f"./{UDS}.md"),
-        ("provenance.revision", 7),
-    ],
-)
-def test_valid_variations(skills, source, field, value):
-    add_manifest(source, field, value)
-    assert_matches_schema(yaml.safe_load((source.folder / "more/skill.yaml").read_text()), "skill_manifest")
-    skills.data("cache", "refresh")
-    assert skills.data("fetch", "new")["local_entry_path"].endswith(f"/{UDS}.md")
-
-
-@pytest.mark.req("TEST-SKILLPROV-14")
-@pytest.mark.parametrize(
-    ("field", "value"),
-    [
-        *(("entry.path", path) for path in ("../x.md", "a/../../x.md", "/tmp/x.md", r"..\x.md", "C:/x.md")),
-        ("entry.path", "link.md"),
-        ("entry.path", "linked/x.md"),
-        ("provenance.manifest_path", "../x.yaml"),
-        ("skill.name", "../x"),
-        ("skill.name", ".git"),
-    ],
-)
-def test_escaping_path_at_refresh(skills, source, tmp_path, field, value):
-    (tmp_path / "x.md").write_text("Private")
-    (source.folder / "link.md").symlink_to(tmp_path / "x.md")
-    (source.folder / "linked").symlink_to(tmp_path)
-    add_manifest(source, field, value)
-    assert field in skills.error("SKILL_MANIFEST_INVALID", "cache", "refresh")
 
 
 @pytest.mark.req("TEST-SKILLPROV-14")
@@ -220,85 +110,3 @@ def test_a_cached_file_is_checked_against_its_hash(skills, source):
     right = cached.read_text()
     cached.write_text(right.swapcase())
     assert (skills.data("fetch", UDS)["is_cached"], cached.read_text()) == (False, right)
-
-
-@pytest.mark.req("TEST-SKILLPROV-22")
-@pytest.mark.parametrize(
-    "damage",
-    [
-        lambda text: text[:99],
-        lambda text: "",
-        lambda text: "[]",
-        lambda text: text.replace('"skills"', '"x"'),
-    ],
-    ids=["cut", "empty", "list", "key"],
-)
-def test_damaged_catalog(skills, source, catalog_file, skill_tiers, damage):
-    skills.data("cache", "refresh")
-    catalog_file.write_text(damage(catalog_file.read_text()))
-    assert "cache refresh" in skills.error("SKILL_CACHE_DAMAGED", "search", "uds")
-    assert (skills.data("cache", "list")["entries"], "is damaged" in skills.warnings) == ([], True)
-    with (skill_tiers.home / ".codegenie/providers.toml").open("a") as settings:
-        settings.write("auto_refresh = true\n")
-    assert skills.names("uds") == [UDS]
-    catalog_file.write_text(catalog_file.read_text().replace("skill-catalog/1", "skill-catalog/2"))
-    assert "codegenie.skill-catalog/2" in skills.error("SKILL_CACHE_NEWER", "search", "uds")
-
-
-@pytest.mark.req("TEST-SKILLPROV-22")
-def test_stored_samples_still_open(skills, skill_tiers):
-    home = skill_tiers.home / ".codegenie"
-    shutil.copytree(FIXTURES / "formats/codegenie-home-1", home, dirs_exist_ok=True)
-    assert skills.names() == [TRIAGE, UDS]
-    # Its server is long gone, so this works only from the stored files.
-    assert skills.data("fetch", UDS, "--install=user")["is_cached"] is True
-    assert_matches_schema(tomllib.loads((home / "providers.toml").read_text()), "skill_providers")
-
-
-@pytest.mark.req("TEST-SKILLPROV-22")
-def test_what_we_store_fits_its_schema(skills, source, catalog_file):
-    skills.data("cache", "refresh")
-    installed = Path(skills.data("fetch", UDS, "--install=org")["installed_path"])
-    assert_matches_schema(json.loads(catalog_file.read_text()), "skill_catalog")
-    assert_matches_schema(
-        json.loads(installed.with_name(".codegenie-install.json").read_text()), "skill_install"
-    )
-
-
-def start_stalled_refresh(registry):
-    registry.requests.clear()
-    registry.stall(on="/blobs/")
-    process = subprocess.Popen([sys.executable, "-m", "pytest_codegenie", "skills", "cache", "refresh"])
-    while not any("/blobs/" in request.path for request in registry.requests):
-        assert process.poll() is None
-        time.sleep(0.02)
-    return process
-
-
-@pytest.mark.probe("skills providers", "interrupted-sequence", caller="a user", consequence="data")
-@pytest.mark.req("TEST-SKILLPROV-24")
-def test_killed_refresh(skills, github, catalog_file):
-    skills.data("cache", "refresh")
-    before = catalog_file.read_bytes()
-    github.add_file("x/SKILL.md", "---\nname: x\n---")
-    process = start_stalled_refresh(github)
-    assert skills.names() == [TRIAGE, UDS]
-    process.kill()
-    process.wait()
-    assert catalog_file.read_bytes() == before
-    github.heal()
-    assert skills.data("cache", "refresh")["skill_count"] == 3
-
-
-@pytest.mark.probe("skills providers", "concurrent-actors", caller="a user", consequence="data")
-@pytest.mark.req("TEST-SKILLPROV-25")
-def test_two_refreshes_at_once(skills, github):
-    first = start_stalled_refresh(github)
-    github.add_file("x/SKILL.md", "---\nname: x\n---")
-    second = subprocess.Popen(first.args)
-    with pytest.raises(subprocess.TimeoutExpired):
-        second.wait(2)
-    assert sum("/commits/" in request.path for request in github.requests) == 1
-    github.heal()
-    assert (first.wait(60), second.wait(60)) == (0, 0)
-    assert skills.names() == [TRIAGE, UDS, "x"]

@@ -3,13 +3,18 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 import pytest
+from skill_samples import TRIAGE, UDS
 
 from pytest_codegenie import assert_source_forbids
+from pytest_codegenie.commands import skills as skill_commands
+from pytest_codegenie.commands.skills.cache import list_catalogs, refresh_catalogs
+from pytest_codegenie.commands.skills.fetch import fetch_skill
+from pytest_codegenie.commands.skills.providers import add_provider, list_providers, remove_provider
+from pytest_codegenie.commands.skills.search import search_skills
+from pytest_codegenie.errors import UsageError
 from pytest_codegenie.skills import providers
 
 from harness import Sandbox
-
-TRIAGE, UDS = "j1939_compare_triage", "uds_trace_minimal"
 
 
 @pytest.mark.req("TEST-SKILLPROV-01")
@@ -51,7 +56,7 @@ def test_from_an_empty_home(project, tmp_path, registry, kind):
         ["fetch", f"acme:{TRIAGE}", "--install", "user"],
         ["index"],
     ]
-    runs = [project.codegenie("skills", *step) for step in steps]
+    runs = [project.codegenie("skills", *step, fresh=kind == "github") for step in steps]
     assert [(run.status, run.stderr) for run in runs] == [(0, "")] * 5
     assert f"{TRIAGE} user * * Find what changed" in runs[-1].words
 
@@ -87,138 +92,6 @@ def test_third_party_provider(skill_tiers):
     assert site.codegenie("skills", "show", "note").stdout == "Hello"
 
 
-@pytest.mark.req("TEST-SKILLPROV-03")
-def test_provider_list_and_remove(skills, registry):
-    assert skills.data("provider", "list") == {"providers": []}
-    skills.data("provider", "add", "hub", f"{registry.source}@release/2", "--api-url", registry.api_url)
-    skills.data("provider", "add", "disk", registry.folder, "--auto-refresh")
-    hub = {
-        "name": "hub",
-        "kind": "github",
-        "repo": "acme/skills",
-        "ref": "release/2",
-        "api_url": registry.api_url,
-    }
-    disk = {"name": "disk", "kind": "local", "repo": str(registry.folder), "auto_refresh": True}
-    assert skills.data("provider", "list")["providers"] == [hub | {"auto_refresh": False}, disk]
-    cached = Path(skills.data("fetch", f"disk:{UDS}")["local_entry_path"])
-    skills.data("provider", "remove", "disk")
-    assert ([p["name"] for p in skills.data("provider", "list")["providers"]], cached.exists()) == (
-        ["hub"],
-        False,
-    )
-    assert registry.requests == []
-
-
-@pytest.mark.req("TEST-SKILLPROV-16")
-@pytest.mark.parametrize(
-    ("args", "says"),
-    [
-        (["provider", "add", "../x", "."], "cannot name a provider"),
-        (["provider", "add", "x", "no-such-folder"], "nor a folder"),
-        (["provider", "add", "x", "github:acme"], "repo must be OWNER/REPO"),
-        (["provider", "add", "x", "github:acme/.."], "repo must be OWNER/REPO"),
-        (["provider", "add", "x", "github:a/b@../c"], "ref must be a branch"),
-        (["provider", "add", "x", "github:a/b", "--api-url=http://ghe.invalid"], "must start with https://"),
-        (
-            ["provider", "add", "x", "github:a/b", "--api-url=https://me:hunter2@ghe.invalid"],
-            "no credentials",
-        ),
-        (["provider", "add", "x", ".", "--timeout=3"], "timeout is no setting"),
-        (["search", "x", "--limit=0"], "--limit"),
-        (["fetch", "x", "--force"], "--force goes with --install"),
-    ],
-)
-def test_wrong_usage(skills, args, says):
-    message = skills.error("USAGE", *args, status=2)
-    assert (says in message, "hunter2" in message) == (True, False)
-    assert skills.data("provider", "list") == {"providers": []}
-
-
-@pytest.mark.req("TEST-SKILLPROV-17")
-def test_adding_keeps_what_a_person_wrote(skills, skill_tiers, monkeypatch):
-    monkeypatch.setenv("CODEGENIE_HOME", str(skill_tiers.root / "elsewhere"))
-    file = Sandbox(skill_tiers.root).write(
-        "elsewhere/providers.toml", "\ufeff# Mine.\r\nauto_refresh = true\r\n"
-    )
-    for _ in range(2):
-        assert skills.data("provider", "add", "a", ".")["provider"]["auto_refresh"] is True
-    skills.error("SKILL_PROVIDER_EXISTS", "provider", "add", "a", "..")
-    skills.error("SKILL_PROVIDER_EXISTS", "provider", "add", "A", ".")
-    assert file.read_text().startswith("# Mine.\nauto_refresh = true\nversion = 1\n")
-
-
-@pytest.mark.req("TEST-SKILLPROV-17")
-@pytest.mark.parametrize(
-    ("text", "says"),
-    [
-        ("autorefresh = true", "2: unknown key 'autorefresh'. Did you mean auto_refresh?"),
-        ("version = 2", "2: version 2 is not 1. Upgrade"),
-        ('version = "1"', "2: version '1' is not 1. Write version = 1"),
-        ("[providers.a\n", "2: "),
-        ('[providers."../a"]', "2: each provider must be a table"),
-        ('[providers.a]\nkind = "gitlab"', "2: provider a: kind must be one of github, local"),
-        ('[providers.a]\nkind = "github"', "2: provider a: repo is missing"),
-    ],
-)
-def test_bad_settings(skills, skill_tiers, text, says):
-    Sandbox(skill_tiers.home).write(".codegenie/providers.toml", f"# Mine.\n{text}")
-    assert f"providers.toml:{says}" in skills.error("CONFIG_INVALID", "provider", "list")
-
-
-@pytest.mark.req("TEST-SKILLPROV-04")
-def test_search(skills, source):
-    source.add_file("a/SKILL.md", "---\nname: a-text\ndescription: Not about Triage.\n---")
-    source.add_file(
-        "b/SKILL.md", "---\nname: b-tag\nmetadata: {tags: [triage], author: Bo, version: 2.10}\n---"
-    )
-    source.add_file("z/SKILL.md", "---\nname: triage\n---")
-    skills.data("provider", "add", "other", source.folder / "z")
-    skills.data("cache", "refresh", "--provider=acme")
-    results = skills.data("search", "TRIAGE")["results"]
-    assert "other has no catalog" in skills.warnings
-    assert [(r["name"], r["publisher"], r["version"], r["metadata"]["tags"]) for r in results[1:3]] == [
-        (TRIAGE, "example-workshop", "1.2.0", ["j1939", "compare", "triage"]),
-        ("b-tag", "Bo", "2.10", ["triage"]),
-    ]
-    assert [(r["provider"], r["ref"]) for r in results[::3]] == [
-        ("acme", "acme:triage"),
-        ("acme", "acme:a-text"),
-    ]
-    skills.data("cache", "refresh")
-    assert skills.names("triage", "--limit=2") == ["triage", "triage"]
-    assert skills.names("", "--provider=other") == ["triage"]
-    assert (skills.names("triage captures"), skills.names("triage nonsense"), skills.names("?")) == (
-        [TRIAGE],
-        [],
-        [],
-    )
-
-
-@pytest.mark.probe("skills providers", "repeat-replay", caller="a user", consequence="data")
-@pytest.mark.req("REQ-SKILLPROV-05")
-@pytest.mark.req("TEST-SKILLPROV-05")
-def test_fetch_downloads_then_reuses(skills, source):
-    commit = skills.data("cache", "refresh")["entries"][0]["commit"]
-    first = skills.data("fetch", f"acme:{TRIAGE}")
-    wanted = {"provider": "acme", "name": TRIAGE, "publisher": "example-workshop", "version": "1.2.0"}
-    assert first.items() >= (wanted | {"commit": commit, "is_cached": False}).items()
-    for key, name in (("local_manifest_path", f"{TRIAGE}.skill.yaml"), ("local_entry_path", f"{TRIAGE}.md")):
-        assert Path(first[key]).read_bytes() == (source.folder / name).read_bytes()
-        (source.folder / name).unlink()
-    source.fail()
-    assert skills.data("fetch", TRIAGE) == first | {"is_cached": True}
-
-
-@pytest.mark.req("TEST-SKILLPROV-05")
-def test_a_bare_name_must_be_unique(skills, source):
-    skills.data("cache", "refresh")
-    skills.data("provider", "add", "mirror", source.folder)
-    assert "mirror" in skills.error("SKILL_CACHE_MISS", "fetch", UDS)
-    skills.data("cache", "refresh")
-    assert f"acme:{UDS}, mirror:{UDS}" in skills.error("SKILL_AMBIGUOUS", "fetch", UDS)
-
-
 @pytest.mark.req("TEST-SKILLPROV-06")
 def test_cache_list(skills, source, skill_tiers):
     skills.data("cache", "refresh")
@@ -231,54 +104,39 @@ def test_cache_list(skills, source, skill_tiers):
     assert 0 <= (datetime.now(UTC) - datetime.fromisoformat(entry["generated_at"])).total_seconds() < 3600
 
 
-@pytest.mark.req("TEST-SKILLPROV-08")
-@pytest.mark.parametrize("lookup", ["search", "fetch"])
-def test_auto_refresh(skills, registry, lookup):
-    skills.data("provider", "add", "acme", registry.source, "--api-url", registry.api_url, "--auto-refresh")
-    assert UDS in str(skills.data(lookup, UDS))
-    registry.requests.clear()
-    skills.data(lookup, UDS)
-    assert registry.requests == []
-
-
-@pytest.mark.req("TEST-SKILLPROV-09")
-@pytest.mark.parametrize(
-    "args",
-    [
-        ["search", "x", "--provider=acne"],
-        ["fetch", f"acne:{UDS}"],
-        ["cache", "refresh", "--provider=acne"],
-        ["cache", "list", "--provider=acne"],
-        ["provider", "remove", "acne"],
-    ],
-)
-def test_unknown_provider(skills, registry, args):
-    assert "provider add NAME SOURCE" in skills.error("SKILL_PROVIDER_NOT_FOUND", *args)
-    skills.data("provider", "add", "acme", registry.folder)
-    assert "Did you mean acme?" in skills.error("SKILL_PROVIDER_NOT_FOUND", *args)
-
-
-@pytest.mark.req("TEST-SKILLPROV-10")
-@pytest.mark.parametrize("ref", ["acme:uds_trace_minmal", "uds-trace-minimal", "uds"])
-def test_unknown_skill(skills, source, ref):
-    skills.data("cache", "refresh")
-    assert skills.error("SKILL_NOT_FOUND", "fetch", ref).endswith(f"Did you mean acme:{UDS}?")
-
-
-@pytest.mark.req("TEST-SKILLPROV-11")
-@pytest.mark.parametrize("lookup", ["search", "fetch"])
-def test_cold_cache(skills, github, skill_tiers, lookup):
-    assert "cache refresh --provider acme" in skills.error("SKILL_CACHE_MISS", lookup, UDS)
-    assert github.requests == []
-    skills.data("cache", "refresh")
-    with (skill_tiers.home / ".codegenie/providers.toml").open("a") as settings:
-        settings.write('ref = "v2"\n')
-    skills.error("SKILL_CACHE_MISS", lookup, UDS)
-
-
 @pytest.mark.req("TEST-SKILLPROV-01")
 def test_a_traced_run_imports_no_provider(project):
     project.spec("FR-1")
     code = "import pytest, sys; pytest.main(['-p', 'codegenie', '--req-matrix']); print(*sys.modules)"
     loaded = project.run(sys.executable, "-c", code, PYTEST_DISABLE_PLUGIN_AUTOLOAD="1").stdout.split()
     assert ("markdown_it" in loaded, {"requests", "pydantic"} & set(loaded)) == (True, set())
+
+
+@pytest.mark.req("TEST-SKILLPROV-28")
+@pytest.mark.parametrize("source", ["shared", "local:shared"])
+def test_the_functions_take_the_project_folder(skill_tiers, tmp_path, capsys, source):
+    folder = tmp_path / "project"
+    Sandbox(folder).write("shared/pdf/SKILL.md", "---\nname: pdf\n---")
+
+    added = add_provider(folder, "team", source)
+    assert added.repo == str(folder / "shared")
+    assert list_providers().providers == [added]
+    refreshed = refresh_catalogs()
+    assert (refreshed.skill_count, refreshed.errors) == (1, [])
+    assert list_catalogs().catalogs == refreshed.catalogs
+    assert [match.ref for match in search_skills("pdf").matches] == ["team:pdf"]
+    fetched = fetch_skill(folder, "pdf", install="repo")
+    assert fetched.installed_path == folder / ".codegenie/skills/pdf/SKILL.md"
+    assert fetched.installed_path.is_file()
+    assert remove_provider("team").name == "team"
+
+    assert list(skill_tiers.repo.iterdir()) == []
+    assert capsys.readouterr() == ("", "")
+
+
+@pytest.mark.req("TEST-SKILLPROV-28")
+def test_the_functions_ignore_the_working_folder(skill_tiers, tmp_path):
+    assert_source_forbids(skill_commands, "argparse", "print", ".cwd", ".getcwd")
+    (Path.cwd() / "only-here").mkdir()
+    with pytest.raises(UsageError, match="nor a folder"):
+        add_provider(tmp_path, "team", "only-here")

@@ -2,12 +2,11 @@ import shutil
 from pathlib import Path
 
 import pytest
+from skill_samples import UDS
 
 from pytest_codegenie.skills import SkillsLoader, read_body
 
 from harness import Sandbox
-
-UDS = "uds_trace_minimal"
 
 
 def indexed():
