@@ -2,7 +2,6 @@ import os
 import sys
 
 import pytest
-
 from reach_bench import ReachBench
 
 

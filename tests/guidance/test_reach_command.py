@@ -14,6 +14,7 @@ from pytest_codegenie.guidance.receipt import Receipt
 from pytest_codegenie.schemas import load_schema
 
 from harness import REPOSITORY
+from schema_check import assert_schema_matches
 
 
 @pytest.mark.req("REQ-REACH-08")
@@ -33,6 +34,11 @@ def test_receipt(bench):
 def test_a_receipt_of_the_first_release_means_the_same():
     stored = json.loads((REPOSITORY / "fixtures/formats/reach-1.json").read_text())
     assert asdict(TypeAdapter(Receipt).validate_python(stored)) == stored
+
+
+@pytest.mark.req("REQ-REACH-08")
+def test_the_receipt_schema_matches_its_record():
+    assert_schema_matches("reach_receipt", Receipt)
 
 
 @pytest.mark.req("REQ-REACH-01", "REQ-REACH-06")

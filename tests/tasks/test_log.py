@@ -17,6 +17,7 @@ from pytest_codegenie.schemas import load_schema
 from pytest_codegenie.tasks.bundle import Bundle
 
 from harness import REPOSITORY
+from schema_check import assert_schema_matches
 
 COMMANDS = [
     START,
@@ -138,6 +139,11 @@ def test_a_bundle_of_the_first_release():
     stored = json.loads((REPOSITORY / "fixtures/formats/bundle-1.json").read_text())
     jsonschema.validate(stored, load_schema("bundle"))
     assert asdict(TypeAdapter(Bundle).validate_python(stored)) == stored
+
+
+@pytest.mark.req("REQ-TASK-09")
+def test_the_bundle_schema_matches_its_record():
+    assert_schema_matches("bundle", Bundle)
 
 
 @pytest.mark.req("REQ-TASK-10")
