@@ -1,159 +1,152 @@
-"""`codegenie probes`."""
+"""The arguments and the output of `codegenie probes`."""
 
 from __future__ import annotations
 
 import argparse
-from dataclasses import astuple, fields, replace
+from collections import Counter
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
-from pytest_codegenie._util.files import why_unwritable, write_file
-from pytest_codegenie._util.words import first_few, plural
-from pytest_codegenie.cli.arguments import (
-    Commands,
-    add_command,
-    current_project,
-    seconds,
-    words,
-)
+from pytest_codegenie._util.words import plural
+from pytest_codegenie.cli.arguments import Commands, add_command, current_project, seconds, words
 from pytest_codegenie.cli.output import Answer, show_progress
 from pytest_codegenie.config.probe_terms import FLOORS
-from pytest_codegenie.errors import CheckFailedError, UsageError
-from pytest_codegenie.evidence.probes.probing import Report, Row, probe
-from pytest_codegenie.reports.csv_matrix import as_text
 from pytest_codegenie.reports.probe_grid import coverage
-from pytest_codegenie.reports.terminal import Terminal
 from pytest_codegenie.reports.text_table import table
 
+if TYPE_CHECKING:
+    from pytest_codegenie.commands.probes import ProbesCommandResult
+    from pytest_codegenie.evidence.probes.results import ProbeResult
+    from pytest_codegenie.reports.terminal import Terminal
+    from pytest_codegenie.trace.probe_grid import Cell
+
 _COLOURS = {"passed": "green", "failed": "red", "promoted": "red", "escalated": "red"}
+_HEADINGS = ["Entry point", "Category", "Status", "Probes"]
 
 
 def register(commands: Commands) -> None:
-    probes = add_command(commands, "probes", "run the probes, and show what nobody has probed", run)
-    probes.add_argument("--timeout", type=seconds, metavar="SECONDS", help="for one probe")
-    probes.add_argument("--budget", type=seconds, metavar="SECONDS", help="for all probes and replays")
-    probes.add_argument(
+    """Declare the command and its arguments."""
+    parser = add_command(commands, "probes", "run the probes, and show what nobody has probed", run)
+    parser.add_argument("--timeout", type=seconds, metavar="SECONDS", help="for one probe")
+    parser.add_argument("--budget", type=seconds, metavar="SECONDS", help="for all probes and replays")
+    parser.add_argument(
         "--floor",
         choices=tuple(FLOORS),
         metavar="CONSEQUENCE",
         help="the least worth promoting: user-visible (default), data or sensitive",
     )
-    probes.add_argument(
+    parser.add_argument(
         "--select", action="append", type=words, metavar="GLOB", help="only these entry points; repeatable"
     )
-    probes.add_argument("--plan", action="store_true", help="run nothing, and list every probe as not run")
-    probes.add_argument(
+    parser.add_argument("--plan", action="store_true", help="run nothing, and list every probe as not run")
+    parser.add_argument(
         "--output", type=words, metavar="PATH", help="write findings.tsv in this folder, or as this .tsv file"
     )
 
 
 def run(options: argparse.Namespace) -> Answer:
-    project = current_project()
-    given = {key: value for key in ("timeout", "budget", "floor") if (value := getattr(options, key))}
-    settings = replace(project.config.probes, **given)
-    output = _output_file(options.output) if options.output else None
-    report = probe(project, settings, options.select or (), options.plan, show_progress)
-    scope = {
-        "entry_points": list(dict.fromkeys(cell.entry_point for cell in report.grid)),
-        "plan": options.plan,
-    }
-    limits = {"timeout": settings.timeout, "budget": settings.budget, "floor": settings.floor}
-    data = {
-        "probes": report.rows,
-        "grid": report.grid,
-        "scope": scope | {"select": options.select or []},
-        "limits": limits,
-    }
-    statement = [
-        f"Scope: {plural(len(report.rows), 'probe')} of {plural(len(scope['entry_points']), 'entry point')}"
-        + (f" that match {', '.join(options.select)}" if options.select else "")
-        + (", planned only" if options.plan else ""),
-        (
-            f"Limits: timeout {_seconds(settings.timeout)}, budget {_seconds(settings.budget)}, "
-            f"floor {settings.floor}"
-        ),
-    ]
-    answer = Answer(data, partial(_text, report, statement, options.plan))
-    if output:
-        write_file(output, _tsv(report.rows))
-        answer.data["output"] = str(output)
-    shortfalls = {
-        "PROBE_FINDING": (
-            "Promoted or escalated",
-            [r.nodeid for r in report.rows if r.disposition in ("promoted", "escalated")],
-        ),
-        "PROBE_NOT_RUN": (
-            "Not run",
-            [r.nodeid for r in report.rows if r.status == "not-run" and not options.plan],
-        ),
-        "PROBE_NOT_REPLAYED": (
-            "Failed, and not replayed",
-            [r.nodeid for r in report.rows if r.disposition and r.reproduced is None],
-        ),
-        "COLLECTION_FAILED": ("Probes may be missing", report.unseen),
-    }
-    answer.errors += [
-        CheckFailedError(code, f"{says}: {first_few(names)}.")
-        for code, (says, names) in shortfalls.items()
-        if names
-    ]
-    if not report.rows:
-        entry_point = report.grid[0].entry_point if options.select else "ENTRY POINT"
-        answer.warnings.append(f'No test is marked with probe("{entry_point}", "CATEGORY").')
-    return answer
+    """Run the command in the current project."""
+    from pytest_codegenie.commands.probes import probes
 
-
-def _output_file(written: str) -> Path:
-    path = Path(written)
-    file = path if path.suffix == ".tsv" and not path.is_dir() else path / "findings.tsv"
-    if reason := why_unwritable(file):
-        raise UsageError(f"Cannot write {file}: {reason}.", "Give a folder, or a file that ends in .tsv.")
-    return file
-
-
-def _tsv(rows: list[Row]) -> bytes:
-    def cell(value: object) -> str:
-        text = as_text("" if value is None else str(value).lower() if isinstance(value, bool) else str(value))
-        # A spreadsheet would take a leading quote for the start of a quoted cell.
-        return (f"'{text}" if text.startswith('"') else text).replace("\n", " ")
-
-    lines = [[field.name for field in fields(Row)], *(map(cell, astuple(row)) for row in rows)]
-    return "".join("\t".join(line) + "\n" for line in lines).encode(errors="backslashreplace")
-
-
-def _seconds(limit: float | None) -> str:
-    return f"{limit:g} s" if limit else "none"
-
-
-def _text(report: Report, statement: list[str], is_plan: bool, terminal: Terminal) -> list[str]:
-    lines = [line for sentence in statement for line in terminal.say(sentence)]
-    rows = [
-        [
-            ""
-            if position and report.grid[position - 1].entry_point == cell.entry_point
-            else cell.entry_point,
-            cell.category + ("" if cell.applies else " (fits no shape)"),
-            cell.status,
-            str(len(cell.probes) or ""),
-        ]
-        for position, cell in enumerate(report.grid)
-    ]
-
-    def style(column: int, line: str) -> str:
-        return terminal.paint(line, _COLOURS.get(line, "yellow")) if column == 2 else line
-
-    lines += (
-        ["", *table(["Entry point", "Category", "Status", "Probes"], rows, terminal.width, style)]
-        if rows
-        else []
+    result = probes(
+        current_project(),
+        timeout=options.timeout,
+        budget=options.budget,
+        floor=options.floor,
+        select=options.select or (),
+        plan=options.plan,
+        output=Path(options.output) if options.output else None,
+        base_folder=Path.cwd(),
+        progress=show_progress,
     )
-    for row in (row for row in report.rows if row.status != "passed" or terminal.verbose):
-        label = row.disposition or row.status
-        first, *rest = terminal.say(f"{label} {row.nodeid}")
-        lines += [] if is_plan and row is not report.rows[0] else [""]
-        lines += [first.replace(label, terminal.paint(label, _COLOURS.get(label, "yellow")), 1), *rest]
-        details = [row.observation and f"{row.evidence_id}: {row.observation}", not is_plan and row.reason]
-        lines += [line for detail in details if detail for line in terminal.say(f"  {detail}")]
-    labels = [row.disposition or row.status for row in report.rows]
-    totals = ", ".join(f"{labels.count(label)} {label}" for label in dict.fromkeys(labels)) or "No probes"
-    return [*lines, "", *terminal.say(f"{totals}. {coverage(report.grid)}.")]
+    settings = result.settings
+    data: dict[str, Any] = {
+        "probes": result.probes,
+        "grid": result.grid,
+        "scope": {"entry_points": result.entry_points, "plan": result.plan, "select": result.select},
+        "limits": {"timeout": settings.timeout, "budget": settings.budget, "floor": settings.floor},
+    }
+    if result.output:
+        data["output"] = str(result.output)
+    return Answer(data, partial(_text, result), result.warnings, result.errors)
+
+
+def _text(result: ProbesCommandResult, terminal: Terminal) -> list[str]:
+    """Return the scope and limits, the grid, the probes that did not pass, and the totals."""
+    lines = [*terminal.say(_scope(result)), *terminal.say(_limits(result))]
+    if result.grid:
+        lines += ["", *_grid_table(result.grid, terminal)]
+    shown = [probe for probe in result.probes if probe.status != "passed" or terminal.verbose]
+    for position, probe in enumerate(shown):
+        # A plan has one line for each probe, so it needs no space between them.
+        if position == 0 or not result.plan:
+            lines.append("")
+        lines += _probe_lines(probe, terminal, with_reason=not result.plan)
+    counts = Counter(_label(probe) for probe in result.probes)
+    totals = ", ".join(f"{count} {label}" for label, count in counts.items()) or "No probes"
+    return [*lines, "", *terminal.say(f"{totals}. {coverage(result.grid)}.")]
+
+
+def _scope(result: ProbesCommandResult) -> str:
+    scope = (
+        f"Scope: {plural(len(result.probes), 'probe')} of {plural(len(result.entry_points), 'entry point')}"
+    )
+    if result.select:
+        scope += f" that match {', '.join(result.select)}"
+    if result.plan:
+        scope += ", planned only"
+    return scope
+
+
+def _limits(result: ProbesCommandResult) -> str:
+    settings = result.settings
+    durations = f"timeout {_duration(settings.timeout)}, budget {_duration(settings.budget)}"
+    return f"Limits: {durations}, floor {settings.floor}"
+
+
+def _duration(limit: float | None) -> str:
+    if not limit:
+        return "none"
+    return f"{limit:g} s"
+
+
+def _grid_table(cells: list[Cell], terminal: Terminal) -> list[str]:
+    """Return a table with a row for each cell, which names each entry point once."""
+    rows = []
+    previous = None
+    for cell in cells:
+        entry_point = ""
+        if cell.entry_point != previous:
+            entry_point = previous = cell.entry_point
+        category = cell.category
+        if not cell.applies:
+            category += " (fits no shape)"
+        rows.append([entry_point, category, cell.status, str(len(cell.probes) or "")])
+
+    def colour(column: int, text: str) -> str:
+        if _HEADINGS[column] == "Status":
+            return _painted(text, terminal)
+        return text
+
+    return table(_HEADINGS, rows, terminal.width, colour)
+
+
+def _probe_lines(probe: ProbeResult, terminal: Terminal, with_reason: bool) -> list[str]:
+    label = _label(probe)
+    lines = terminal.say(f"{label} {probe.nodeid}")
+    lines[0] = lines[0].replace(label, _painted(label, terminal), 1)
+    if probe.observation:
+        lines += terminal.say(f"  {probe.evidence_id}: {probe.observation}")
+    if with_reason and probe.reason:
+        lines += terminal.say(f"  {probe.reason}")
+    return lines
+
+
+def _label(probe: ProbeResult) -> str:
+    """Return the one word that says what became of a probe."""
+    return probe.disposition or probe.status
+
+
+def _painted(label: str, terminal: Terminal) -> str:
+    return terminal.paint(label, _COLOURS.get(label, "yellow"))

@@ -1,14 +1,13 @@
-"""`codegenie red`."""
+"""The arguments and the output of `codegenie red`."""
 
 from __future__ import annotations
 
 import argparse
 from dataclasses import asdict
 from functools import partial
+from typing import TYPE_CHECKING
 
-from pytest_codegenie._util import git
-from pytest_codegenie._util.scratch import Scratch
-from pytest_codegenie._util.words import first_few, plural
+from pytest_codegenie._util.words import plural
 from pytest_codegenie.cli.arguments import (
     Commands,
     add_command,
@@ -17,55 +16,50 @@ from pytest_codegenie.cli.arguments import (
     words,
 )
 from pytest_codegenie.cli.output import Answer, show_progress
-from pytest_codegenie.errors import CheckFailedError
-from pytest_codegenie.evidence.red.checking import Bench
-from pytest_codegenie.evidence.red.store import NAME, Check, store_check
-from pytest_codegenie.reports.terminal import Terminal
-from pytest_codegenie.storage.locations import EVIDENCE
+
+if TYPE_CHECKING:
+    from pytest_codegenie.commands.red import RedCommandResult
+    from pytest_codegenie.reports.terminal import Terminal
 
 
 def register(commands: Commands) -> None:
-    red = add_command(commands, "red", "see whether new tests fail without the change", run)
-    red.add_argument("--base", required=True, type=words, metavar="REF", help="the commit before the change")
-    add_select_and_timeout(red)
+    """Declare the command and its arguments."""
+    parser = add_command(commands, "red", "see whether new tests fail without the change", run)
+    parser.add_argument(
+        "--base", required=True, type=words, metavar="REF", help="the commit before the change"
+    )
+    add_select_and_timeout(parser)
 
 
 def run(options: argparse.Namespace) -> Answer:
-    project = current_project()
-    commit = git.resolve(project.root, options.base)
-    with Scratch() as scratch:
-        check = Bench(project, commit, scratch, options.timeout, show_progress).check(options.select or ())
-    store_check(project.root, check, keep_others=bool(options.select))
-    tests = [
-        {name: value for name, value in asdict(test).items() if name != "outdated"} for test in check.tests
-    ]
-    data = {"base": commit, "tests": tests, "reverted": check.reverted, "steps": check.steps}
-    answer = Answer(data, partial(_text, check))
-    if failing := [test.nodeid for test in check.tests if not test.holds]:
-        message = f"{len(failing)} of {plural(len(tests), 'test')} did not hold: {first_few(failing)}."
-        answer.errors.append(CheckFailedError("NOT_RED", message))
-    if not tests:
-        answer.warnings.append(
-            f"No linked test is new or changed since {options.base}, so nothing was shown."
-        )
-    elif failing and not check.reverted:
-        answer.warnings.append(
-            f"No production file differs from {options.base}. Name the commit before the change."
-        )
-    return answer
+    """Run the command in the current project."""
+    from pytest_codegenie.commands.red import red
+
+    result = red(
+        current_project(),
+        base=options.base,
+        select=options.select or (),
+        timeout=options.timeout,
+        progress=show_progress,
+    )
+    tests = [asdict(test) for test in result.tests]
+    for test in tests:
+        # A result that was just made cannot be outdated.
+        del test["outdated"]
+    data = {"base": result.base, "tests": tests, "reverted": result.reverted, "steps": result.steps}
+    return Answer(data, partial(_text, result), result.warnings, result.errors)
 
 
-def _text(check: Check, terminal: Terminal) -> list[str]:
-    if not check.tests:
+def _text(result: RedCommandResult, terminal: Terminal) -> list[str]:
+    """Return what was reverted, each test's result with its reason, and the total."""
+    if not result.tests:
         return []
-    lines = terminal.say(f"Reverted to {check.base[:7]}: {terminal.names(check.reverted) or 'nothing'}")
-    for test in check.tests:
-        first, *rest = terminal.say(f"{test.result} {test.nodeid}")
-        lines += [
-            "",
-            first.replace(test.result, terminal.paint(test.result, "green" if test.holds else "red"), 1),
-            *rest,
-        ]
-        lines += terminal.say(f"  {test.reason}")
-    held = f"{sum(test.holds for test in check.tests)} of {plural(len(check.tests), 'test')} held."
-    return [*lines, "", *terminal.say(f"{held} The commands and their output are in {EVIDENCE}/{NAME}.")]
+    lines = terminal.say(f"Reverted to {result.base[:7]}: {terminal.names(result.reverted) or 'nothing'}")
+    for test in result.tests:
+        heading = terminal.say(f"{test.result} {test.nodeid}")
+        painted = terminal.paint(test.result, "green" if test.holds else "red")
+        heading[0] = heading[0].replace(test.result, painted, 1)
+        lines += ["", *heading, *terminal.say(f"  {test.reason}")]
+    held = sum(test.holds for test in result.tests)
+    total = f"{held} of {plural(len(result.tests), 'test')} held."
+    return [*lines, "", *terminal.say(f"{total} The commands and their output are in {result.file}.")]

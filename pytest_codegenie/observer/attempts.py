@@ -1,125 +1,139 @@
-"""pytest's reports, gathered into one attempt per go at a test."""
+"""Gather the reports of a traced run into attempts, one for each go at a test."""
 
 from __future__ import annotations
 
 import re
 from collections import defaultdict
 from dataclasses import dataclass
-
-import pytest
+from typing import TYPE_CHECKING
 
 from .outcomes import Attempt, AttemptOutcome
+from .pytest_reports import is_worse, message_of_report, outcome_of_report
 
-_MAX_MESSAGE = 2000
-# It would make two runs with the same evidence differ.
+if TYPE_CHECKING:
+    import pytest
+
+_MAX_MESSAGE_LENGTH = 2000
+# An object's address would make two runs with the same evidence differ.
 _ADDRESS = re.compile(r" at 0x[0-9a-fA-F]+(?=>)")
-_WORST_FIRST: tuple[AttemptOutcome, ...] = ("rerun", "failed", "xfailed", "xpassed", "skipped", "passed")
+
+# A node ID and its xdist worker: `--dist each` runs one test on several at once.
+_Key = tuple[str, object]
 
 
 @dataclass(slots=True)
-class _Open:
+class _OpenAttempt:
+    """An attempt whose reports are still coming in."""
+
     outcome: AttemptOutcome = "passed"
     message: str = ""
     duration: float = 0.0
-    set_up: bool = False
-    called: bool = False
-    passed_subtest: bool = False
+    was_set_up: bool = False
+    was_called: bool = False
+    has_passed_subtest: bool = False
+    #: The reason for the last subtest that was skipped.
     skipped_subtest: str | None = None
+
+    def worsen(self, outcome: AttemptOutcome, message: str) -> None:
+        """Take on this outcome if it is the worst so far."""
+        if is_worse(outcome, self.outcome):
+            self.outcome = outcome
+            self.message = _ADDRESS.sub("", message[:_MAX_MESSAGE_LENGTH])
+
+    def add_subtest(self, report: pytest.TestReport) -> None:
+        """Count a subtest's report, since its parent may report a pass even after it failed."""
+        outcome = outcome_of_report(report)
+        if outcome == "passed":
+            self.has_passed_subtest = True
+        elif outcome == "skipped":
+            self.skipped_subtest = message_of_report(report)
+        else:
+            self.worsen(outcome, f"in a subtest: {message_of_report(report)}")
+
+    def add_crash(self, report: pytest.TestReport, worker: object) -> None:
+        """Count the report that xdist makes up for a test whose worker is gone."""
+        # xdist also calls it a crash when Ctrl-C or pytest.exit stops a worker, which then says goodbye.
+        if hasattr(worker, "workeroutput"):
+            return
+        if report.failed:
+            self.worsen("failed", "its worker crashed")
+        else:
+            self.worsen("rerun", "its worker crashed")
 
 
 class AttemptLog:
+    """The attempts of one run, built up report by report."""
+
     def __init__(self, label: str | None) -> None:
         self._label = label
         self._closed: dict[str, list[Attempt]] = defaultdict(list)
-        # By worker too: `--dist each` runs one test on several at once.
-        self._open: dict[tuple[str, object], _Open] = {}
-        self._silent: dict[tuple[str, object], Attempt] = {}
+        self._open: dict[_Key, _OpenAttempt] = {}
+        #: Attempts that reached their teardown with no report of a call.
+        self._without_call: dict[_Key, Attempt] = {}
 
     def add(self, report: pytest.TestReport) -> None:
+        """Count one report. This runs three times for each test, so a pass takes the shortest way."""
         worker = getattr(report, "node", None)
-        key, phase = (report.nodeid, worker), report.when
+        key = (report.nodeid, worker)
+        phase = report.when
         current = self._open.get(key)
-        if current is not None and current.set_up and phase == "setup":
+        if current is not None and current.was_set_up and phase == "setup":
             self._close(key, finished=False)
             current = None
         if current is None:
-            current = self._open[key] = _Open()
-        if phase not in ("setup", "call", "teardown"):
-            # xdist also calls it a crash when Ctrl-C or pytest.exit stops a worker, which then says goodbye.
-            if not hasattr(worker, "workeroutput"):
-                _worsen(current, "failed" if report.failed else "rerun", "its worker crashed")
+            current = self._open[key] = _OpenAttempt()
+
+        if phase == "setup":
+            current.was_set_up = True
+        elif phase == "call":
+            if hasattr(report, "context"):
+                current.add_subtest(report)
+                return
+            current.was_called = True
+        elif phase != "teardown":
+            current.add_crash(report, worker)
             self._close(key, finished=False)
             return
-        is_subtest = phase == "call" and hasattr(report, "context")
-        outcome = _outcome(report)
-        if is_subtest and outcome == "skipped":
-            current.skipped_subtest = _message(report)
-        elif outcome != "passed":
-            where = (
-                "in a subtest: "
-                if is_subtest
-                else ""
-                if phase == "call" or report.skipped
-                else f"in {phase}: "
-            )
-            _worsen(current, outcome, where + _message(report))
-        if is_subtest:
-            current.passed_subtest |= outcome == "passed"
-            return
+
+        outcome = outcome_of_report(report)
+        if outcome != "passed":
+            current.worsen(outcome, _message_with_phase(report))
         current.duration += report.duration
-        current.set_up |= phase == "setup"
-        current.called |= phase == "call"
         if phase == "teardown":
             self._close(key, finished=True)
 
     def finish(self) -> dict[str, list[Attempt]]:
-        """The attempts by the node ID that pytest reported."""
+        """End the run, and return the attempts by the node ID that pytest reported."""
         for key in list(self._open):
             self._close(key, finished=False)
         for attempts in self._closed.values():
+            # A failure stands if the rerun that was announced for it never gave a result.
             reruns = [attempt for attempt in attempts if attempt.outcome == "rerun"]
             if reruns and not any(attempt.outcome in ("passed", "failed") for attempt in attempts):
                 reruns[-1].outcome = "failed"
         return self._closed
 
-    def _close(self, key: tuple[str, object], finished: bool) -> None:
+    def _close(self, key: _Key, finished: bool) -> None:
+        """Record an open attempt. `finished` says that its teardown was reported."""
         current = self._open.pop(key)
-        outcome, message = current.outcome, current.message
-        if outcome == "passed" and not (finished and current.called):
+        outcome = current.outcome
+        message = current.message
+        if outcome == "passed" and not (finished and current.was_called):
             outcome = "unfinished"
         elif outcome == "passed" and current.skipped_subtest is not None:
-            outcome = "partly-skipped" if current.passed_subtest else "skipped"
+            outcome = "partly-skipped" if current.has_passed_subtest else "skipped"
             message = current.skipped_subtest
         attempt = Attempt(self._label, outcome, round(current.duration, 4), message)
         self._closed[key[0]].append(attempt)
         # The flaky package withholds the report of a failure that it will try again.
         if outcome == "unfinished" and finished:
-            self._silent[key] = attempt
-        elif outcome == "passed" and self._silent and key in self._silent:
-            self._silent.pop(key).outcome = "rerun"
+            self._without_call[key] = attempt
+        elif outcome == "passed" and self._without_call and key in self._without_call:
+            self._without_call.pop(key).outcome = "rerun"
 
 
-def _worsen(current: _Open, outcome: AttemptOutcome, message: str) -> None:
-    if _WORST_FIRST.index(outcome) < _WORST_FIRST.index(current.outcome):
-        current.outcome, current.message = outcome, _ADDRESS.sub("", message[:_MAX_MESSAGE])
-
-
-def _outcome(report: pytest.TestReport) -> AttemptOutcome:
-    # `wasxfail` may be an empty string.
-    if report.outcome == "passed":
-        return "xpassed" if hasattr(report, "wasxfail") else "passed"
-    if report.outcome == "skipped":
-        return "xfailed" if hasattr(report, "wasxfail") else "skipped"
-    # Rerun plugins each have their own word for a failure that they will try again.
-    return "failed" if report.outcome == "failed" else "rerun"
-
-
-def _message(report: pytest.TestReport) -> str:
-    if hasattr(report, "wasxfail") and not report.failed:
-        return str(report.wasxfail).removeprefix("reason: ")
-    if isinstance(report.longrepr, tuple | list):
-        return str(report.longrepr[2]).removeprefix("Skipped: ").removeprefix("Skipped")
-    if crash := getattr(report.longrepr, "reprcrash", None):
-        return str(crash.message)
-    lines = str(report.longrepr or "").strip().splitlines()
-    return next((line[1:].strip() for line in lines if line.startswith("E ")), "\n".join(lines))
+def _message_with_phase(report: pytest.TestReport) -> str:
+    """Return the report's message, which names the phase if a fixture failed."""
+    if report.when == "call" or report.skipped:
+        return message_of_report(report)
+    return f"in {report.when}: {message_of_report(report)}"

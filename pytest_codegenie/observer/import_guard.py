@@ -1,6 +1,7 @@
-"""Installed as `sitecustomize`: every Python process that the tests start gets the copy of the project.
+"""Make every Python process that the tests start import the scratch copy of the project.
 
-An editable install leads to the user's own folder, and a plain one holds today's code.
+This file is installed as `sitecustomize`. Without it, an editable install would lead to the user's own
+folder, and a plain install would hold today's code.
 """
 
 from __future__ import annotations
@@ -14,59 +15,90 @@ from importlib.util import module_from_spec
 from pathlib import Path
 from types import ModuleType
 
-SETTINGS = "import_guard.json"
+#: The file beside this one that holds the arguments of `CopyFinder`.
+SETTINGS_FILE = "import_guard.json"
 
 
-class Guard:
-    def __init__(self, original: str, copy: str, own_names: dict[str, str]) -> None:
-        self._original, self._copy = Path(original), Path(copy)
-        #: From each top-level module of the project to the folder that it is imported from.
-        self._own_names = own_names
-        prefixes = (Path(prefix).resolve() for prefix in (sys.prefix, sys.base_prefix))
-        self._not_ours = [self._copy, *(p for p in prefixes if not self._original.is_relative_to(p))]
+class CopyFinder:
+    """An import finder that redirects the project's modules to the copy."""
 
-    def twin(self, place: str) -> Path | None:
-        """The copy's counterpart of a place in the user's folder."""
+    def __init__(self, original: str, copy: str, import_folders: dict[str, str]) -> None:
+        self._original = Path(original)
+        self._copy = Path(copy)
+        #: From each top-level module of the project to the folder of the copy that holds it.
+        self._import_folders = import_folders
+        #: These may lie inside the user's folder, and are still not part of the project.
+        self._foreign_folders = [self._copy]
+        for prefix in (Path(sys.prefix).resolve(), Path(sys.base_prefix).resolve()):
+            if not self._original.is_relative_to(prefix):
+                self._foreign_folders.append(prefix)
+
+    def in_copy(self, place: str) -> Path | None:
+        """Return the copy's counterpart of a place in the user's folder, or None for any other place."""
         path = Path(place).resolve()
         if not path.is_relative_to(self._original) or "site-packages" in path.parts:
             return None
-        if any(map(path.is_relative_to, self._not_ours)):
+        if any(path.is_relative_to(folder) for folder in self._foreign_folders):
             return None
         return self._copy / path.relative_to(self._original)
 
     def find_spec(
         self, name: str, path: Sequence[str] | None, target: ModuleType | None = None
     ) -> ModuleSpec | None:
-        later = (finder for finder in sys.meta_path[sys.meta_path.index(self) + 1 :])
-        specs = (finder.find_spec(name, path, target) for finder in later if hasattr(finder, "find_spec"))
-        spec = next(filter(None, specs), None)
+        """Find a module as Python would, and then in the copy if it turns out to be the project's."""
+        spec = self._ask_later_finders(name, path, target)
         if spec is None:
             return None
-        folders = list(spec.submodule_search_locations or ())
-        place = folders[0] if folders else spec.origin if spec.has_location else None
-        if place is None:
+        folder = self._folder_in_copy(name, spec)
+        if folder is None:
             return spec
-        if twin := self.twin(place):
-            folder = str(twin.parent)
-        elif name in self._own_names and not Path(place).resolve().is_relative_to(self._copy):
-            folder = self._own_names[name]
+        redirected = PathFinder.find_spec(name, [folder], target)
+        if redirected is None:
+            raise ModuleNotFoundError(f"No module named {name!r}", name=name)
+        return redirected
+
+    def _ask_later_finders(
+        self, name: str, path: Sequence[str] | None, target: ModuleType | None
+    ) -> ModuleSpec | None:
+        for finder in sys.meta_path[sys.meta_path.index(self) + 1 :]:
+            if hasattr(finder, "find_spec"):
+                spec = finder.find_spec(name, path, target)
+                if spec is not None:
+                    return spec
+        return None
+
+    def _folder_in_copy(self, name: str, spec: ModuleSpec) -> str | None:
+        """Return the folder to import a module from, or None if it was found in the right place."""
+        package_folders = list(spec.submodule_search_locations or ())
+        if package_folders:
+            place = package_folders[0]
+        elif spec.has_location and spec.origin is not None:
+            place = spec.origin
         else:
-            return spec
-        if found := PathFinder.find_spec(name, [folder], target):
-            return found
-        raise ModuleNotFoundError(f"No module named {name!r}", name=name)
+            return None
+        counterpart = self.in_copy(place)
+        if counterpart is not None:
+            return str(counterpart.parent)
+        if name in self._import_folders and not Path(place).resolve().is_relative_to(self._copy):
+            return self._import_folders[name]
+        return None
 
 
 def _install() -> None:
+    """Redirect this process's import path and imports to the copy."""
     here = os.path.dirname(__file__)
-    guard = Guard(**json.loads(Path(here, SETTINGS).read_bytes()))
-    sys.path[:] = [str(guard.twin(entry) or entry) for entry in sys.path]
-    sys.meta_path.insert(0, guard)
-    # This module hides the environment's own.
-    rest = sys.path[sys.path.index(here) + 1 :] if here in sys.path else []
-    if (hidden := PathFinder.find_spec("sitecustomize", rest)) and hidden.loader:
-        module = module_from_spec(hidden)
-        hidden.loader.exec_module(module)
+    finder = CopyFinder(**json.loads(Path(here, SETTINGS_FILE).read_bytes()))
+    sys.path[:] = [str(finder.in_copy(entry) or entry) for entry in sys.path]
+    sys.meta_path.insert(0, finder)
+    if here in sys.path:
+        _run_hidden_sitecustomize(sys.path[sys.path.index(here) + 1 :])
+
+
+def _run_hidden_sitecustomize(folders: list[str]) -> None:
+    """Run the environment's own `sitecustomize`, which this module hides."""
+    spec = PathFinder.find_spec("sitecustomize", folders)
+    if spec and spec.loader:
+        spec.loader.exec_module(module_from_spec(spec))
 
 
 if __name__ == "sitecustomize":

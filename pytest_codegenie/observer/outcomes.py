@@ -5,13 +5,13 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import Literal
 
+#: What became of a test, over all its attempts.
 Outcome = Literal["passed", "failed", "skipped", "partly-skipped", "xfailed", "xpassed", "flaky", "not-run"]
 
-
+#: What became of one attempt. `rerun` failed and was tried again.
 AttemptOutcome = Literal[
     "passed", "failed", "skipped", "partly-skipped", "xfailed", "xpassed", "rerun", "unfinished"
 ]
-
 
 # A skip comes after a pass: a test that one platform skips and another passes has passed.
 _WORST_FIRST: tuple[Outcome, ...] = (
@@ -28,7 +28,7 @@ _WORST_FIRST: tuple[Outcome, ...] = (
 
 @dataclass(slots=True)
 class Attempt:
-    """One go at a test, from setup to teardown. `rerun` failed and was tried again."""
+    """One go at a test, from setup to teardown."""
 
     label: str | None
     outcome: AttemptOutcome
@@ -37,16 +37,19 @@ class Attempt:
 
 
 def outcome_of(attempts: list[Attempt]) -> tuple[Outcome, str]:
-    """A test's outcome over all its attempts, and the message that explains it."""
+    """Return a test's outcome over all its attempts, and the message that explains it."""
     if len(attempts) == 1 and attempts[0].outcome == "passed":
         return "passed", ""
     if not attempts:
         return "not-run", ""
-    outcomes: list[tuple[Outcome, str]] = [
-        (
-            "flaky" if a.outcome == "rerun" else "not-run" if a.outcome == "unfinished" else a.outcome,
-            a.message,
-        )
-        for a in attempts
-    ]
-    return min(outcomes, key=lambda pair: (_WORST_FIRST.index(pair[0]), pair[1]))
+    rank, message = min((_WORST_FIRST.index(_as_outcome(each.outcome)), each.message) for each in attempts)
+    return _WORST_FIRST[rank], message
+
+
+def _as_outcome(outcome: AttemptOutcome) -> Outcome:
+    """Return what an attempt's outcome means for its test."""
+    if outcome == "rerun":
+        return "flaky"
+    if outcome == "unfinished":
+        return "not-run"
+    return outcome

@@ -2,126 +2,76 @@
 
 from __future__ import annotations
 
+import compileall
 import json
 import os
+import re
 import shutil
 import sys
 import time
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
 from pytest_codegenie import observer
 from pytest_codegenie._util.scratch import FinishedProcess, Scratch
 from pytest_codegenie.observer.layout import Layout
+from pytest_codegenie.workspace.run_log import Observation, RunLog
 
-CHILD_PACKAGE = "_codegenie_child"
+__all__ = ["MUTMUT_LAUNCHER", "MUTMUT_PLUGIN", "Observation", "Observed", "Observer", "last_words"]
+
+# The name that the copy of `observer/` is imported under. Its entry points go on command lines, by name.
+_COPIED_PACKAGE = "_codegenie_observer"
+_PYTEST_PLUGIN = f"{_COPIED_PACKAGE}.child.pytest_plugin"
+MUTMUT_PLUGIN = f"{_COPIED_PACKAGE}.child.mutmut_plugin"
+MUTMUT_LAUNCHER = f"{_COPIED_PACKAGE}.child.mutmut_launcher"
+
 # The watcher stops a test by a signal. Native code never sees that, so after this long we end the process.
 _GRACE_SECONDS = 2
-# For collection, and for what pytest does after the last test.
+# The time allowed for collection, and for what pytest does after the last test.
 _IDLE_SECONDS = 300
-
-
-@dataclass
-class Observation:
-    test: str
-    #: `xfailed` stands for an unexpected pass too.
-    outcome: Literal["passed", "failed", "skipped", "xfailed", "not-run"]
-    phase: Literal["collect", "setup", "call", "teardown"] = "call"
-    kind: Literal["", "assertion", "crash", "timeout"] = ""
-    message: str = ""
-    #: The innermost line of the project's own that the exception passed.
-    place: str = ""
-    in_production: bool = False
-    #: It asked for a module, attribute or keyword that is not there.
-    missing_name: bool = False
-    missing_file: str = ""
-    seconds: float = 0.0
-    #: With footprints: what its body touched, and what its fixtures and the caches that it read did.
-    body: dict[str, Any] = field(default_factory=dict)
-    around: dict[str, Any] = field(default_factory=dict)
-
-    @property
-    def summary(self) -> str:
-        return self.message.partition("\n")[0] + (f" ({self.place})" if self.place else "")
-
-
-@dataclass
-class Log:
-    """One process's records."""
-
-    observations: dict[str, Observation] = field(default_factory=dict)
-    #: None if collection did not end.
-    collected: list[str] | None = None
-    #: From a file or folder to why it gave no tests, and those of them where that is an error.
-    uncollected: dict[str, str] = field(default_factory=dict)
-    broken: list[str] = field(default_factory=list)
-    #: The test that has started and not finished, and when the last one started or ended.
-    running: str | None = None
-    since: float = field(default_factory=time.time)
-    others: dict[str, Any] = field(default_factory=dict)
-    _bytes_read: int = 0
-
-    def read_on(self, file: Path) -> Log:
-        if not file.exists():
-            return self
-        with file.open("rb") as stream:
-            stream.seek(self._bytes_read)
-            whole_lines = stream.read().rpartition(b"\n")[0]
-        self._bytes_read += len(whole_lines) + bool(whole_lines)
-        for record in map(json.loads, whole_lines.splitlines()):
-            if "started" in record:
-                self.running, self.since = record["started"], record["at"]
-            elif "test" in record:
-                self.running, self.since = None, time.time()
-                self.observations[record["test"]] = Observation(**record)
-            elif "collected" in record:
-                self.collected = record["collected"]
-            elif "uncollected" in record:
-                self.uncollected[record["uncollected"]] = record["message"]
-                self.broken += [record["uncollected"]] if record["failed"] else []
-            else:
-                self.others |= record
-        return self
-
-    def why_uncollected(self, test: str) -> str | None:
-        file = test.partition("::")[0]
-        return next(
-            (why for name, why in self.uncollected.items() if f"{file}/".startswith(f"{name}/")), None
-        )
+# An exception that keeps pytest from collecting is known only by what pytest prints of it.
+_IMPORT_ERROR = re.compile("ImportError|ModuleNotFoundError")
 
 
 @dataclass
 class Observed:
+    """What became of some tests, with the processes that it took to run them and the log of each."""
+
     tests: dict[str, Observation]
     runs: list[FinishedProcess]
-    logs: list[Log]
+    logs: list[RunLog]
 
 
 @dataclass
 class Observer:
+    """Runs a project's tests in child processes."""
+
     scratch: Scratch
     #: The project, and the folder around it whose files count as the project's too.
     root: Path
     top: Path
     layout: Layout
+    #: Folders that come first on the import path of the tests, and of each Python that they start.
     import_paths: Sequence[str] = ()
     env: Mapping[str, str] = field(default_factory=dict)
 
     def environment(self, **plan: object) -> dict[str, str]:
-        """For a process that loads one of the child's plugins, with its plan."""
-        plugins = self.scratch.folder / "plugins"
-        if not plugins.exists():
-            shutil.copytree(
-                observer.__path__[0], plugins / CHILD_PACKAGE, ignore=shutil.ignore_patterns("__pycache__")
-            )
-        layout = {"test_files": sorted(self.layout.test_files), "source": self.layout.source}
-        layout["import_paths"] = list(self.import_paths)
-        file = self.scratch.folder / "plan.json"
-        file.write_text(json.dumps({"root": str(self.root), "top": str(self.top)} | layout | plan), "utf-8")
-        paths = [*self.import_paths, str(plugins), os.environ.get("PYTHONPATH")]
-        return {**self.env, "CODEGENIE_PLAN": str(file), "PYTHONPATH": os.pathsep.join(filter(None, paths))}
+        """Write the plan for a process that loads one of the observer's plugins. Return its variables."""
+        about_project = {
+            "root": str(self.root),
+            "top": str(self.top),
+            "test_files": sorted(self.layout.test_files),
+            "source": self.layout.source,
+            "import_paths": list(self.import_paths),
+        }
+        plan_file = self.scratch.folder / "plan.json"
+        plan_file.write_text(json.dumps(about_project | plan), "utf-8")
+        paths = [*self.import_paths, str(self._install_plugins())]
+        if os.environ.get("PYTHONPATH"):
+            paths.append(os.environ["PYTHONPATH"])
+        return {**self.env, "CODEGENIE_PLAN": str(plan_file), "PYTHONPATH": os.pathsep.join(paths)}
 
     def observe(
         self,
@@ -132,74 +82,111 @@ class Observer:
         footprints: bool = False,
         on_progress: Callable[[int], None] = lambda done: None,
     ) -> Observed:
-        """Run these tests, or the whole suite. After a test that ends its process, a new one goes on.
+        """Run these tests, or with None the whole suite. If a test ends its process, a new one goes on.
 
         `limit` is in seconds for one test, and `deadline` a `time.monotonic()` for them all.
         """
         observed = Observed({}, [], [])
-        waiting = None if tests is None else list(tests)
+
+        def show_progress(done_in_this_process: int) -> None:
+            on_progress(len(observed.tests) + done_in_this_process)
+
+        waiting = tests
         while waiting is None or waiting:
             plan = {"tests": waiting, "limit": limit, "footprints": footprints}
-            run, log = self._run(plan, arguments, deadline, lambda n: on_progress(len(observed.tests) + n))
+            run, log = self._run_pytest(plan, arguments, deadline, show_progress)
             observed.runs.append(run)
             observed.logs.append(log)
-            observed.tests |= log.observations
-            waiting = (log.collected or []) if waiting is None else waiting
+            observed.tests.update(log.observations)
             is_late = deadline is not None and time.monotonic() >= deadline
             if log.running and not is_late:
                 observed.tests[log.running] = _ended_the_process(log.running, run, limit)
+            if waiting is None:
+                waiting = log.collected or []
             waiting = [test for test in waiting if test not in observed.tests]
             if is_late or not log.running:
-                observed.tests |= {test: _not_run(test, run, log, is_late) for test in waiting}
+                for test in waiting:
+                    observed.tests[test] = _not_run(test, run, log, is_late)
                 break
         return observed
 
-    def _run(
+    def _install_plugins(self) -> Path:
+        """Copy `observer/` into the scratch folder, once. Return the folder to import it from."""
+        folder = self.scratch.folder / "plugins"
+        if not folder.exists():
+            shutil.copytree(observer.__path__[0], folder / _COPIED_PACKAGE)
+            # Or each process that may not write bytecode would compile it anew.
+            compileall.compile_dir(folder, quiet=2)
+        return folder
+
+    def _run_pytest(
         self,
         plan: dict[str, Any],
         arguments: Sequence[str],
         deadline: float | None,
         on_progress: Callable[[int], None],
-    ) -> tuple[FinishedProcess, Log]:
-        file, log = self.scratch.folder / f"log-{os.urandom(6).hex()}", Log()
+    ) -> tuple[FinishedProcess, RunLog]:
+        """Run one process until it ends, hangs or passes the deadline."""
+        log = RunLog(self.scratch.folder / f"log-{os.urandom(6).hex()}")
 
         def keep_going() -> bool:
-            on_progress(len(log.read_on(file).observations))
-            allowed = plan["limit"] and (
-                plan["limit"] + _GRACE_SECONDS if log.running else max(plan["limit"], _IDLE_SECONDS)
-            )
-            return not allowed or time.time() < log.since + allowed
+            log.catch_up()
+            on_progress(len(log.observations))
+            return not _hangs(log, plan["limit"])
 
-        command = [sys.executable, "-m", "pytest", "-p", f"{CHILD_PACKAGE}.watch", "-p", "no:randomly"]
+        timeout = None
+        if deadline is not None:
+            timeout = deadline - time.monotonic()
+        command = [sys.executable, "-m", "pytest", "-p", _PYTEST_PLUGIN, "-p", "no:randomly"]
         run = self.scratch.run(
             [*command, "-q", "--tb=short", "--color=no", *arguments],
             self.root,
-            self.environment(log=str(file), **plan),
-            timeout=None if deadline is None else deadline - time.monotonic(),
+            self.environment(log=str(log.file), **plan),
+            timeout=timeout,
             keep_going=keep_going,
         )
-        return run, log.read_on(file)
-
-
-def _ended_the_process(test: str, run: FinishedProcess, limit: float | None) -> Observation:
-    if run.exit_status is None:
-        return Observation(test, "failed", kind="timeout", message=f"it did not finish within {limit:g} s")
-    return Observation(
-        test, "failed", kind="crash", message=f"it ended its process (status {run.exit_status})"
-    )
-
-
-def _not_run(test: str, run: FinishedProcess, log: Log, is_late: bool) -> Observation:
-    if why := log.why_uncollected(test):
-        return Observation(test, "not-run", "collect", message=f"its file was not collected: {why}")
-    if is_late:
-        return Observation(test, "not-run", kind="timeout", message="the time ran out")
-    if log.collected is None:
-        return Observation(test, "not-run", "collect", message=f"pytest did not start: {last_words(run)}")
-    return Observation(test, "not-run", "collect", message="pytest did not select it")
+        log.catch_up()
+        return run, log
 
 
 def last_words(run: FinishedProcess) -> str:
+    """Return the line of a process's output that most likely says why it failed."""
     lines = [line.strip() for line in run.output.splitlines() if line.strip()]
     errors = [line.removeprefix("E ").strip() for line in lines if line.startswith("E ") or "error:" in line]
-    return (errors or lines or [f"exit status {run.exit_status}"])[-1][:500]
+    candidates = errors or lines
+    if not candidates:
+        return f"exit status {run.exit_status}"
+    return candidates[-1][:500]
+
+
+def _hangs(log: RunLog, limit: float | None) -> bool:
+    """Return whether a process has been silent for longer than its time limit can explain."""
+    if not limit:
+        return False
+    silence = time.time() - log.last_activity
+    if log.running:
+        return silence >= limit + _GRACE_SECONDS
+    return silence >= max(limit, _IDLE_SECONDS)
+
+
+def _ended_the_process(test: str, run: FinishedProcess, limit: float | None) -> Observation:
+    """Return the observation of the test that was running when its process ended or was stopped."""
+    if run.exit_status is None:
+        return Observation(test, "failed", kind="timeout", message=f"it did not finish within {limit:g} s")
+    message = f"it ended its process (status {run.exit_status})"
+    return Observation(test, "failed", kind="crash", message=message)
+
+
+def _not_run(test: str, run: FinishedProcess, log: RunLog, is_late: bool) -> Observation:
+    """Return the observation of a test that the last process left without a result."""
+    why_uncollected = log.why_uncollected(test)
+    if why_uncollected:
+        message = f"its file was not collected: {why_uncollected}"
+    elif is_late:
+        return Observation(test, "not-run", kind="timeout", message="the time ran out")
+    elif log.collected is None:
+        message = f"pytest did not start: {last_words(run)}"
+    else:
+        message = "pytest did not select it"
+    missing_name = _IMPORT_ERROR.search(message) is not None
+    return Observation(test, "not-run", "collect", message=message, missing_name=missing_name)

@@ -1,9 +1,7 @@
 import pytest
+from evidence_projects import use_plain_pytest
 
 
 @pytest.fixture
 def project(project):
-    # Loading every installed plugin would take most of each run's time.
-    project.env["PYTEST_DISABLE_PLUGIN_AUTOLOAD"] = "1"
-    project.write("pytest.ini", "[pytest]\npythonpath = .\naddopts = -p codegenie\n")
-    return project
+    return use_plain_pytest(project)

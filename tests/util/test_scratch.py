@@ -28,7 +28,7 @@ def test_being_killed_leaves_nothing(project, tmp_path, command, how):
     """)
     before, scratch = project.snapshot(), tmp_path / "scratch"
     scratch.mkdir()
-    process = project.start(*command, TMPDIR=str(scratch))
+    process = project.start(*command, TMPDIR=str(scratch), PYTEST_DISABLE_PLUGIN_AUTOLOAD="1")
     wait_until((tmp_path / "pid").exists)
     process.send_signal(how)
     assert "Traceback" not in process.communicate()[1]

@@ -1,54 +1,66 @@
-"""The tests on the unchanged code: which pass, and what each of them reaches."""
+"""Run the tests on the unchanged code, to learn which of them pass and what each one reaches."""
 
 from __future__ import annotations
 
 import ast
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cache
 from pathlib import Path, PurePosixPath
+from typing import Any
 
 from pytest_codegenie.errors import UnreadableError
 from pytest_codegenie.evidence.mutation.fingerprints import FileState, read_file, state_of
 from pytest_codegenie.markers.static.modules import parse_file
 from pytest_codegenie.markers.static.values import first_line
 from pytest_codegenie.observer.layout import is_under
+from pytest_codegenie.observer.signs import Sign
 from pytest_codegenie.workspace.observing import Observation, Observer
 
-_SET_ASIDE = {"source-interdict": "it inspects source code", "memory-limit": "it limits memory"}
+#: Line numbers, by file.
+Lines = dict[str, set[int]]
 
 
 @dataclass
-class Reach:
+class BaselineTest:
+    """One test as it ran on the unchanged code."""
+
     observation: Observation
-    #: Lines of production code, widened to whole statements: those that its body ran, and those with its
-    #: fixtures' too.
-    body: dict[str, set[int]]
-    lines: dict[str, set[int]]
-    signs: set[str]
+    #: The lines of production code that its body ran, widened to whole statements.
+    body_lines: Lines
+    #: The same, with those that its fixtures ran.
+    lines: Lines
+    signs: set[Sign]
     #: Every file that it touched, with the functions that it ran.
     ran: dict[str, list[str]]
+    #: Why it cannot be run against mutants. Empty if it can.
     set_aside: str = ""
     #: Its body may check something, though perhaps nothing that a mutant touches.
     may_check: bool = True
+    #: It runs code that `--source` left out.
+    is_narrowed: bool = False
     has_mutants: bool = False
     #: A function that its body ran, and that gave no mutant.
-    unmutated: str = ""
-
-    def narrow(self, source: Sequence[str]) -> None:
-        kept = {name: lines for name, lines in self.lines.items() if is_under(name, source)}
-        self.signs |= {"narrowed"} if len(kept) < len(self.lines) else set()
-        self.lines = kept
+    unmutated_function: str = ""
 
     @property
     def is_usable(self) -> bool:
+        """Whether what it does on a mutant says anything about that mutant."""
         return self.observation.outcome == "passed" and not self.set_aside
+
+    def narrow(self, source: Sequence[str]) -> None:
+        """Forget the lines outside these paths, so that they are not mutated."""
+        kept = {name: lines for name, lines in self.lines.items() if is_under(name, source)}
+        if len(kept) < len(self.lines):
+            self.is_narrowed = True
+        self.lines = kept
 
 
 @dataclass
 class Baseline:
-    tests: dict[str, Reach] = field(default_factory=dict)
+    """The run on the unchanged code."""
+
+    tests: dict[str, BaselineTest] = field(default_factory=dict)
     #: From a module's name to its file.
     modules: dict[str, str] = field(default_factory=dict)
     files: dict[str, FileState] = field(default_factory=dict)
@@ -57,77 +69,130 @@ class Baseline:
 def run_baseline(
     observer: Observer, tests: Sequence[str], limit: float, on_progress: Callable[[int], None]
 ) -> Baseline:
-    root = observer.root
-    # What the tests write is no input of theirs.
-    existing = {path for path in observer.top.rglob("*") if path.is_file()}
+    """Run these tests with their footprints recorded, and fingerprint all that they touched."""
+    builder = _BaselineBuilder(observer)
     observed = observer.observe(tests, limit=limit, footprints=True, on_progress=on_progress)
-    baseline = Baseline(
-        modules={m: f for log in observed.logs for m, f in log.others.get("modules", {}).items()}
-    )
+    for log in observed.logs:
+        builder.baseline.modules.update(log.modules)
+    for name in builder.baseline.modules.values():
+        builder.file_state(name)
+    for log in observed.logs:
+        if log.imports:
+            builder.add_imports(log.imports)
+    for observation in observed.tests.values():
+        builder.add_test(observation)
+    return builder.baseline
 
-    def state(name: str) -> FileState:
-        if name not in baseline.files:
-            baseline.files[name] = state_of(name, read_file(root / name), baseline.modules)
-        return baseline.files[name]
 
-    def inputs(names: Iterable[str]) -> list[str]:
-        return [name for name in names if not name.endswith(".py") and (root / name).resolve() in existing]
+class _BaselineBuilder:
+    """Turns footprints into a baseline. Create it before the tests run."""
 
-    for name in baseline.modules.values():
-        state(name)
-    read_on_import: list[str] = []
-    for footprint in (log.others["imports"] for log in observed.logs if "imports" in log.others):
-        read_on_import += inputs(footprint["data_files"])
+    def __init__(self, observer: Observer) -> None:
+        self.baseline = Baseline()
+        self._root = observer.root
+        self._layout = observer.layout
+        # A file that the tests write is not one of their inputs.
+        self._existing = {path for path in observer.top.rglob("*") if path.is_file()}
+        self._read_on_import: list[str] = []
+        self._statements: dict[str, dict[int, range]] = {}
+
+    def file_state(self, name: str) -> FileState:
+        """Return a file's state, which becomes part of the baseline."""
+        files = self.baseline.files
+        if name not in files:
+            files[name] = state_of(name, read_file(self._root / name), self.baseline.modules)
+        return files[name]
+
+    def add_imports(self, footprint: Mapping[str, Any]) -> None:
+        """Add what importing the project touched, on which every test rests."""
+        self._read_on_import += self._data_files([footprint])
         for name, lines in footprint["lines"].items():
-            state(name).run_on_import = sorted({*state(name).run_on_import, *state(name).functions_at(lines)})
-    statements = cache(lambda name: _statements(root / name))
+            state = self.file_state(name)
+            state.run_on_import = sorted({*state.run_on_import, *state.functions_at(lines)})
 
-    def widened(lines: dict[str, set[int]]) -> dict[str, set[int]]:
-        return {
-            name: {number for line in numbers for number in statements(name).get(line, (line,))}
-            for name, numbers in lines.items()
-            if name.endswith(".py") and observer.layout.is_production(name)
-        }
+    def add_test(self, observation: Observation) -> None:
+        """Add one test, with all that it touched."""
+        footprints = [observation.body, observation.around]
+        lines = _merged_lines(footprints)
+        signs: set[Sign] = set()
+        for footprint in footprints:
+            signs.update(Sign(sign) for sign in footprint.get("signs", ()))
+        file = observation.test.partition("::")[0]
+        conftests = [str(folder / "conftest.py") for folder in PurePosixPath(file).parents]
+        touched = [file, *lines, *conftests, *self._data_files(footprints), *self._read_on_import]
+        self.baseline.tests[observation.test] = BaselineTest(
+            observation,
+            body_lines=self._production_statements(_merged_lines([observation.body])),
+            lines=self._production_statements(lines),
+            signs=signs,
+            ran={name: self.file_state(name).functions_at(lines.get(name, ())) for name in touched},
+            set_aside=_why_set_aside(signs),
+        )
 
-    for test, observation in observed.tests.items():
-        both = (observation.body, observation.around)
-        body, lines = _lines(both[:1]), _lines(both)
-        signs = {sign for footprint in both for sign in footprint.get("signs", ())}
-        file = test.partition("::")[0]
-        conftests = (str(folder / "conftest.py") for folder in PurePosixPath(file).parents)
-        data = inputs(name for footprint in both for name in footprint.get("data_files", ()))
-        ran = {
-            name: state(name).functions_at(lines.get(name, ()))
-            for name in (file, *lines, *conftests, *data, *read_on_import)
-        }
-        set_aside = next((why for sign, why in _SET_ASIDE.items() if sign in signs), "")
-        baseline.tests[test] = Reach(observation, widened(body), widened(lines), signs, ran, set_aside)
-    return baseline
+    def _data_files(self, footprints: Iterable[Mapping[str, Any]]) -> list[str]:
+        """Return the files that were read, other than code and the tests' own output."""
+        names = []
+        for footprint in footprints:
+            for name in footprint.get("data_files", ()):
+                if not name.endswith(".py") and (self._root / name).resolve() in self._existing:
+                    names.append(name)
+        return names
+
+    def _production_statements(self, lines: Lines) -> Lines:
+        """Widen lines of production code to whole statements, since Python reports only some as run."""
+        widened: Lines = {}
+        for name, numbers in lines.items():
+            if not name.endswith(".py") or not self._layout.is_production(name):
+                continue
+            if name not in self._statements:
+                self._statements[name] = _statements_by_line(self._root / name)
+            widened[name] = set()
+            for number in numbers:
+                widened[name].update(self._statements[name].get(number, [number]))
+        return widened
 
 
-def _lines(footprints: Iterable[dict[str, dict[str, list[int]]]]) -> dict[str, set[int]]:
-    merged: dict[str, set[int]] = defaultdict(set)
+def _why_set_aside(signs: set[Sign]) -> str:
+    """Return why a test with these signs cannot pass on rewritten code. It is empty if it can."""
+    if Sign.SOURCE_INTERDICT in signs:
+        return "it inspects source code"
+    if Sign.MEMORY_LIMIT in signs:
+        return "it limits memory"
+    return ""
+
+
+def _merged_lines(footprints: Iterable[Mapping[str, Any]]) -> Lines:
+    merged: Lines = defaultdict(set)
     for footprint in footprints:
         for name, lines in footprint.get("lines", {}).items():
             merged[name].update(lines)
     return merged
 
 
-def _statements(file: Path) -> dict[int, range]:
-    """From each line to the lines of its statement or header: Python reports only some of them as run."""
+def _statements_by_line(file: Path) -> dict[int, range]:
+    """Return, for each line of a file, all the lines of the statement or header that it is part of."""
     try:
         tree = parse_file(file)
     except UnreadableError:
         return {}
-    spans: dict[int, range] = {}
-    for node in (node for node in ast.walk(tree) if isinstance(node, ast.stmt)):
-        is_definition = isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef)
-        first = first_line(node) if is_definition else node.lineno  # type: ignore[arg-type]
-        inner = (
-            node.cases[0].pattern
-            if isinstance(node, ast.Match)
-            else next(iter(getattr(node, "body", ())), None)
-        )
-        span = range(first, max(inner.lineno, first + 1) if inner else (node.end_lineno or first) + 1)
-        spans |= dict.fromkeys(span, span)
-    return spans
+    statements: dict[int, range] = {}
+    for node in ast.walk(tree):
+        if isinstance(node, ast.stmt):
+            lines = _own_lines(node)
+            statements.update(dict.fromkeys(lines, lines))
+    return statements
+
+
+def _own_lines(node: ast.stmt) -> range:
+    """Return the lines of a simple statement, or of a compound statement's decorators and header."""
+    first = node.lineno
+    if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef):
+        first = first_line(node)
+    body = getattr(node, "body", None)
+    if isinstance(node, ast.Match):
+        end = node.cases[0].pattern.lineno
+    elif body:
+        end = body[0].lineno
+    else:
+        end = (node.end_lineno or first) + 1
+    return range(first, max(end, first + 1))

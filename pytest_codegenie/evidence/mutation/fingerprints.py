@@ -1,4 +1,4 @@
-"""What a result rests on, and whether any of that has changed.
+"""Fingerprint the files that a result rests on.
 
 A Python file counts function by function. The rest of it counts for every file that imports it.
 """
@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import ast
 import tomllib
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from importlib.util import decode_source
 from pathlib import Path
@@ -17,14 +17,19 @@ from pytest_codegenie._util.hashing import content_hash_bytes
 from pytest_codegenie.errors import UnreadableError
 from pytest_codegenie.markers.static.bodies import ModuleBodies, canonical
 from pytest_codegenie.markers.static.modules import parse_source
-from pytest_codegenie.markers.static.values import first_line
+from pytest_codegenie.markers.static.values import Definition, first_line
 
-# pytest calls these without anyone naming them.
+#: Stands for the content of a file that is missing or cannot be read.
+MISSING = b"\0missing"
+# pytest calls functions with these prefixes without anyone naming them.
 _CALLED_BY_PYTEST = ("pytest_", "setup", "teardown", "setUp", "tearDown")
+_SHORT_HASH_LENGTH = 23
 
 
 @dataclass
-class Part:
+class FunctionState:
+    """The fingerprint of one function, and its first and last line."""
+
     fingerprint: str
     first: int
     last: int
@@ -32,122 +37,121 @@ class Part:
 
 @dataclass
 class FileState:
+    """The fingerprints of one file, as a whole and by its parts."""
+
     fingerprint: str
-    #: Of all that is in no function.
+    #: The fingerprint of all that is outside its functions.
     rest: str = ""
-    functions: dict[str, Part] = field(default_factory=dict)
+    functions: dict[str, FunctionState] = field(default_factory=dict)
     #: The project's files that it imports.
     imports: list[str] = field(default_factory=list)
     #: Its functions that run while modules are imported.
     run_on_import: list[str] = field(default_factory=list)
 
     def functions_at(self, lines: Iterable[int]) -> list[str]:
+        """Return the names of the functions that hold any of these lines."""
         numbers = set(lines)
-        return [
-            n
-            for n, part in self.functions.items()
-            if not numbers.isdisjoint(range(part.first, part.last + 1))
-        ]
+        names = []
+        for name, function in self.functions.items():
+            if not numbers.isdisjoint(range(function.first, function.last + 1)):
+                names.append(name)
+        return names
 
 
 def read_file(path: Path) -> bytes:
-    """Git may change line ends on the way to another machine. A missing file reads as one that no one has."""
+    """Return a file's content for fingerprinting, or `MISSING`."""
     try:
-        return path.read_bytes().replace(b"\r\n", b"\n") if path.is_file() else b"\0missing"
+        if path.is_file():
+            return with_unix_line_ends(path.read_bytes())
     except OSError:
-        return b"\0missing"
+        pass
+    return MISSING
+
+
+def with_unix_line_ends(content: bytes) -> bytes:
+    """Return the content with CRLF as LF, since git may change line ends on the way to another machine."""
+    return content.replace(b"\r\n", b"\n")
 
 
 def state_of(name: str, content: bytes, modules: Mapping[str, str] | None = None) -> FileState:
-    """`modules` leads from a module's name to its file."""
+    """Return a file's fingerprints. With `modules`, from each module's name to its file, also its imports."""
     fingerprint = content_hash_bytes(content)
+    if name.endswith("pyproject.toml"):
+        return FileState(fingerprint, _fingerprint_pytest_table(content))
+    if not name.endswith(".py"):
+        return FileState(fingerprint, fingerprint)
     try:
-        tree = parse_source(content) if name.endswith(".py") else None
+        tree = parse_source(content)
     except UnreadableError:
-        tree = None
-    if tree is None:
-        return FileState(
-            fingerprint, _pytest_table(content) if name.endswith("pyproject.toml") else fingerprint
-        )
-    definitions, lines = ModuleBodies(tree).definitions, decode_source(content).split("\n")
-    functions = {}
+        return FileState(fingerprint, fingerprint)
+
+    definitions = ModuleBodies(tree).definitions
+    state = FileState(fingerprint, _fingerprint_rest(tree, definitions))
+    lines = decode_source(content).split("\n")
     for names, node in definitions.items():
-        first, last = first_line(node), node.end_lineno or node.lineno
-        functions[".".join(names)] = Part(_short("\n".join(lines[first - 1 : last])), first, last)
+        first = first_line(node)
+        last = node.end_lineno or node.lineno
+        source = "\n".join(lines[first - 1 : last])
+        state.functions[".".join(names)] = FunctionState(_short_hash(source), first, last)
+    if modules:
+        state.imports = _imported_files(name, tree, modules)
+    return state
+
+
+def module_of(name: str, modules: Mapping[str, str]) -> str:
+    """Return the name that a file was imported under. It is empty if the file was not imported."""
+    for module, file in modules.items():
+        if file == name:
+            return module
+    return ""
+
+
+def _fingerprint_rest(tree: ast.Module, definitions: Mapping[tuple[str, ...], Definition]) -> str:
+    """Return the fingerprint of a module without its functions."""
     # A new method, fixture or hook can change what runs. A plain function cannot, until it is called.
-    implicit = sorted(
-        names
-        for names, node in definitions.items()
-        if not names[-1].startswith("test")
-        and (names[1:] or node.decorator_list or names[0].startswith(_CALLED_BY_PYTEST))
-    )
-    rest = _short(canonical(tree, leaving_out=set(definitions.values())) + ascii(implicit))
-    return FileState(fingerprint, rest, functions, _imports(name, tree, modules) if modules else [])
+    run_implicitly = []
+    for names, node in definitions.items():
+        if names[-1].startswith("test"):
+            continue
+        is_method = len(names) > 1
+        if is_method or node.decorator_list or names[0].startswith(_CALLED_BY_PYTEST):
+            run_implicitly.append(names)
+    outside_functions = canonical(tree, leaving_out=set(definitions.values()))
+    return _short_hash(outside_functions + ascii(sorted(run_implicitly)))
 
 
-class Changes:
-    def __init__(self, then: Mapping[str, FileState], read: Callable[[str], bytes]) -> None:
-        self._then = then
-        self.now: dict[str, FileState] = {}
-        for name, state in then.items():
-            if content_hash_bytes(content := read(name)) != state.fingerprint:
-                self.now[name] = state_of(name, content)
-        #: From each file to the changed one that it is, or imports.
-        self._tainted = {
-            name: name
-            for name, state in self.now.items()
-            if state.rest != then[name].rest or any(self._differs(name, f) for f in then[name].run_on_import)
-        }
-        while newly := {
-            name: self._tainted[imported]
-            for name, state in then.items()
-            if name not in self._tainted
-            for imported in self._tainted.keys() & state.imports
-        }:
-            self._tainted |= newly
-
-    def first_in(self, ran: Mapping[str, list[str]]) -> str:
-        """What has changed of these files and their functions. Empty if nothing has."""
-        for name, functions in ran.items():
-            if name in self._tainted or name not in self._then:
-                return f"{self._tainted.get(name, name)} has changed"
-            for function in functions if name in self.now else ():
-                if self._differs(name, function):
-                    return f"{function} in {name} has changed"
-        return ""
-
-    def shift(self, name: str, function: str) -> int:
-        """How many lines down an unchanged function has moved."""
-        if name in self.now and not self._differs(name, function):
-            return self.now[name].functions[function].first - self._then[name].functions[function].first
-        return 0
-
-    def _differs(self, name: str, function: str) -> bool:
-        then, now = self._then[name].functions.get(function), self.now[name].functions.get(function)
-        return then is None or now is None or then.fingerprint != now.fingerprint
-
-
-def _pytest_table(content: bytes) -> str:
-    """A new version number or dependency must not outdate every result."""
+def _fingerprint_pytest_table(content: bytes) -> str:
+    """Fingerprint only pytest's settings, so that a new version or dependency outdates no result."""
     try:
-        return _short(ascii(tomllib.loads(decode(content))["tool"]["pytest"]))
+        return _short_hash(ascii(tomllib.loads(decode(content))["tool"]["pytest"]))
     except (UnreadableError, ValueError, KeyError, TypeError):
         return content_hash_bytes(content)
 
 
-def _short(text: str) -> str:
-    return content_hash_bytes(text.encode(errors="backslashreplace"))[:23]
+def _short_hash(text: str) -> str:
+    return content_hash_bytes(text.encode(errors="backslashreplace"))[:_SHORT_HASH_LENGTH]
 
 
-def _imports(name: str, tree: ast.Module, modules: Mapping[str, str]) -> list[str]:
-    own = next((module for module, file in modules.items() if file == name), "").split(".")
-    package = own if name.endswith("__init__.py") else own[:-1]
-    wanted: set[str] = set()
+def _imported_files(name: str, tree: ast.Module, modules: Mapping[str, str]) -> list[str]:
+    """Return the project's other files that this one imports."""
+    package = module_of(name, modules).split(".")
+    if not name.endswith("__init__.py"):
+        package.pop()
+    imported: set[str] = set()
     for node in ast.walk(tree):
         if isinstance(node, ast.Import):
-            wanted.update(alias.name for alias in node.names)
+            imported.update(alias.name for alias in node.names)
         elif isinstance(node, ast.ImportFrom):
-            above = package[: max(len(package) - node.level + 1, 0)] if node.level else []
-            base = ".".join(filter(None, [*above, node.module]))
-            wanted.update([base, *(f"{base}.{alias.name}" for alias in node.names)])
-    return sorted({modules[module] for module in wanted & modules.keys()} - {name})
+            base = _absolute_module(node, package)
+            imported.add(base)
+            imported.update(f"{base}.{alias.name}" for alias in node.names)
+    return sorted({modules[module] for module in imported & modules.keys()} - {name})
+
+
+def _absolute_module(node: ast.ImportFrom, package: list[str]) -> str:
+    """Return the full name of the module that a `from` statement in this package imports from."""
+    parts: list[str | None] = []
+    if node.level:
+        parts.extend(package[: max(len(package) - node.level + 1, 0)])
+    parts.append(node.module)
+    return ".".join(part for part in parts if part)

@@ -1,4 +1,4 @@
-"""From what each test did for each mutant to a requirement's result."""
+"""Judge a requirement by what each of its tests did on each mutant."""
 
 from __future__ import annotations
 
@@ -7,8 +7,9 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 
 from pytest_codegenie._util.words import first_few, plural
-from pytest_codegenie.evidence.mutation.baseline import Baseline, Reach
-from pytest_codegenie.evidence.mutation.mutmut_run import Mutant
+from pytest_codegenie.evidence.mutation.baseline import Baseline, BaselineTest
+from pytest_codegenie.evidence.mutation.mutants import Mutant
+from pytest_codegenie.observer.signs import Sign
 from pytest_codegenie.trace.linking import by_function
 from pytest_codegenie.trace.records import Mutation
 
@@ -16,90 +17,134 @@ from pytest_codegenie.trace.records import Mutation
 ENOUGH_SURVIVORS = 5
 _STRONGEST_FIRST = ("assertion", "timeout", "crash")
 
+#: Some tests of the baseline, by node ID.
+Tests = Mapping[str, BaselineTest]
 
-def effects_on(tests: Mapping[str, Reach], mutants: Iterable[Mutant]) -> dict[str, str]:
-    """Each mutant that these tests noticed, and each that all of them passed though a body ran its line."""
+
+def note_mutants(baseline: Baseline, mutants: Iterable[Mutant]) -> None:
+    """Record on each test whether it reaches a mutant, and whether it runs a function that has none."""
+    mutated_lines: dict[str, set[int]] = defaultdict(set)
+    for mutant in mutants:
+        mutated_lines[mutant.path].update(mutant.lines)
+    mutated_functions = {
+        name: set(baseline.files[name].functions_at(lines)) for name, lines in mutated_lines.items()
+    }
+    for test in baseline.tests.values():
+        if test.is_usable:
+            test.has_mutants = any(lines & mutated_lines[name] for name, lines in test.lines.items())
+        test.unmutated_function = _first_unmutated(test, baseline, mutated_functions)
+
+
+def effects_on(tests: Tests, mutants: Iterable[Mutant]) -> dict[str, str]:
+    """Return the effect on these tests of each mutant that counts for them, by the mutant's name."""
+    usable = {nodeid: test for nodeid, test in tests.items() if test.is_usable}
+    files: set[str] = set()
+    for test in usable.values():
+        files.update(test.lines)
     effects = {}
-    usable = {test: reach for test, reach in tests.items() if reach.is_usable}
-    files = {name for reach in usable.values() for name in reach.lines}
-    for mutant in (mutant for mutant in mutants if mutant.path in files):
-        reaching = [test for test, reach in usable.items() if _reaches(reach.lines, mutant)]
-        for test in reaching:
-            usable[test].has_mutants = True
-        seen = {mutant.effects.get(test) for test in reaching}
-        if noticed := next((effect for effect in _STRONGEST_FIRST if effect in seen), None):
-            effects[mutant.name] = noticed
-        elif seen == {"survived"} and any(_reaches(usable[test].body, mutant) for test in reaching):
-            effects[mutant.name] = "survived"
+    for mutant in mutants:
+        if mutant.path in files:
+            effect = _effect_of(mutant, usable)
+            if effect:
+                effects[mutant.name] = effect
     return effects
 
 
-def note_unmutated(baseline: Baseline, mutants: Iterable[Mutant]) -> None:
-    lines: dict[str, set[int]] = defaultdict(set)
-    for mutant in mutants:
-        lines[mutant.path].update(mutant.lines)
-    mutated = {name: set(baseline.files[name].functions_at(numbers)) for name, numbers in lines.items()}
-    for reach in baseline.tests.values():
-        ran = (
-            (name, f) for name, body in reach.body.items() for f in baseline.files[name].functions_at(body)
-        )
-        reach.unmutated = next((f for name, f in ran if f not in mutated.get(name, ())), "")
-
-
-def judge(tests: Mapping[str, Reach], effects: Mapping[str, str]) -> Mutation:
+def judge(tests: Tests, effects: Mapping[str, str]) -> Mutation:
+    """Return the result of the requirement that has these tests, given the mutants' effects on them."""
+    if not tests:
+        return Mutation("inconclusive", "no test links it")
     counts = Counter(effects.values())
     mutation = Mutation(
-        "inconclusive", "", False, counts["assertion"], counts["crash"], counts["timeout"], counts["survived"]
+        "inconclusive",
+        assertion_kills=counts["assertion"],
+        crash_kills=counts["crash"],
+        timeouts=counts["timeout"],
+        survivors=counts["survived"],
     )
-    if judged := counts["assertion"] + counts["survived"]:
-        mutation.strength = counts["assertion"] / judged
-    if failure := failing_baseline(tests):
+    judged = mutation.assertion_kills + mutation.survivors
+    if judged:
+        mutation.strength = mutation.assertion_kills / judged
+    failure = failing_baseline(tests)
+    if failure:
         return replace(mutation, reason=failure)
     if mutation.assertion_kills:
         return replace(mutation, result="sensitive")
-    if doubt := next(_doubts(tests, mutation, bool(effects)), None):
+    doubt = next(_doubts(tests, mutation, has_mutants=bool(effects)), None)
+    if doubt:
         return replace(mutation, reason=doubt)
-    reason = (
-        f"no assertion of {first_few(by_function(tests))} noticed any of {plural(len(effects), 'mutant')}"
-    )
+    names = first_few(by_function(tests))
+    reason = f"no assertion of {names} noticed any of {plural(len(effects), 'mutant')}"
     return replace(mutation, result="hollow", hollow=True, reason=reason)
 
 
-def failing_baseline(tests: Mapping[str, Reach]) -> str:
-    for test, reach in tests.items():
-        if reach.observation.outcome == "failed":
-            return f"failing baseline: {test} failed: {reach.observation.summary}"
+def failing_baseline(tests: Tests) -> str:
+    """Describe the first of these tests that fails on the unchanged code. It is empty if none does."""
+    for nodeid, test in tests.items():
+        if test.observation.outcome == "failed":
+            return f"failing baseline: {nodeid} failed: {test.observation.summary}"
     return ""
 
 
-def _doubts(tests: Mapping[str, Reach], mutation: Mutation, has_mutants: bool) -> Iterator[str]:
-    """Why tests that noticed nothing may still be sound."""
-    for test, reach in tests.items():
-        if reach.observation.outcome != "passed":
-            seen = reach.observation
-            yield f"{test} did not pass on the unchanged code ({seen.outcome}: {seen.summary})"
-        if reach.set_aside:
-            yield f"{test} is set aside: {reach.set_aside}"
-        if "child-process" in reach.signs:
-            yield f"{test} starts a child process, whose code is not followed"
-        if "narrowed" in reach.signs:
-            yield f"{test} runs code that --source left out"
-    if not any(reach.lines for reach in tests.values()):
+def _first_unmutated(test: BaselineTest, baseline: Baseline, mutated: Mapping[str, set[str]]) -> str:
+    """Return the first function that the test's body ran, and that has no mutant."""
+    for name, lines in test.body_lines.items():
+        for function in baseline.files[name].functions_at(lines):
+            if function not in mutated.get(name, ()):
+                return function
+    return ""
+
+
+def _effect_of(mutant: Mutant, tests: Tests) -> str | None:
+    """Return the strongest effect of a mutant on these tests, or None if it says nothing about them."""
+    reaching = [nodeid for nodeid, test in tests.items() if mutant.is_on(test.lines)]
+    seen = {mutant.effects.get(nodeid) for nodeid in reaching}
+    for effect in _STRONGEST_FIRST:
+        if effect in seen:
+            return effect
+    # It survives only if all of them passed, and a test's own body ran its line.
+    if seen == {"survived"} and any(mutant.is_on(tests[nodeid].body_lines) for nodeid in reaching):
+        return "survived"
+    return None
+
+
+def _doubts(tests: Tests, mutation: Mutation, has_mutants: bool) -> Iterator[str]:
+    """Yield the reasons why tests that noticed nothing may still be sound, the most telling first."""
+    for nodeid, test in tests.items():
+        yield from _doubts_about_run(nodeid, test)
+    if not any(test.lines for test in tests.values()):
         yield "too few mutants: its tests run no function of the production code"
     if not has_mutants:
         yield "too few mutants: its tests run only decorated code, or other code that gave no mutant"
-    for test, reach in tests.items():
-        if "expects-exception" in reach.signs:
-            yield f"{test} expects an exception or a warning, which few mutants take away"
-        if reach.may_check and "own-class" in reach.signs:
-            yield f"{test} checks a class of its own, and no mutant changes which class the code uses"
-        if reach.may_check and not reach.has_mutants:
-            yield f"{test} checks only code that gave no mutant, such as decorated code or constants"
-        if reach.may_check and reach.unmutated:
-            yield f"{test} may check {reach.unmutated}, which gave no mutant, as decorated code does not"
+    for nodeid, test in tests.items():
+        yield from _doubts_about_checks(nodeid, test)
     if mutation.survivors < ENOUGH_SURVIVORS:
         yield f"too few mutants: {mutation.survivors} survived, and it takes {ENOUGH_SURVIVORS} to tell"
 
 
-def _reaches(lines: Mapping[str, set[int]], mutant: Mutant) -> bool:
-    return mutant.path in lines and not lines[mutant.path].isdisjoint(mutant.lines)
+def _doubts_about_run(nodeid: str, test: BaselineTest) -> Iterator[str]:
+    """Yield the reasons why a test did not meet every mutant of the code that it runs."""
+    seen = test.observation
+    if seen.outcome != "passed":
+        yield f"{nodeid} did not pass on the unchanged code ({seen.outcome}: {seen.summary})"
+    if test.set_aside:
+        yield f"{nodeid} is set aside: {test.set_aside}"
+    if Sign.CHILD_PROCESS in test.signs:
+        yield f"{nodeid} starts a child process, whose code is not followed"
+    if test.is_narrowed:
+        yield f"{nodeid} runs code that --source left out"
+
+
+def _doubts_about_checks(nodeid: str, test: BaselineTest) -> Iterator[str]:
+    """Yield the reasons why a test may check something that no mutant changes."""
+    if Sign.EXPECTS_EXCEPTION in test.signs:
+        yield f"{nodeid} expects an exception or a warning, which few mutants take away"
+    if not test.may_check:
+        return
+    if Sign.OWN_CLASS in test.signs:
+        yield f"{nodeid} checks a class of its own, and no mutant changes which class the code uses"
+    if not test.has_mutants:
+        yield f"{nodeid} checks only code that gave no mutant, such as decorated code or constants"
+    if test.unmutated_function:
+        function = test.unmutated_function
+        yield f"{nodeid} may check {function}, which gave no mutant, as decorated code does not"

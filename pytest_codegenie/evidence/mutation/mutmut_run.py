@@ -1,236 +1,202 @@
-"""One `mutmut run` on the scratch copy, through its command and its result files."""
+"""Run mutmut once on the scratch copy, through its command and its result files."""
 
 from __future__ import annotations
 
 import json
 import os
 import sys
-import tomllib
 from collections import defaultdict
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field, replace
 from importlib import metadata
-from importlib.util import decode_source
-from pathlib import Path, PurePosixPath
 
-import tomlkit
-
-from pytest_codegenie._util.files import read_text
+from pytest_codegenie._util.scratch import FinishedProcess
 from pytest_codegenie.errors import CodegenieError
 from pytest_codegenie.evidence.mutation.baseline import Baseline
+from pytest_codegenie.evidence.mutation.mutants import Mutant
+from pytest_codegenie.evidence.mutation.mutmut_folder import MutmutFolder
 from pytest_codegenie.evidence.mutation.store import Survivor
-from pytest_codegenie.workspace.observing import CHILD_PACKAGE, Log, Observer, last_words
+from pytest_codegenie.evidence.mutation.survivors import RewrittenFile
+from pytest_codegenie.workspace.observing import MUTMUT_LAUNCHER, Observer, last_words
+from pytest_codegenie.workspace.run_log import RunLog
 
-_OLDEST = (3, 10)
-# A mutant's test may take this many times its usual time, and this much longer.
-_SLOWDOWN, _SLACK_SECONDS = 10, 1.5
-
-
-@dataclass
-class Mutant:
-    name: str
-    path: str
-    lines: range
-    #: From each test that gave a result to `assertion`, `crash`, `timeout` or `survived`.
-    effects: dict[str, str] = field(default_factory=dict)
+_OLDEST_VERSION = (3, 10)
+# On a mutant, a test may take this many times its usual time, and this much longer.
+_SLOWDOWN = 10
+_SLACK_SECONDS = 1.5
 
 
 def mutmut_version() -> str:
+    """Return the version of mutmut, or raise an error if none is installed that will do."""
     hint = "Install this package with its `mutation` extra, or run `pip install 'mutmut>=3.10'`."
     try:
         version = metadata.version("mutmut")
     except metadata.PackageNotFoundError:
         raise CodegenieError("MUTMUT_MISSING", "mutmut is not installed.", hint) from None
-    if tuple(int(part) for part in version.split(".")[:2] if part.isdigit()) < _OLDEST:
+    if tuple(int(part) for part in version.split(".")[:2] if part.isdigit()) < _OLDEST_VERSION:
         raise CodegenieError("MUTMUT_MISSING", f"mutmut {version} does not say where its mutants are.", hint)
     return version
 
 
 class MutmutRun:
-    def __init__(self, observer: Observer, baseline: Baseline, files: list[str]) -> None:
+    """Runs some tests of the baseline against the mutants of the code that they reach.
+
+    `requirements` has those tests, each with the keys of its requirements.
+    """
+
+    def __init__(self, observer: Observer, baseline: Baseline, requirements: Mapping[str, list[str]]) -> None:
         self._observer = observer
         self._baseline = baseline
-        self._folder = observer.scratch.folder / "mutmut"
-        self._records = self._folder / "records"
-        self._records.mkdir(parents=True)
-        #: From each file to where mutmut takes it to be.
-        self._places = {name: place for name in files if (place := self._lay_out(name))}
+        self._requirements = requirements
+        self._tests = {nodeid: baseline.tests[nodeid] for nodeid in requirements}
+        files: set[str] = set()
+        for test in self._tests.values():
+            files.update(test.lines)
+        self._folder = MutmutFolder(observer, sorted(files), baseline.modules)
+        # The watchers inside mutmut write these.
+        self._logs = self._folder.path / "logs"
+        self._positions = self._folder.path / "positions.json"
+        self._rewritten: dict[str, RewrittenFile] = {}
 
-    def run(
-        self,
-        requirements: Mapping[str, list[str]],
-        jobs: int,
-        limit: float,
-        on_progress: Callable[[int, int], None],
-    ) -> list[Mutant]:
-        """`requirements` are those of each test. A test that cannot run on rewritten code is set aside."""
-        if not self._places:
+    def run(self, jobs: int, limit: float, on_progress: Callable[[int, int], None]) -> list[Mutant]:
+        """Return the mutants, and set aside the tests whose results cannot be trusted.
+
+        `on_progress` gets the number of mutants that have started, and of all.
+        """
+        if not self._folder.places:
             return []
-        self._configure()
-        spans = self._folder / "spans.json"
-        known: dict[str, list[int | str]] = {}
-
-        def keep_going() -> bool:
-            if not known and (self._records / "backwards").exists():
-                known.update(json.loads(spans.read_bytes()))
-            on_progress(sum(name.startswith("mutant-") for name in os.listdir(self._records)), len(known))
-            return True
-
-        run = self._observer.scratch.run(
-            [sys.executable, "-P", "-m", "mutmut", "run", "--max-children", str(jobs)],
-            self._folder,
-            self._observer.environment(**self._plan(requirements), limit=limit) | {"PYTHONUTF8": "1"},
-            keep_going=keep_going,
-        )
-        if not spans.exists():
-            raise CodegenieError("MUTMUT_FAILED", f"mutmut could not rewrite the code: {last_words(run)}")
-        self._set_aside(requirements)
-        mutants = [
-            self._mutant(name, number, path, range(first, last + 1))
-            for name, (number, path, first, last) in json.loads(spans.read_bytes()).items()
-        ]
-        reached = [
-            self._baseline.tests[test] for test in requirements if self._baseline.tests[test].is_usable
-        ]
+        process = self._run_mutmut(jobs, limit, on_progress)
+        if not self._positions.exists():
+            raise CodegenieError("MUTMUT_FAILED", f"mutmut could not rewrite the code: {last_words(process)}")
+        self._set_aside_unreliable_tests()
+        mutants = self._read_mutants()
         # mutmut also gives up where there is nothing to do.
-        if run.exit_status and any(
-            not r.lines.get(m.path, set()).isdisjoint(m.lines) for r in reached for m in mutants
-        ):
-            message = f"mutmut stopped: {last_words(run)}"
-            raise CodegenieError(
-                "MUTMUT_FAILED", message, "Check that the tests import the code by its package's name."
+        if process.exit_status and self._any_is_reached(mutants):
+            hint = "Check that the tests import the code by its package's name."
+            raise CodegenieError("MUTMUT_FAILED", f"mutmut stopped: {last_words(process)}", hint)
+        # Read before the rewriting is undone.
+        for name in {mutant.path for mutant in mutants if "survived" in mutant.effects.values()}:
+            self._rewritten[name] = RewrittenFile(
+                self._folder.rewritten_file(name), self._baseline.files[name]
             )
-        self._set_aside_spoiled(mutants, limit)
+        self._set_aside_spoiled_tests(mutants, limit)
         return mutants
 
-    def _set_aside_spoiled(self, mutants: list[Mutant], limit: float) -> None:
-        """A run that crashed may leave a file or a row behind, and every later mutant then looks killed."""
-        killers = {test for m in mutants for test, effect in m.effects.items() if effect == "assertion"}
-        tests = [test for test, reach in self._baseline.tests.items() if test in killers and reach.is_usable]
-        observer = replace(self._observer, env={**self._observer.env, "MUTANT_UNDER_TEST": ""})
-        for test, seen in observer.observe(tests, limit=limit).tests.items():
-            if seen.outcome != "passed":
-                why = f"it fails on the unchanged code once mutants have run: {seen.summary}"
-                self._baseline.tests[test].set_aside = why
-
     def survivor(self, mutant: Mutant) -> Survivor:
-        """The mutant against mutmut's own copy of the function, at the lines of the user's file."""
-        rewritten = self._observer.top / self._places[mutant.path]
-        spans = json.loads(Path(f"{rewritten}.spans").read_bytes())["spans"]
-        lines = rewritten.read_text("utf-8").split("\n")
-        name = mutant.name.rpartition(".")[2]
-        original = f"{name.rpartition('_')[0]}_orig"
-        state = self._baseline.files[mutant.path]
-        function = next(iter(state.functions_at(mutant.lines)), "")
-        before, after = (
-            [
-                line.replace(each, function.rpartition(".")[2])
-                for line in lines[spans[each][0] - 1 : spans[each][1]]
-            ]
-            for each in (original, name)
+        """Return the edit that one of this run's surviving mutants makes."""
+        return self._rewritten[mutant.path].survivor(mutant)
+
+    def _run_mutmut(
+        self, jobs: int, limit: float, on_progress: Callable[[int, int], None]
+    ) -> FinishedProcess:
+        self._folder.write_settings()
+        self._logs.mkdir()
+        total = 0
+
+        def keep_going() -> bool:
+            nonlocal total
+            # The positions are whole once mutmut's second check has begun.
+            if not total and (self._logs / "backwards").exists():
+                total = len(json.loads(self._positions.read_bytes()))
+            on_progress(sum(name.startswith("mutant-") for name in os.listdir(self._logs)), total)
+            return True
+
+        return self._observer.scratch.run(
+            [sys.executable, "-P", "-m", MUTMUT_LAUNCHER, "run", "--max-children", str(jobs)],
+            self._folder.path,
+            self._observer.environment(**self._plan(), limit=limit) | {"PYTHONUTF8": "1"},
+            keep_going=keep_going,
         )
-        # Both end where the function does, which gives the line numbers.
-        last = state.functions[function].last if function else mutant.lines[-1]
-        while (
-            before
-            and (not before[-1].strip() or before[-1].lstrip().startswith("#"))
-            and after[-1:] == before[-1:]
-        ):
-            before.pop(), after.pop()
-        while before and after and before[-1] == after[-1]:
-            before.pop(), after.pop()
-            last -= 1
-        while before and after and before[0] == after[0]:
-            before.pop(0), after.pop(0)
-        return Survivor(mutant.path, function, last - len(before) + 1, before, after)
 
-    def _lay_out(self, name: str) -> str | None:
-        """mutmut names a module after its path, so one under another import root gets a link in `src/`."""
-        top, file = self._observer.top, (self._observer.root / name).resolve()
-        place = PurePosixPath(file.relative_to(top).as_posix())
-        module = next((m for m, path in self._baseline.modules.items() if path == name), "").split(".")
-        by_name = (
-            PurePosixPath(*module, "__init__.py")
-            if file.stem == "__init__"
-            else PurePosixPath("/".join(module) + ".py")
-        )
-        try:
-            source = file.read_bytes().decode("utf-8-sig") and decode_source(file.read_bytes())
-        except (OSError, UnicodeError, SyntaxError):
-            return None
-        if place not in (by_name, "src" / by_name):
-            link, target = (
-                top / "src" / by_name.parts[0],
-                file.parents[len(by_name.parts) - 1] / by_name.parts[0],
-            )
-            if not (module[0] and place.match(str(by_name)) and link.parent.resolve().is_relative_to(top)):
-                return None
-            if not os.path.lexists(link):
-                link.parent.mkdir(exist_ok=True)
-                link.symlink_to(target, target.is_dir())
-            if link.resolve() != target:
-                return None
-            place = "src" / by_name
-        (self._folder / place).parent.mkdir(parents=True, exist_ok=True)
-        # Newer than the copy's, or mutmut would take that for its own work.
-        (self._folder / place).write_text(source, "utf-8")
-        return str(place)
-
-    def _configure(self) -> None:
-        # mutmut puts this file into the copy, so it must hold the project's own settings too.
-        theirs = self._observer.top / "pyproject.toml"
-        settings = tomllib.loads(read_text(theirs)) if theirs.is_file() else {}
-        settings.setdefault("tool", {})["mutmut"] = {
-            "source_paths": list(self._places.values()),
-            "mutants_dir": str(self._observer.top),
-            # In the default mode, a cache that the first run filled hides mutants.
-            "process_isolation": "forkserver",
-            "pytest_add_cli_args": ["-p", f"{CHILD_PACKAGE}.mutants"],
-            # The plugin limits each test. mutmut's limit would end the process, and the other tests with it.
-            "timeout_constant": 86_400,
-            "track_dependencies": False,
-            "use_git_change_detection": False,
-        }
-        (self._folder / "pyproject.toml").write_text(tomlkit.dumps(settings), "utf-8")
-
-    def _plan(self, requirements: Mapping[str, list[str]]) -> dict[str, object]:
-        by_line: dict[str, dict[int, list[int]]] = {name: defaultdict(list) for name in self._places}
-        for index, test in enumerate(requirements):
-            for name, lines in self._baseline.tests[test].lines.items():
-                for line in lines if name in by_line else ():
-                    by_line[name][line].append(index)
-        # The first test to use a shared fixture pays for it, and any of them may come first.
-        seconds = {test: reach.observation.seconds for test, reach in self._baseline.tests.items()}
-        slowest = max(seconds[test] for test in requirements)
+    def _plan(self) -> dict[str, object]:
+        """Return what the watchers inside mutmut need to know."""
+        result_files = {name: f"{self._folder.rewritten_file(name)}.meta" for name in self._folder.places}
         return {
-            "records": str(self._records),
-            "tests": list(requirements),
-            "requirements": requirements,
-            "tests_by_line": by_line,
-            "limits": {
-                test: round(_SLOWDOWN * seconds[test] + slowest + _SLACK_SECONDS, 1) for test in requirements
-            },
-            "result_files": {
-                name: f"{self._observer.top / place}.meta" for name, place in self._places.items()
-            },
+            "logs": str(self._logs),
+            "tests": list(self._tests),
+            "requirements": self._requirements,
+            "tests_by_line": self._tests_by_line(),
+            "limits": self._time_limits(),
+            "result_files": result_files,
         }
 
-    def _set_aside(self, tests: Mapping[str, list[str]]) -> None:
-        forwards, backwards = (Log().read_on(self._records / name) for name in ("forwards", "backwards"))
-        for test in tests:
-            first, second = forwards.observations.get(test), backwards.observations.get(test)
-            if first is None or first.outcome != "passed":
-                why = first.summary if first else forwards.why_uncollected(test) or "it gave no result"
-                self._baseline.tests[test].set_aside = f"it fails on rewritten code: {why}"
+    def _tests_by_line(self) -> dict[str, dict[int, list[int]]]:
+        """Return the tests that reach each line of each file, as positions in the list of tests."""
+        by_line: dict[str, dict[int, list[int]]] = {name: defaultdict(list) for name in self._folder.places}
+        for index, test in enumerate(self._tests.values()):
+            for name in test.lines.keys() & by_line.keys():
+                for line in test.lines[name]:
+                    by_line[name][line].append(index)
+        return by_line
+
+    def _time_limits(self) -> dict[str, float]:
+        """Return how many seconds each test may take on a mutant."""
+        seconds = {nodeid: test.observation.seconds for nodeid, test in self._tests.items()}
+        # The first test to use a shared fixture pays for it, and any of them may come first.
+        slowest = max(seconds.values())
+        return {
+            nodeid: round(_SLOWDOWN * usual + slowest + _SLACK_SECONDS, 1)
+            for nodeid, usual in seconds.items()
+        }
+
+    def _read_mutants(self) -> list[Mutant]:
+        mutants = []
+        for name, (number, path, first, last) in json.loads(self._positions.read_bytes()).items():
+            effects = _effects_in(RunLog.read(self._logs / f"mutant-{number}"))
+            mutants.append(Mutant(name, path, range(first, last + 1), effects))
+        return mutants
+
+    def _any_is_reached(self, mutants: list[Mutant]) -> bool:
+        """Return whether a usable test reaches one of the mutants."""
+        for test in self._tests.values():
+            if test.is_usable and any(mutant.is_on(test.lines) for mutant in mutants):
+                return True
+        return False
+
+    def _set_aside_unreliable_tests(self) -> None:
+        """Set aside the tests that fail on the rewritten code with no mutant active."""
+        forwards = RunLog.read(self._logs / "forwards")
+        backwards = RunLog.read(self._logs / "backwards")
+        for nodeid, test in self._tests.items():
+            first = forwards.observations.get(nodeid)
+            second = backwards.observations.get(nodeid)
+            if first is None:
+                reason = forwards.why_uncollected(nodeid) or "it gave no result"
+                test.set_aside = f"it fails on rewritten code: {reason}"
+            elif first.outcome != "passed":
+                test.set_aside = f"it fails on rewritten code: {first.summary}"
             elif second and second.outcome != "passed":
-                self._baseline.tests[test].set_aside = "it fails when it runs again, in another order"
+                test.set_aside = "it fails when it runs again, in another order"
 
-    def _mutant(self, name: str, number: int, path: str, lines: range) -> Mutant:
-        """mutmut's own verdict is not used: it counts pytest's internal error as a kill."""
-        log = Log().read_on(self._records / f"mutant-{number}")
-        effects = {
-            test: "survived" if observation.outcome == "passed" else observation.kind or "crash"
-            for test, observation in log.observations.items()
-            if observation.outcome in ("passed", "failed")
-        }
-        return Mutant(name, path, lines, effects | ({log.running: "crash"} if log.running else {}))
+    def _set_aside_spoiled_tests(self, mutants: list[Mutant], limit: float) -> None:
+        """Run the tests that killed a mutant again on the unchanged code, and set aside those that fail.
+
+        A run that crashed may leave a file or a row behind, and every later mutant then looks killed.
+        """
+        killers: set[str] = set()
+        for mutant in mutants:
+            killers.update(nodeid for nodeid, effect in mutant.effects.items() if effect == "assertion")
+        tests = self._baseline.tests
+        nodeids = [nodeid for nodeid in tests if nodeid in killers and tests[nodeid].is_usable]
+        # Rewritten code imports mutmut, which takes longer than starting pytest does.
+        self._folder.restore_originals()
+        for nodeid, seen in self._observer.observe(nodeids, limit=limit).tests.items():
+            if seen.outcome != "passed":
+                tests[
+                    nodeid
+                ].set_aside = f"it fails on the unchanged code once mutants have run: {seen.summary}"
+
+
+def _effects_in(log: RunLog) -> dict[str, str]:
+    """Return a mutant's effect on each test that gave a result.
+
+    mutmut's own verdict is not used: it counts pytest's internal error as a kill.
+    """
+    effects: dict[str, str] = {}
+    for nodeid, observation in log.observations.items():
+        if observation.outcome == "passed":
+            effects[nodeid] = "survived"
+        elif observation.outcome == "failed":
+            effects[nodeid] = observation.kind or "crash"
+    if log.running:
+        effects[log.running] = "crash"
+    return effects

@@ -1,11 +1,12 @@
-"""`mutation.json`: each requirement's result, with what it rests on."""
+"""Read and write `mutation.json`: each requirement's result, with what it rests on."""
 
 from __future__ import annotations
 
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from pytest_codegenie.evidence.mutation.fingerprints import Changes, FileState, read_file
+from pytest_codegenie.evidence.mutation.changes import CodeChanges
+from pytest_codegenie.evidence.mutation.fingerprints import FileState, read_file
 from pytest_codegenie.specs.wording import Identity
 from pytest_codegenie.storage.locations import EVIDENCE, evidence_folder
 from pytest_codegenie.storage.versioned import read_stored, write_stored
@@ -18,24 +19,32 @@ SCHEMA = "codegenie.mutation/1"
 
 @dataclass
 class Survivor:
+    """The edit of a mutant that some requirement's tests did not notice."""
+
     path: str
     function: str
-    #: Of the first line that differs.
+    #: The first line that differs.
     line: int
     before: list[str]
     after: list[str]
 
     @property
     def diff(self) -> str:
-        hunk = f"@@ -{self.line},{len(self.before)} +{self.line},{len(self.after)} @@"
-        header = f"--- {self.path}\n+++ {self.path}\n{hunk}"
-        return "\n".join(
-            [header, *(f"-{text}" for text in self.before), *(f"+{text}" for text in self.after)]
-        )
+        """The edit as a unified diff."""
+        lines = [
+            f"--- {self.path}",
+            f"+++ {self.path}",
+            f"@@ -{self.line},{len(self.before)} +{self.line},{len(self.after)} @@",
+        ]
+        lines += [f"-{text}" for text in self.before]
+        lines += [f"+{text}" for text in self.after]
+        return "\n".join(lines)
 
 
 @dataclass
-class Entry:
+class StoredResult:
+    """One requirement's result, with all that is needed to tell whether it still holds."""
+
     path: str
     id: str
     text: str
@@ -55,39 +64,47 @@ class Entry:
 
     @property
     def identity(self) -> Identity:
+        """What the requirement is recognised by, even after its spec has changed."""
         return self.path, self.id, self.text
+
+    def as_mutated(self) -> Mutated:
+        """Return the part of it that judging a trace needs."""
+        return Mutated(self.identity, frozenset(self.tests), self.mutation)
 
 
 @dataclass
-class Store:
-    requirements: list[Entry] = field(default_factory=list)
+class MutationStore:
+    """The content of `mutation.json`."""
+
+    requirements: list[StoredResult] = field(default_factory=list)
+    #: By the mutant's name.
     survivors: dict[str, Survivor] = field(default_factory=dict)
     files: dict[str, FileState] = field(default_factory=dict)
 
     def note_changes(self, root: Path) -> None:
-        """Mark the results that no longer hold, and move the survivors with their functions."""
-        changes = Changes(self.files, lambda name: read_file(root / name))
-        for entry in self.requirements:
-            entry.mutation.outdated = entry.mutation.outdated or changes.first_in(entry.ran)
+        """Mark the results that edits have outdated, and move the survivors with their functions."""
+        changes = CodeChanges(self.files, lambda name: read_file(root / name))
+        for result in self.requirements:
+            if not result.mutation.outdated:
+                result.mutation.outdated = changes.first_in(result.ran)
         for survivor in self.survivors.values():
-            survivor.line += changes.shift(survivor.path, survivor.function)
-        for name, state in changes.now.items():
-            self.files[name] = replace(
-                state, imports=self.files[name].imports, run_on_import=self.files[name].run_on_import
-            )
+            survivor.line += changes.lines_moved(survivor.path, survivor.function)
+        for name, state in changes.edited.items():
+            # Only a run can tell these two, so the recorded ones stay.
+            recorded = self.files[name]
+            self.files[name] = replace(state, imports=recorded.imports, run_on_import=recorded.run_on_import)
 
     def as_proof(self) -> list[Mutated]:
-        return [
-            Mutated(entry.identity, frozenset(entry.tests), entry.mutation)
-            for entry in self.requirements
-            if entry.tests or entry.mutation.hollow
-        ]
+        """Return the results that a trace shows: those that had tests, and those that are hollow."""
+        return [result.as_mutated() for result in self.requirements if result.tests or result.mutation.hollow]
 
 
-def read_store(root: Path) -> Store:
+def read_store(root: Path) -> MutationStore:
+    """Return the project's stored results, which are empty if there is no file."""
     remedy = "Restore it, or delete it and run `codegenie mutate`."
-    return read_stored(root / EVIDENCE / NAME, SCHEMA, Store, remedy) or Store()
+    return read_stored(root / EVIDENCE / NAME, SCHEMA, MutationStore, remedy) or MutationStore()
 
 
-def write_store(root: Path, store: Store) -> None:
+def write_store(root: Path, store: MutationStore) -> None:
+    """Replace the project's stored results."""
     write_stored(evidence_folder(root) / NAME, SCHEMA, store)

@@ -1,1 +1,1 @@
-"""How the running system was pushed, and what became of each failure."""
+"""Evidence of how the running system was pushed, and of what became of each failure."""

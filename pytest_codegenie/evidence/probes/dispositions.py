@@ -1,4 +1,4 @@
-"""What becomes of a probe that failed."""
+"""Decide what becomes of a probe that failed."""
 
 from __future__ import annotations
 
@@ -10,25 +10,32 @@ from pytest_codegenie.markers.probes import Probe
 Disposition = Literal["promoted", "gap", "escalated", "dismissed"]
 
 
-def dispose(probe: Probe, reproduced: bool | None, floor: str) -> tuple[Disposition, str]:
-    """With the reason. `reproduced` is None where the replay could not run."""
+def choose_disposition(probe: Probe, reproduced: bool | None, floor: str) -> tuple[Disposition, str]:
+    """Return a failed probe's disposition, with the reason. `reproduced` is None if no replay could run."""
     if reproduced and probe.guard:
-        return (
-            ("dismissed", probe.dismissed) if probe.dismissed else ("gap", f"{probe.guard} keeps callers out")
-        )
-    if not reproduced:
-        doubt = "did not reproduce" if reproduced is False else "could not be replayed"
-    elif not probe.caller:
-        doubt = "no caller named"
-    elif probe.consequence in ("", "unknown"):
-        doubt = "no consequence named"
-    elif FLOORS.get(probe.consequence, 0) < FLOORS[floor]:
-        doubt = f"its consequence, {probe.consequence}, is below the floor, {floor}"
-    else:
-        return (
-            "promoted",
-            f"it reproduced, {probe.caller} can reach it, and its consequence is {probe.consequence}",
-        )
+        if probe.dismissed:
+            return "dismissed", probe.dismissed
+        return "gap", f"{probe.guard} keeps callers out"
+    doubt = _why_not_promoted(probe, reproduced, floor)
+    if doubt is None:
+        reason = f"it reproduced, {probe.caller} can reach it, and its consequence is {probe.consequence}"
+        return "promoted", reason
     if probe.consequence in SENSITIVE:
         return "escalated", f"{doubt}, and it touches {probe.consequence}"
-    return "dismissed", f"{probe.dismissed}; {doubt}" if probe.dismissed else doubt
+    if probe.dismissed:
+        return "dismissed", f"{probe.dismissed}; {doubt}"
+    return "dismissed", doubt
+
+
+def _why_not_promoted(probe: Probe, reproduced: bool | None, floor: str) -> str | None:
+    if reproduced is None:
+        return "could not be replayed"
+    if not reproduced:
+        return "did not reproduce"
+    if not probe.caller:
+        return "no caller named"
+    if probe.consequence in ("", "unknown"):
+        return "no consequence named"
+    if FLOORS.get(probe.consequence, 0) < FLOORS[floor]:
+        return f"its consequence, {probe.consequence}, is below the floor, {floor}"
+    return None

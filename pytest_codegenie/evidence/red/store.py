@@ -1,4 +1,4 @@
-"""`red.json`: each test's result, with the commands and output behind it."""
+"""Read and write `red.json`: each test's result, with the commands and output behind it."""
 
 from __future__ import annotations
 
@@ -15,10 +15,15 @@ from pytest_codegenie.trace.records import RedResult
 NAME = "red.json"
 SCHEMA = "codegenie.red/1"
 
+#: Without the change, with it, and with it reverted.
+StepName = Literal["base", "head", "revert"]
+
 
 @dataclass
 class Step:
-    step: Literal["base", "head", "revert"]
+    """One pytest process of a check."""
+
+    step: StepName
     command: list[str]
     #: None if it had to be stopped.
     exit_status: int | None
@@ -26,9 +31,10 @@ class Step:
 
 
 @dataclass
-class Check:
-    """One `codegenie red`."""
+class RedCheck:
+    """What one `codegenie red` found."""
 
+    #: The commit.
     base: str
     tests: list[RedResult] = field(default_factory=list)
     steps: list[Step] = field(default_factory=list)
@@ -38,35 +44,49 @@ class Check:
     files: dict[str, str] = field(default_factory=dict)
 
     def results_now(self, root: Path) -> list[RedResult]:
-        edited = [name for name, then in self.files.items() if fingerprint_of(root / name) != then]
+        """Return the results, each marked as outdated if a file that it rests on has been edited since."""
+        edited = [name for name, recorded in self.files.items() if fingerprint_of(root / name) != recorded]
         test_files = {result.nodeid.partition("::")[0] for result in self.tests}
-        shared = [name for name in edited if name not in test_files]
+        edited_shared = [name for name in edited if name not in test_files]
         results = []
         for result in self.tests:
-            causes = [name for name in edited if result.nodeid.startswith(f"{name}::")] + shared
-            results.append(replace(result, outdated=f"{causes[0]} has changed" if causes else ""))
+            own_file = result.nodeid.partition("::")[0]
+            outdated = ""
+            if own_file in edited:
+                outdated = f"{own_file} has changed"
+            elif edited_shared:
+                outdated = f"{edited_shared[0]} has changed"
+            results.append(replace(result, outdated=outdated))
         return results
 
 
 @dataclass
-class Store:
-    checks: list[Check] = field(default_factory=list)
+class RedStore:
+    """The content of `red.json`."""
+
+    checks: list[RedCheck] = field(default_factory=list)
 
 
 def fingerprint_of(file: Path) -> str:
+    """Return the fingerprint of a whole file, which may be missing."""
     return content_hash_bytes(read_file(file))
 
 
-def read_store(root: Path) -> Store:
+def read_store(root: Path) -> RedStore:
+    """Return the project's stored checks, which are empty if there is no file."""
     remedy = "Delete it, and run `codegenie red` again."
-    return read_stored(root / EVIDENCE / NAME, SCHEMA, Store, remedy) or Store()
+    return read_stored(root / EVIDENCE / NAME, SCHEMA, RedStore, remedy) or RedStore()
 
 
-def store_check(root: Path, check: Check, keep_others: bool) -> None:
-    """`keep_others` leaves other tests' results against the same commit in place."""
-    redone = {result.nodeid for result in check.tests}
+def store_check(root: Path, check: RedCheck, keep_others: bool) -> None:
+    """Replace the stored checks. `keep_others` keeps other tests' results against the same commit."""
     # Read in any case, so that a file of a newer format is not overwritten.
-    earlier = [each for each in read_store(root).checks if keep_others and each.base == check.base]
-    for each in earlier:
-        each.tests = [result for result in each.tests if result.nodeid not in redone]
-    write_stored(evidence_folder(root) / NAME, SCHEMA, Store([c for c in (*earlier, check) if c.tests]))
+    stored = read_store(root)
+    redone = {result.nodeid for result in check.tests}
+    checks = []
+    for earlier in stored.checks:
+        if keep_others and earlier.base == check.base:
+            others = [result for result in earlier.tests if result.nodeid not in redone]
+            checks.append(replace(earlier, tests=others))
+    checks.append(check)
+    write_stored(evidence_folder(root) / NAME, SCHEMA, RedStore([each for each in checks if each.tests]))

@@ -1,0 +1,105 @@
+"""The folder that mutmut runs in: its settings, and the source files that it rewrites into the copy."""
+
+from __future__ import annotations
+
+import os
+import tomllib
+from collections.abc import Iterable, Mapping
+from importlib.util import decode_source
+from pathlib import Path, PurePosixPath
+
+import tomlkit
+
+from pytest_codegenie._util.files import read_text
+from pytest_codegenie.evidence.mutation.fingerprints import module_of
+from pytest_codegenie.workspace.observing import MUTMUT_PLUGIN, Observer
+
+_ONE_DAY = 86_400
+
+
+class MutmutFolder:
+    """Holds those of `files` that mutmut can mutate. `modules` leads from a module's name to its file."""
+
+    def __init__(self, observer: Observer, files: Iterable[str], modules: Mapping[str, str]) -> None:
+        self.path = observer.scratch.folder / "mutmut"
+        self._root = observer.root
+        self._top = observer.top
+        #: From each file to where mutmut takes it to be.
+        self.places: dict[str, PurePosixPath] = {}
+        self._originals: dict[Path, bytes] = {}
+        self.path.mkdir()
+        for name in files:
+            self._add(name, module_of(name, modules))
+
+    def rewritten_file(self, name: str) -> Path:
+        """Return the file of the copy that mutmut writes all the mutants of this one to."""
+        return self._top / self.places[name]
+
+    def write_settings(self) -> None:
+        """Write mutmut's settings. It puts this file into the copy, so the project's own stay in it."""
+        settings = {}
+        if (self._top / "pyproject.toml").is_file():
+            settings = tomllib.loads(read_text(self._top / "pyproject.toml"))
+        settings.setdefault("tool", {})["mutmut"] = {
+            "source_paths": [str(place) for place in self.places.values()],
+            "mutants_dir": str(self._top),
+            # In the default mode, a cache that the first run filled hides mutants.
+            "process_isolation": "forkserver",
+            "pytest_add_cli_args": ["-p", MUTMUT_PLUGIN],
+            # The plugin limits each test. mutmut's limit would end the process, and the other tests with it.
+            "timeout_constant": _ONE_DAY,
+            "track_dependencies": False,
+            "use_git_change_detection": False,
+        }
+        (self.path / "pyproject.toml").write_text(tomlkit.dumps(settings), "utf-8")
+
+    def restore_originals(self) -> None:
+        """Undo mutmut's rewriting of the copy."""
+        for file, content in self._originals.items():
+            file.write_bytes(content)
+
+    def _add(self, name: str, module: str) -> None:
+        """Give mutmut this file, unless it could not read it or would misname its module."""
+        file = (self._root / name).resolve()
+        try:
+            content = file.read_bytes()
+            content.decode("utf-8")  # mutmut knows no other encoding.
+            source = decode_source(content)
+        except (OSError, UnicodeError, SyntaxError):
+            return
+        place = self._place_for(file, module)
+        if place is None:
+            return
+        self.places[name] = place
+        self._originals[file] = content
+        (self.path / place).parent.mkdir(parents=True, exist_ok=True)
+        # It must be newer than the copy's file, or mutmut would take that for its own work.
+        (self.path / place).write_text(source, "utf-8")
+
+    def _place_for(self, file: Path, module: str) -> PurePosixPath | None:
+        """Return a path to the file from which mutmut will derive the right name for its module.
+
+        mutmut knows only the top folder and `src/` as import roots. A file under another one gets a link.
+        """
+        actual = PurePosixPath(file.relative_to(self._top).as_posix())
+        by_module = PurePosixPath(module.replace(".", "/") + ".py")
+        if file.stem == "__init__":
+            by_module = PurePosixPath(*module.split("."), "__init__.py")
+        if actual in (by_module, "src" / by_module):
+            return actual
+        if not module or not actual.match(str(by_module)):
+            return None
+        import_root = file.parents[len(by_module.parts) - 1]
+        if not self._link_from_src(import_root / by_module.parts[0]):
+            return None
+        return "src" / by_module
+
+    def _link_from_src(self, target: Path) -> bool:
+        """Link a top-level module or package into the copy's `src/`. Return whether that worked."""
+        link = self._top / "src" / target.name
+        if not link.parent.resolve().is_relative_to(self._top):
+            return False
+        if not os.path.lexists(link):
+            link.parent.mkdir(exist_ok=True)
+            link.symlink_to(target, target.is_dir())
+        return link.resolve() == target

@@ -1,0 +1,54 @@
+"""Work out the edit that a mutant makes, at the lines of the user's own file."""
+
+from __future__ import annotations
+
+import json
+from pathlib import Path
+
+from pytest_codegenie.evidence.mutation.fingerprints import FileState
+from pytest_codegenie.evidence.mutation.mutants import Mutant
+from pytest_codegenie.evidence.mutation.store import Survivor
+
+
+class RewrittenFile:
+    """A file as mutmut rewrote it: with a copy of each function, and another for each of its mutants."""
+
+    def __init__(self, file: Path, original: FileState) -> None:
+        self._original = original
+        self._lines = file.read_text("utf-8").split("\n")
+        #: The first and last line of each copy, by the name that mutmut gave it.
+        self._spans = json.loads(Path(f"{file}.spans").read_bytes())["spans"]
+
+    def survivor(self, mutant: Mutant) -> Survivor:
+        """Return the lines in which the mutant differs from mutmut's unchanged copy of its function."""
+        # Both copies end where the user's function does, which gives the line numbers.
+        function = ""
+        last_line = mutant.lines[-1]
+        functions = self._original.functions_at(mutant.lines)
+        if functions:
+            function = functions[0]
+            last_line = self._original.functions[function].last
+        mutated_copy = mutant.name.rpartition(".")[2]
+        unchanged_copy = f"{mutated_copy.rpartition('_')[0]}_orig"
+        before = self._lines_of(unchanged_copy, function)
+        after = self._lines_of(mutated_copy, function)
+
+        # Blank lines and comments at the end are not counted as part of the user's function.
+        while before and after and before[-1] == after[-1] and _is_blank_or_comment(before[-1]):
+            del before[-1], after[-1]
+        while before and after and before[-1] == after[-1]:
+            del before[-1], after[-1]
+            last_line -= 1
+        while before and after and before[0] == after[0]:
+            del before[0], after[0]
+        return Survivor(mutant.path, function, last_line - len(before) + 1, before, after)
+
+    def _lines_of(self, copy: str, function: str) -> list[str]:
+        """Return the lines of one copy, under the function's real name."""
+        first, last = self._spans[copy][:2]
+        real_name = function.rpartition(".")[2]
+        return [line.replace(copy, real_name) for line in self._lines[first - 1 : last]]
+
+
+def _is_blank_or_comment(line: str) -> bool:
+    return not line.strip() or line.lstrip().startswith("#")

@@ -1,0 +1,86 @@
+"""Tests import the mutated copy, however the project is laid out or installed."""
+
+import os
+import shutil
+
+import iniconfig
+import pytest
+from evidence_projects import mutate, write_shop
+
+from harness import Sandbox
+
+DOUBLE = "def double(number):\n    return number * 2\n"
+
+
+def assert_sensitive(project, ids=("R-3",), repository=None):
+    """Check that these requirements notice every mutant, and that the user's files stay as they are."""
+    repository = repository or project
+    before = repository.snapshot()
+    run = mutate(project, *(f"--select={each}" for each in ids))
+    assert run.results == dict.fromkeys(ids, "sensitive")
+    assert {row["strength"] for row in run.rows.values()} == {1}
+    after = {name: content for name, content in repository.snapshot().items() if "evidence" not in name}
+    assert after == before
+
+
+def write_package(project, folder, name, requirement):
+    """Write a package with one function, and a test of it."""
+    project.write(f"{folder}/{name}/__init__.py", "")
+    project.write(f"{folder}/{name}/numbers.py", DOUBLE)
+    source = f"""
+        from {name}.numbers import double
+        @pytest.mark.req("{requirement}")
+        def test_it(): assert double(4) == 8
+    """
+    project.tests(source, f"tests/test_{name}.py")
+
+
+@pytest.mark.req("REQ-MUTATE-05")
+def test_src_with_an_editable_and_a_plain_install(project, tmp_path):
+    project.write("pytest.ini", "[pytest]\npythonpath = src\n")
+    project.spec("EDITABLE-1", "PLAIN-1")
+    write_package(project, "src", "editable", "EDITABLE-1")
+    write_package(project, "src", "plain", "PLAIN-1")
+    site_packages = tmp_path / "site-packages"
+    shutil.copytree(project.root / "src/plain", site_packages / "plain")
+    project.env["PYTHONPATH"] = f"{site_packages}{os.pathsep}{project.root / 'src'}"
+    assert_sensitive(project, ["EDITABLE-1", "PLAIN-1"])
+
+
+@pytest.mark.req("REQ-MUTATE-05")
+def test_another_import_root(project):
+    write_shop(project, "lib/python/")
+    project.write("pytest.ini", "[pytest]\npythonpath = lib/python/\n")
+    assert_sensitive(project)
+
+
+@pytest.mark.req("REQ-MUTATE-05")
+def test_a_project_inside_the_tree_that_has_pytests_settings(project):
+    project.write("pytest.ini", "[pytest]\npythonpath = inner/src\n")
+    inner = Sandbox(project.root / "inner")
+    inner.write("codegenie.toml", "")
+    write_shop(inner, "src/")
+    assert_sensitive(inner, repository=project)
+
+
+@pytest.mark.req("REQ-MUTATE-05")
+def test_every_installed_plugin_and_the_projects_own_options(project):
+    write_shop(project)
+    (project.root / "pytest.ini").unlink()
+    project.edit("shop/prices.py", "Prices.", ">>> double(1)\n2\n")
+    project.env["PYTEST_DISABLE_PLUGIN_AUTOLOAD"] = ""
+    options = "--doctest-modules -n2 -x --req-strict --strict-markers -W error"
+    settings = f'[tool.pytest.ini_options]\naddopts = "{options}"\n'
+    project.write("pyproject.toml", f'{settings}[tool.mutmut]\nsource_paths = ["elsewhere"]\n')
+    assert_sensitive(project)
+
+
+@pytest.mark.req("REQ-MUTATE-05")
+def test_a_project_that_pytest_itself_imports(project):
+    shutil.copytree(iniconfig.__path__[0], project.root / "iniconfig")
+    project.write("iniconfig/extra.py", DOUBLE)
+    with (project.root / "iniconfig/__init__.py").open("a") as file:
+        file.write("from .extra import double\n")
+    project.spec("R-3")
+    project.tests('import iniconfig\n@pytest.mark.req("R-3")\ndef test_it(): assert iniconfig.double(4) == 8')
+    assert_sensitive(project)

@@ -1,0 +1,82 @@
+"""Which stored results still hold, and which a later run redoes."""
+
+import pytest
+from evidence_projects import mutate, write_shop
+
+
+@pytest.mark.probe("mutate", "stale-state", caller="a user", consequence="data")
+@pytest.mark.req("REQ-MUTATE-01", "REQ-MUTATE-10")
+def test_weakening_a_test_changes_the_answer(mutated):
+    assert mutate(mutated).data["mutants_run"] == 0
+    mutated.edit("tests/test_it.py", ' == {"amount": 12, "unit": "cent", "free": False}', " or True")
+    run = mutate(mutated)
+    assert (run.results["R-1"], run.redone) == ("hollow", ["R-1"])
+
+
+@pytest.mark.req("REQ-MUTATE-10")
+@pytest.mark.parametrize(
+    ("name", "old", "new", "outdated"),
+    [
+        ("shop/prices.py", "number * 2", "2 * number", ["R-3"]),
+        ("shop/prices.py", "def double", "def unused(): pass\n\n\ndef double", []),
+        ("shop/prices.py", "def double", "LIMIT = 3\n\n\ndef double", ["R-1", "R-2", "R-3"]),
+        ("shop/prices.py", "\n", "\r\n", []),
+        ("tests/test_it.py", "def test_twin", "@pytest.mark.req('R-3')\ndef test_twin", ["R-2", "R-3"]),
+        ("tests/test_it.py", "double(4) == 8", "double(5) == 10", ["R-3"]),
+        ("conftest.py", None, "import shop", ["R-1", "R-2", "R-3"]),
+    ],
+)
+def test_what_outdates_a_result(mutated, name, old, new, outdated):
+    if old is None:
+        mutated.write(name, new)
+    else:
+        mutated.edit(name, old, new)
+    requirements = mutated.trace().trace["requirements"]
+    assert [r["key"] for r in requirements if r["mutation"]["outdated"]] == outdated
+
+
+@pytest.mark.req("REQ-MUTATE-10")
+def test_settings_and_databases_outdate_a_result(project):
+    write_shop(project)
+    (project.root / "pytest.ini").unlink()
+    project.write("pyproject.toml", '[project]\nversion = "1"\n[tool.pytest.ini_options]\naddopts = "-q"\n')
+    project.write("tests/golden.db", "")
+    project.edit(
+        "tests/test_it.py",
+        "assert double",
+        "__import__('sqlite3').connect('tests/golden.db').close(); assert double",
+    )
+    mutate(project, "--select=R-3")
+
+    def after(name, old, new):
+        project.edit(name, old, new)
+        outdated = project.trace().requirement("R-3")["mutation"]["outdated"]
+        project.edit(name, new, old)
+        return outdated
+
+    assert after("pyproject.toml", '"1"', '"2"') == ""
+    assert after("pyproject.toml", "-q", "-v") == "pyproject.toml has changed"
+    assert after("tests/golden.db", "", "x") == "tests/golden.db has changed"
+
+
+@pytest.mark.req("REQ-MUTATE-10")
+def test_select_changed_and_force(mutated):
+    assert mutate(mutated, "--changed=HEAD").results == {}
+    mutated.edit("shop/prices.py", "number * 2", "2 * number")
+    mutated.edit("specs/spec.md", "R-1** The system", "R-1** The shop")
+    run = mutate(mutated, "--changed=HEAD")
+    assert (run.status, list(run.results), run.redone) == (0, ["R-1", "R-3"], ["R-3"])
+    assert mutate(mutated, "--select=R-3", "--force").redone == ["R-3"]
+    assert mutated.trace().verdicts["R-2"] == "hollow"
+    for wrong in ("--select=R-9", "--changed=nowhere", "--source=nothing", "--jobs=0", "--changed="):
+        assert mutated.codegenie("mutate", wrong).status == 2
+
+
+@pytest.mark.req("REQ-MUTATE-03", "REQ-MUTATE-10")
+def test_code_that_source_leaves_out_may_be_what_a_test_checks(mutated):
+    mutated.write("shop/tax.py", "def rate():\n    return 21\n")
+    mutated.edit("tests/test_it.py", "assert double(4) == 8", "double(4); assert tax.rate() == 21")
+    mutated.edit("tests/test_it.py", "from shop", "from shop import tax\nfrom shop")
+    row = mutate(mutated, "--select=R-3", "--source=shop/prices.py").rows["R-3"]
+    assert (row["result"], "--source left out" in row["reason"]) == ("inconclusive", True)
+    assert mutate(mutated, "--select=R-3").results == {"R-3": "sensitive"}
