@@ -100,7 +100,7 @@ class MutationStore:
 
 
 def read_store(root: Path) -> MutationStore:
-    """Return the project's stored results, which are empty if there is no file."""
+    """Return the project's stored results. A missing file holds none."""
     remedy = "Restore it, or delete it and run `codegenie mutate`."
     return read_stored(root / EVIDENCE / NAME, SCHEMA, MutationStore, remedy) or MutationStore()
 

@@ -73,7 +73,7 @@ def fingerprint_of(file: Path) -> str:
 
 
 def read_store(root: Path) -> RedStore:
-    """Return the project's stored checks, which are empty if there is no file."""
+    """Return the project's stored checks. A missing file holds none."""
     remedy = "Delete it, and run `codegenie red` again."
     return read_stored(root / EVIDENCE / NAME, SCHEMA, RedStore, remedy) or RedStore()
 

@@ -78,7 +78,7 @@ def test_slips_in_markers_are_refused(project):
 @pytest.mark.parametrize(
     ("settings", "says"),
     [
-        ('\n[probes]\nentry_points = { api = ["inputs"] }', "codegenie.toml:2"),
+        ('\n[probes]\nentry_points = { api = ["inputs"] }', "codegenie.toml:3"),
         ("probes = { timout = 1 }", "Did you mean timeout?"),
         ("probes = { timeout = 0 }", "above 0"),
     ],
