@@ -84,8 +84,6 @@ _Probes = Annotated[ProbeSettings, Before(types.underscore_keys)]
 class Config:
     """A project's settings. Paths start at the project's root."""
 
-    __pydantic_config__ = _NO_UNKNOWN_KEYS
-
     #: Files, folders or globs of specs. Without any, the usual folders are searched.
     specs: types.Paths = ()
     #: Paths or globs that are not specs.

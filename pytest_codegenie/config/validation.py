@@ -10,7 +10,6 @@ from pytest_codegenie._util.words import did_you_mean
 from pytest_codegenie.config.lazy_pydantic import NOT_ACCEPTED
 from pytest_codegenie.config.settings import Config
 from pytest_codegenie.config.settings_file import Table, line_of
-from pytest_codegenie.config.value_types import underscore_keys
 from pytest_codegenie.errors import CodegenieError
 
 if TYPE_CHECKING:
@@ -23,24 +22,38 @@ def validate_settings(table: Table, file: Path) -> Config:
         return Config()
     from pydantic import TypeAdapter, ValidationError
 
-    try:
-        return TypeAdapter(Config).validate_python(underscore_keys(table))
-    except ValidationError as error:
-        keys_in_order = list(underscore_keys(table))
-        first = min(error.errors(), key=lambda details: keys_in_order.index(details["loc"][0]))
-        raise _as_our_error(first, table, file) from error
+    declared_types = get_type_hints(Config, include_extras=True)
+    values = {}
+    # One setting at a time, since a validator for all of them is slow to build and few are ever set.
+    for written_key, value in table.items():
+        key = written_key.replace("-", "_")
+        if key not in declared_types:
+            raise _unknown_key_error([key], table, file)
+        try:
+            values[key] = TypeAdapter(declared_types[key]).validate_python(value)
+        except ValidationError as error:
+            details = error.errors()[0]
+            location = [key, *map(str, details["loc"])]
+            if details["type"] == "unexpected_keyword_argument":
+                raise _unknown_key_error(location, table, file) from error
+            raise _wrong_value_error(location, details, table, file) from error
+    return Config(**values)
 
 
-def _as_our_error(details: ErrorDetails, table: Table, file: Path) -> CodegenieError:
-    location = [str(key) for key in details["loc"]]
+def _unknown_key_error(location: list[str], table: Table, file: Path) -> CodegenieError:
     keys = _keys_as_written(location, table)
-    where = f"{file}:{line_of(file, *keys)}"
-    name = ".".join(keys)
-    if details["type"] == "unexpected_keyword_argument":
-        known = _keys_of_table_at(location[:-1])
-        hint = did_you_mean(location[-1], known) or f"The keys are {', '.join(known)}."
-        return CodegenieError("CONFIG_INVALID", f"{where}: unknown key {name!r}.", hint)
-    return CodegenieError("CONFIG_INVALID", f"{where}: {name} must be {_expected_and_given(details)}.")
+    known = _keys_of_table_at(location[:-1])
+    message = f"{file}:{line_of(file, *keys)}: unknown key {'.'.join(keys)!r}."
+    hint = did_you_mean(location[-1], known) or f"The keys are {', '.join(known)}."
+    return CodegenieError("CONFIG_INVALID", message, hint)
+
+
+def _wrong_value_error(
+    location: list[str], details: ErrorDetails, table: Table, file: Path
+) -> CodegenieError:
+    keys = _keys_as_written(location, table)
+    message = f"{file}:{line_of(file, *keys)}: {'.'.join(keys)} must be {_expected_and_given(details)}."
+    return CodegenieError("CONFIG_INVALID", message)
 
 
 def _expected_and_given(details: ErrorDetails) -> str:
