@@ -1,11 +1,18 @@
 """A project with a bug, and the task BUG-1 that fixes it."""
 
+import io
 import json
+import os
 import time
+from contextlib import chdir, redirect_stdout
+from unittest import mock
 
+from pytest_codegenie.cli.main import main
 from pytest_codegenie.config import find_project
 from pytest_codegenie.tasks.events import BaseResult, SelectedRequirement
 from pytest_codegenie.tasks.workflow import Workflow
+
+from harness import Run
 
 LOG = ".codegenie/evidence/tasks.sqlite"
 START = ["start", "BUG-1", "--base=HEAD", "--select=R-2", "--owner=ann"]
@@ -46,8 +53,6 @@ class TaskDriver:
     def commit_the_bug(self):
         project = self.project
         project.write("pytest.ini", "[pytest]\naddopts = -p codegenie\n")
-        layers = '[layers]\nT0 = "test ! -e lint-error"\nT3 = ["true"]\nT4 = { skip = "no rig" }\n'
-        project.write("codegenie.toml", layers)
         project.spec("R-1", "R-2")
         project.write("calc.py", "def add(a, b): return a - b\ndef half(a): return a // 2\n")
         project.tests(OLD_TESTS)
@@ -60,11 +65,20 @@ class TaskDriver:
         self.project.edit("calc.py", "a - b", "a + b")
 
     def run(self, *args):
-        run = self.project.codegenie("task", *args, "--json", fresh=args[0] in self.fresh)
-        self.fresh.discard(args[0])
+        if args[0] in self.fresh:
+            self.fresh.remove(args[0])
+            run = self.project.codegenie("task", *args, "--json", fresh=True)
+        else:
+            run = self._run_in_this_process("task", *args, "--json")
         self.data = run.envelope["data"]
         self.said = json.dumps(run.envelope["errors"] + run.envelope["warnings"])
         return run.status, self.data.get("state")
+
+    def _run_in_this_process(self, *args):
+        environment = mock.patch.dict(os.environ, self.project._environment({}), clear=True)
+        with environment, chdir(self.project.root), redirect_stdout(io.StringIO()) as stdout:
+            status = main(args)
+        return Run(status, stdout.getvalue(), "")
 
     def start(self, *args):
         return self.run(*START, *args)

@@ -32,7 +32,6 @@ from pytest_codegenie.tasks.events import (
     TaskGate,
     TaskGateReport,
 )
-from pytest_codegenie.tasks.gates import check_gate
 from pytest_codegenie.tasks.log import open_log
 from pytest_codegenie.tasks.metrics import Rate, compute_rates
 from pytest_codegenie.tasks.state import GATES
@@ -124,6 +123,9 @@ def advance(
     progress: Progress = no_progress,
 ) -> TaskResult:
     """Run the checks of the next gate, and take one step if they pass. `timeout` is for one test."""
+    # The other commands need not import what runs tests.
+    from pytest_codegenie.tasks.gates import check_gate
+
     check = partial(check_gate, project=project, timeout=timeout, progress=progress)
     return _move(project, task_id, lambda workflow: workflow.advance(check, owner))
 

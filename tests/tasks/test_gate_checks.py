@@ -56,8 +56,8 @@ def test_red_needs_a_valid_red(project, task_at, test, says):
         assert words in task.said
 
 
-@pytest.mark.req("REQ-TASK-02", "REQ-TASK-06")
-def test_green_needs_the_fix_the_layers_and_no_new_failure(project, task_at):
+@pytest.mark.req("REQ-TASK-02")
+def test_green_needs_the_fix_and_no_new_failure(project, task_at):
     task = task_at("CONTEXT_READY")
     assert task.advance() == (0, "BASELINE_VERIFIED")
     task.write_the_test()
@@ -66,10 +66,6 @@ def test_green_needs_the_fix_the_layers_and_no_new_failure(project, task_at):
     assert task.advance() == (1, "IMPLEMENTING")
     assert "fails-on-head" in task.said
     project.write("calc.py", FIX_THAT_BREAKS_HALF)
-    marker = project.write("lint-error", "")
-    assert task.advance() == (1, "IMPLEMENTING")
-    assert "T0 failed with exit status 1" in task.said
-    marker.unlink()
     assert task.advance() == (0, "NARROW_GREEN")
     assert task.advance() == (1, "NARROW_GREEN")
     assert "1 new failure: tests/test_it.py::test_half" in task.said
@@ -88,16 +84,17 @@ def test_every_selected_requirement_must_be_verified(project, task_at):
     assert "R-3 is untested" in task.said
 
 
-@pytest.mark.req("REQ-TASK-06")
+@pytest.mark.req("REQ-TASK-02", "REQ-TASK-06")
 @pytest.mark.probe("task", "dependency-slowness", caller="a user", consequence="data")
 @pytest.mark.parametrize(
     ("layer", "says"),
     [
+        ('"test -e no-lint-error"', "T0 failed with exit status 1"),
         ('{ command = "sleep 600", timeout = 0.2 }', "T0 did not finish"),
         ('["no-such-program"]', "no-such-program: No such file"),
         ('"true && date > stamp"', "stamp changed while the gate ran"),
     ],
-    ids=["too-slow", "missing", "edits-the-tree"],
+    ids=["fails", "too-slow", "missing", "edits-the-tree"],
 )
 def test_layers_that_do_not_pass(project, task_at, monkeypatch, layer, says):
     task = task_at("BASELINE_VERIFIED")
@@ -106,7 +103,7 @@ def test_layers_that_do_not_pass(project, task_at, monkeypatch, layer, says):
     project.write("codegenie.toml", f"layers.T0 = {layer}")
     task.skip_gate()
     task.skip_gate()
-    # Only the layers run. Another test has them after the gate's own pytest runs.
+    # Only the layers run. The test of the whole path has them after the gate's own pytest runs.
     monkeypatch.delitem(gates._CHECKS, "NARROW_GREEN")
     result = commands.advance(find_project(project.root, project.root), "BUG-1")
     (error,) = result.errors

@@ -8,11 +8,14 @@ from task_driver import TaskDriver
 
 from pytest_codegenie.schemas import load_schema
 
+LAYERS = '[layers]\nT0 = "test ! -e lint-error"\nT3 = ["true"]\nT4 = { skip = "no rig" }\n'
+
 
 @pytest.mark.req("REQ-TASK-01", "REQ-TASK-06", "REQ-TASK-09", "REQ-TASK-10")
 def test_a_bug_fix_from_start_to_bundle(project):
     task = TaskDriver(project)
     task.fresh = {"start", "advance", "disprove", "replan", "review", "bundle", "status", "metrics"}
+    project.write("codegenie.toml", LAYERS)
     task.commit_the_bug()
     assert task.start() == (0, "CLAIMED")
     assert task.advance() == (0, "CONTEXT_READY")
