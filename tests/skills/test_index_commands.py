@@ -29,7 +29,7 @@ def test_commands(skill_tiers):
     assert data["tier_counts"] == {"user": 2, "repo": 1, "org": 1}
     assert_matches_schema(data, "skills_index")
     assert indexed(codegenie("skills", "index", "--language=c", "--json").envelope["data"]) == ["patch"]
-    assert "review repo review go A skill for a test." in codegenie("skills", "index", fresh=True).words
+    assert "review repo review go A skill for a test." in codegenie("skills", "index").words
 
     assert codegenie("skills", "show", "review", fresh=True).stdout == "# Réview\n"
     assert (

@@ -1,11 +1,15 @@
 import json
 import shutil
+from functools import cache
 
 import pytest
 
-from pytest_codegenie.cli.main import main
+from pytest_codegenie.cli.main import build_parser, main
 
 from harness import REPOSITORY, Run
+
+# Building the parser takes longer than most of these commands do.
+shared_parser = cache(build_parser)
 
 
 class Skills:
@@ -38,7 +42,8 @@ class Skills:
 
 
 @pytest.fixture
-def skills(skill_tiers, capsys):
+def skills(skill_tiers, capsys, monkeypatch):
+    monkeypatch.setattr("pytest_codegenie.cli.main.build_parser", shared_parser)
     return Skills(capsys)
 
 

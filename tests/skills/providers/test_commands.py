@@ -65,10 +65,10 @@ def test_from_an_empty_home(project, tmp_path, registry, kind):
 def test_third_party_provider(skill_tiers):
     assert_source_forbids(providers, "pytest_codegenie.cli", "argparse", "print")
     site = Sandbox(skill_tiers.root)
-    site.write("site/memo-1.dist-info/METADATA", "Name: memo\nVersion: 1")
-    site.write("site/memo-1.dist-info/entry_points.txt", "[codegenie]\nmemo = memo")
+    site.write("memo-1.dist-info/METADATA", "Name: memo\nVersion: 1")
+    site.write("memo-1.dist-info/entry_points.txt", "[codegenie]\nmemo = memo")
     site.write(
-        "site/memo.py",
+        "memo.py",
         r"""
         from pytest_codegenie.hookspecs import hookimpl
         from pytest_codegenie.skills.providers import Listing, ProviderKind, SourceFile
@@ -86,7 +86,7 @@ def test_third_party_provider(skill_tiers):
             return [ProviderKind("memo", lambda s: {"text": s[5:]} if s.startswith("memo:") else None, Memo)]
         """,
     )
-    site.env = {"PYTHONPATH": "site"}
+    # `python -m` finds the packages in its working folder.
     site.codegenie("skills", "provider", "add", "m", "memo:Hello", "--auto-refresh")
     site.codegenie("skills", "fetch", "note", "--install=repo")
     assert site.codegenie("skills", "show", "note").stdout == "Hello"
