@@ -25,6 +25,8 @@ _hookspec = pluggy.HookspecMarker("codegenie")
 
 @dataclass(frozen=True)
 class SpecReader:
+    """A way to read requirements from one kind of file."""
+
     #: Lower-case endings of the file names that it is offered, such as `".md"`.
     suffixes: tuple[str, ...]
     #: Returns None to leave the file to the next reader. Raises `UnreadableError` for a damaged one.
@@ -33,12 +35,14 @@ class SpecReader:
 
 @dataclass(frozen=True)
 class ReportFormat:
+    """A way to write a trace as a file."""
+
     #: The KIND of `--req-report=KIND`.
     kind: str
     #: The file's name under `reports/` when no path is given.
     default_name: str
-    #: Gives the text, whole or in pieces.
-    render: Callable[[Trace], Iterable[str]]
+    #: Gives the content as text or as bytes, whole or in pieces.
+    render: Callable[[Trace], bytes | Iterable[str | bytes]]
     #: Gives lines for standard output, beside the file.
     console: Callable[[Trace], Iterable[str]] = lambda trace: ()
     #: An environment variable that names a file to add to, when no path is given.

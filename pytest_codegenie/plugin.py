@@ -41,16 +41,19 @@ _OPTIONS = (
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
+    """Declare our options."""
     group = parser.getgroup("codegenie", "requirements traceability (any of these turns tracing on)")
     for flag, action, metavar, text in _OPTIONS:
-        group.addoption(
-            flag, action=action, default=None, help=text, **({"metavar": metavar} if metavar else {})
-        )
+        if metavar:
+            group.addoption(flag, action=action, default=None, metavar=metavar, help=text)
+        else:
+            group.addoption(flag, action=action, default=None, help=text)
     # For the runs that our commands start: it overrules what `addopts` selects and writes.
     group.addoption("--codegenie-job", help=argparse.SUPPRESS)
 
 
 def _is_traced(config: pytest.Config) -> bool:
+    """Return whether one of our options is given, and pytest is to do more than print information."""
     only_informs = ("help", "version", "markers", "showfixtures", "show_fixtures_per_test", "cacheshow")
     asked = any(config.getoption(flag) is not None for flag, *_ in _OPTIONS)
     return asked and not any(config.getoption(name, None) for name in only_informs)
@@ -58,6 +61,7 @@ def _is_traced(config: pytest.Config) -> bool:
 
 @pytest.hookimpl(wrapper=True, tryfirst=True)
 def pytest_cmdline_main(config: pytest.Config) -> Generator[None, int, int]:
+    """Keep a traced run from exiting 0 past its gates."""
     status = yield
     if status == pytest.ExitCode.OK and _is_traced(config):
         from pytest_codegenie.run.start import status_in_place_of_success
@@ -67,6 +71,7 @@ def pytest_cmdline_main(config: pytest.Config) -> Generator[None, int, int]:
 
 
 def pytest_configure(config: pytest.Config) -> None:
+    """Register our markers, and start tracing if it is asked for."""
     config.addinivalue_line("markers", _MARKER)
     config.addinivalue_line("markers", _PEAK_MEMORY)
     config.addinivalue_line("markers", _PROBE)
@@ -84,14 +89,16 @@ def pytest_configure(config: pytest.Config) -> None:
 # Innermost, so that other plugins' work around the test does not count against it.
 @pytest.hookimpl(wrapper=True, trylast=True)
 def pytest_runtest_call(item: pytest.Item) -> Generator[None, object, object]:
+    """Hold a test to the limit of its `peak_memory` marker."""
     __tracebackhide__ = True
     mark = item.get_closest_marker("peak_memory")
     if mark is None:
         return (yield)
     from pytest_codegenie.kit.memory import assert_peak_memory
 
+    limit = mark.args[0] if mark.args else mark.kwargs.get("limit", "")
     try:
-        with assert_peak_memory(mark.args[0] if mark.args else mark.kwargs.get("limit", "")) as measured:
+        with assert_peak_memory(limit) as measured:
             return (yield)
     except AssertionError as error:
         if error is not measured.failure:

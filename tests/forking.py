@@ -114,6 +114,7 @@ def take_on_surroundings(job):
     os.chdir(job["cwd"])
     os.environ.clear()
     os.environ.update(job["env"])
+    sys.dont_write_bytecode = bool(os.environ.get("PYTHONDONTWRITEBYTECODE"))
     tempfile.tempdir = None
     sys.path.insert(0, os.getcwd())
     sys.argv[1:] = job["arguments"]

@@ -28,6 +28,13 @@ from forking import run_forked
 REPOSITORY = Path(__file__).parent.parent
 NOBODY = 65534
 TIMEOUT_SECONDS = 300
+DEFAULT_ENVIRONMENT = {
+    "COLUMNS": "100",
+    "NO_COLOR": "1",
+    "CI": "",
+    # Tests edit files within one second, which Python's bytecode cache would not notice.
+    "PYTHONDONTWRITEBYTECODE": "1",
+}
 
 
 @cache
@@ -98,7 +105,7 @@ class Sandbox:
         inherited = {
             name: value for name, value in os.environ.items() if not name.startswith(("PYTEST_", "GITHUB_"))
         }
-        return inherited | {"COLUMNS": "100", "NO_COLOR": "1", "CI": ""} | self.env | env
+        return inherited | DEFAULT_ENVIRONMENT | self.env | env
 
     def run(self, *command, cwd=".", **env):
         done = subprocess.run(

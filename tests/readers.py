@@ -5,6 +5,7 @@ from contextlib import suppress
 from pytest_codegenie import extensions
 from pytest_codegenie.config import Project, find_project
 from pytest_codegenie.errors import CodegenieError
+from pytest_codegenie.evidence.kinds import gather_facts
 from pytest_codegenie.evidence.lock.file import read_lock
 from pytest_codegenie.guidance.profile import read_profile
 from pytest_codegenie.guidance.transcript import Transcript
@@ -17,7 +18,7 @@ from pytest_codegenie.skills.model import RefusedError
 from pytest_codegenie.skills.providers.manifest import read_manifest
 from pytest_codegenie.specs.loading import load_catalog
 from pytest_codegenie.storage.trace_file import read_trace
-from pytest_codegenie.trace.build import build_trace
+from pytest_codegenie.trace.judging import judge
 from pytest_codegenie.trace.results import Results
 
 
@@ -28,7 +29,7 @@ def spec(file):
     faults = [finding.message for finding in catalog.findings if "Its reader failed" in finding.message]
     assert faults == []
     assert len({requirement.key for requirement in catalog.requirements}) == len(catalog.requirements)
-    render_matrix(build_trace(catalog, Results(), project.config), Terminal())
+    render_matrix(judge(gather_facts(catalog, Results(), project.config)), Terminal())
 
 
 def test_source(file):

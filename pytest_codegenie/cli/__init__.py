@@ -1,1 +1,4 @@
-"""The `codegenie` command: parse arguments, call one function, print."""
+"""The `codegenie` command. Each module declares one command, calls its function, and shows the result.
+
+A module imports its function only when it runs, so that no command pays for another's imports.
+"""

@@ -1,4 +1,4 @@
-"""What every command has in common."""
+"""What the arguments of every command have in common."""
 
 from __future__ import annotations
 
@@ -17,6 +17,7 @@ Commands: TypeAlias = "argparse._SubParsersAction[Any]"
 def add_command(
     commands: Commands, name: str, summary: str, run: Callable[[argparse.Namespace], Answer]
 ) -> argparse.ArgumentParser:
+    """Add a command that `run` carries out, with the options that all commands have."""
     parser: argparse.ArgumentParser = commands.add_parser(
         name, help=summary, description=summary, allow_abbrev=False
     )
@@ -27,6 +28,7 @@ def add_command(
 
 
 def add_group(commands: Commands, name: str, summary: str) -> Commands:
+    """Add a command that has commands of its own."""
     parser: argparse.ArgumentParser = commands.add_parser(
         name, help=summary, description=summary, allow_abbrev=False
     )
@@ -34,18 +36,19 @@ def add_group(commands: Commands, name: str, summary: str) -> Commands:
 
 
 def current_project() -> Project:
-    """The configured project, else the folder that pytest would take for its rootdir."""
+    """Return the project that the working folder is in."""
     return project_at(Path.cwd())
 
 
 def words(written: str) -> str:
-    """An unset shell variable must not read as an option that was left out."""
+    """Accept text that is not empty. An unset shell variable must not read as an option that was left out."""
     if not written.strip():
         raise argparse.ArgumentTypeError("it is empty")
     return written
 
 
 def seconds(written: str) -> float:
+    """Accept a time limit."""
     with suppress(ValueError):
         if 0 < float(written) < 10**7:
             return float(written)
@@ -53,6 +56,7 @@ def seconds(written: str) -> float:
 
 
 def positive(written: str) -> int:
+    """Accept a whole number above 0."""
     if written.isdecimal() and int(written):
         return int(written)
     raise argparse.ArgumentTypeError(f"{written!r} is not a whole number above 0")

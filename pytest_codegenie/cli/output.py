@@ -12,13 +12,17 @@ from typing import Any, TextIO
 
 from pytest_codegenie._util.words import printable
 from pytest_codegenie.errors import CodegenieError
-from pytest_codegenie.reports.json_trace import as_data
 from pytest_codegenie.reports.terminal import Terminal
-from pytest_codegenie.reports.text_table import ansi, no_colour
+from pytest_codegenie.reports.text_table import ansi
+from pytest_codegenie.storage.trace_file import as_data
+
+_NARROWEST = 40
 
 
 @dataclass
 class Answer:
+    """What a command has to say. `data` is for programs."""
+
     data: dict[str, Any] = field(default_factory=dict)
     #: The same for people. It is not called with `--json`.
     text: Callable[[Terminal], list[str]] = lambda terminal: []
@@ -29,10 +33,12 @@ class Answer:
 
     @property
     def exit_status(self) -> int:
+        """The status of the gravest error, or 0."""
         return max((error.exit_status for error in self.errors), default=0)
 
 
 def print_json(command: str, answer: Answer) -> None:
+    """Print the answer as one JSON object."""
     envelope = {
         "ok": not answer.errors,
         "command": command,
@@ -47,38 +53,42 @@ def print_json(command: str, answer: Answer) -> None:
 
 
 def print_text(answer: Answer, verbose: bool) -> None:
+    """Print the answer for a person, with its warnings and errors on standard error."""
     if answer.content is None:
         _write(answer.text(_terminal(sys.stdout, verbose)), sys.stdout)
     elif sys.stdout.isatty():
-        _write(
-            [printable(line) for line in answer.content.decode("utf-8", "replace").splitlines()], sys.stdout
-        )
+        lines = answer.content.decode("utf-8", "replace").splitlines()
+        _write([printable(line) for line in lines], sys.stdout)
     else:
         sys.stdout.buffer.write(answer.content)
     paint = _terminal(sys.stderr, verbose).paint
-    lines = [f"{paint('warning', 'yellow')}: {_one_line(warning)}" for warning in answer.warnings]
-    _write(
-        lines + [f"{paint('error', 'red')}: {_one_line(str(error))}" for error in answer.errors], sys.stderr
-    )
+    warnings = [f"{paint('warning', 'yellow')}: {_one_line(warning)}" for warning in answer.warnings]
+    errors = [f"{paint('error', 'red')}: {_one_line(str(error))}" for error in answer.errors]
+    _write(warnings + errors, sys.stderr)
 
 
 def show_progress(message: str) -> None:
-    """One line, which each message replaces. An empty one clears it."""
-    if sys.stderr.isatty():
-        width = shutil.get_terminal_size().columns - 1
-        line = f"{_one_line(message)} ..."[:width] if message else ""
-        print(f"\r{line:<{width}}\r", end="", file=sys.stderr, flush=True)
+    """Show one line on a terminal, in place of the one before. An empty message clears it."""
+    if not sys.stderr.isatty():
+        return
+    width = shutil.get_terminal_size().columns - 1
+    line = ""
+    if message:
+        line = f"{_one_line(message)} ..."[:width]
+    print(f"\r{line:<{width}}\r", end="", file=sys.stderr, flush=True)
+
+
+def _terminal(stream: TextIO, verbose: bool) -> Terminal:
+    # A pipe has no width, and its reader would rather have whole lines.
+    default_width = 80 if stream.isatty() else 200
+    width = max(shutil.get_terminal_size((default_width, 24)).columns, _NARROWEST)
+    if stream.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb":
+        return Terminal(width, verbose, ansi)
+    return Terminal(width, verbose)
 
 
 def _one_line(message: str) -> str:
     return printable(message).replace("\n", " ")
-
-
-def _terminal(stream: TextIO, verbose: bool) -> Terminal:
-    coloured = stream.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
-    # A pipe has no width, and its reader would rather have whole lines.
-    width = shutil.get_terminal_size((80 if stream.isatty() else 200, 24)).columns
-    return Terminal(max(width, 40), verbose, ansi if coloured else no_colour)
 
 
 def _write(lines: list[str], stream: TextIO) -> None:

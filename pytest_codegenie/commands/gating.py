@@ -1,42 +1,90 @@
-"""The gates that apply: the options of pytest or of a command, laid over the configuration."""
+"""Choose the gates that apply: the options of pytest or of a command, laid over the configuration."""
 
 from __future__ import annotations
 
 from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import dataclass
 from pathlib import Path
 
 from pytest_codegenie.config import Config, Project
-from pytest_codegenie.config.settings import percentage
-from pytest_codegenie.errors import UsageError
-from pytest_codegenie.trace.gates import Gates
+from pytest_codegenie.errors import CheckFailedError, CodegenieError, UsageError
+from pytest_codegenie.storage.trace_file import read_baseline
+from pytest_codegenie.trace.gates import Gate, GateResult
+from pytest_codegenie.trace.gates.strict import StrictGate
 
 
-def choose_gates(
-    project: Project,
-    *,
-    strict: bool,
-    fail_under: str | None,
-    baseline: str | None,
-    no_gate: bool,
-    writes: Iterable[Path] = (),
-    cwd: Path = Path(),
-) -> Gates:
-    """`writes` are the files that this run will write."""
-    configured = Config() if no_gate else project.config
-    limit = configured.fail_under if fail_under is None else _limit(fail_under)
-    if baseline is None and configured.baseline is None:
-        return Gates(strict or configured.strict, limit)
-    from pytest_codegenie.storage.trace_file import read_baseline
+@dataclass(frozen=True)
+class GateOptions:
+    """The gates that the user asked for, beside the configured ones."""
 
-    file = project.root / str(configured.baseline) if baseline is None else cwd / baseline
-    if any(path.resolve() == file.resolve() for path in writes):
+    strict: bool = False
+    fail_under: float | None = None
+    baseline: Path | None = None
+    #: Switch the configured gates off.
+    no_gate: bool = False
+
+
+def parse_gate_options(
+    *, strict: bool, fail_under: str | None, baseline: str | None, no_gate: bool, cwd: Path
+) -> GateOptions:
+    """Return the options as they were typed in the folder `cwd`."""
+    limit = None
+    if fail_under is not None:
+        limit = _parse_limit(fail_under)
+    baseline_file = None
+    if baseline is not None:
+        baseline_file = cwd / baseline
+    return GateOptions(strict, limit, baseline_file, no_gate)
+
+
+def choose_gates(project: Project, options: GateOptions, writes: Iterable[Path] = ()) -> list[Gate]:
+    """Return the gates to check. `writes` are the files that this run will write."""
+    config = project.config
+    if options.no_gate:
+        config = Config()
+    limit = options.fail_under
+    if limit is None:
+        limit = config.fail_under
+    baseline = options.baseline
+    if baseline is None and config.baseline is not None:
+        baseline = project.root / config.baseline
+
+    gates: list[Gate] = []
+    # A baseline is there to let old gaps pass, so it takes the place of a configured `strict`.
+    if options.strict or (config.strict and baseline is None):
+        gates.append(StrictGate())
+    if limit is not None:
+        from pytest_codegenie.trace.gates.fail_under import FailUnderGate
+
+        gates.append(FailUnderGate(limit))
+    if baseline is not None:
+        from pytest_codegenie.trace.gates.baseline import BaselineGate
+
+        _refuse_to_overwrite(baseline, writes)
+        gates.append(BaselineGate(read_baseline(baseline)))
+    return gates
+
+
+def gate_errors(results: Iterable[GateResult]) -> list[CodegenieError]:
+    """Return an error for each gate that failed."""
+    errors: list[CodegenieError] = []
+    for result in results:
+        if result.shortfalls:
+            message = f"The gate {result.name} failed: {'; '.join(result.shortfalls)}."
+            errors.append(CheckFailedError("GATE_FAILED", message))
+    return errors
+
+
+def _refuse_to_overwrite(baseline: Path, writes: Iterable[Path]) -> None:
+    if any(path.resolve() == baseline.resolve() for path in writes):
         hint = "Then a regression would fail only once. Keep the baseline at another path."
-        raise UsageError(f"This run would overwrite its own baseline, {file}.", hint)
-    return Gates(strict, limit, read_baseline(file))
+        raise UsageError(f"This run would overwrite its own baseline, {baseline}.", hint)
 
 
-def _limit(written: str) -> float:
-    try:
-        return percentage(float(written.removesuffix("%")))
-    except ValueError:
-        raise UsageError(f"The fail-under limit must be a number from 0 to 100, not {written!r}.") from None
+def _parse_limit(written: str) -> float:
+    with suppress(ValueError):
+        limit = float(written.removesuffix("%"))
+        if 0 <= limit <= 100:
+            return limit
+    raise UsageError(f"The fail-under limit must be a number from 0 to 100, not {written!r}.")

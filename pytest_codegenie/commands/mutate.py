@@ -22,10 +22,10 @@ from pytest_codegenie.evidence.mutation.fingerprints import read_file
 from pytest_codegenie.evidence.mutation.mutmut_run import mutmut_version
 from pytest_codegenie.evidence.mutation.store import StoredResult, Survivor
 from pytest_codegenie.evidence.mutation.updating import MutationOptions, ResultUpdater, linked_functions
+from pytest_codegenie.evidence.waivers.facts import unused_waivers
 from pytest_codegenie.findings import Finding, in_order
 from pytest_codegenie.storage.locations import evidence_folder
 from pytest_codegenie.trace.model import NOT_COUNTED, Trace, TracedRequirement
-from pytest_codegenie.trace.proving import unused_waivers
 from pytest_codegenie.trace.records import Mutation
 from pytest_codegenie.trace.selection import with_children
 from pytest_codegenie.workspace.collecting import hidden_links, refuse_hidden_links

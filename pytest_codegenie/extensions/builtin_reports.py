@@ -8,6 +8,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 from pytest_codegenie.hookspecs import ReportFormat, hookimpl
+from pytest_codegenie.storage.trace_file import dump_trace
 from pytest_codegenie.trace.model import Trace
 
 
@@ -15,7 +16,7 @@ from pytest_codegenie.trace.model import Trace
 def codegenie_report_formats() -> list[ReportFormat]:
     """Return the built-in formats, each with its default file name."""
     return [
-        ReportFormat("json", "req-trace.json", _render_json),
+        ReportFormat("json", "req-trace.json", dump_trace),
         ReportFormat("html", "req-matrix.html", _render_html),
         ReportFormat("md", "req-matrix.md", _render_markdown),
         ReportFormat("csv", "req-matrix.csv", _render_csv),
@@ -30,12 +31,6 @@ def codegenie_report_formats() -> list[ReportFormat]:
             appends_to="GITHUB_STEP_SUMMARY",
         ),
     ]
-
-
-def _render_json(trace: Trace) -> Iterable[str]:
-    from pytest_codegenie.reports import json_trace
-
-    return json_trace.render(trace)
 
 
 def _render_html(trace: Trace) -> Iterable[str]:

@@ -11,7 +11,7 @@ from typing import Any
 
 import jsonschema
 
-from pytest_codegenie._util.files import read_text
+from pytest_codegenie._util.files import decode_unicode, read_bytes
 from pytest_codegenie._util.safe_yaml import load_all
 from pytest_codegenie._util.words import did_you_mean
 from pytest_codegenie.errors import CodegenieError, UnreadableError
@@ -82,7 +82,7 @@ def checked_path(written: str, what: str) -> str:
 
 def _first_document(file: Path) -> Any:
     """Return the first YAML document in the file that is not empty."""
-    for document in load_all(read_text(file)):
+    for document in load_all(decode_unicode(read_bytes(file))):
         if document is not None:
             return document
     raise UnreadableError("It is empty. A profile needs command and guidance.names.")

@@ -15,120 +15,154 @@ from pytest_codegenie.markers.claims import Claim
 from pytest_codegenie.markers.static.bodies import ModuleBodies, canonical
 from pytest_codegenie.markers.static.locate import written_markers
 from pytest_codegenie.markers.static.modules import parse_source
+from pytest_codegenie.run.from_source import SourceReader
 from pytest_codegenie.run.inventory import Inventory
 from pytest_codegenie.run.suite import Suite
-from pytest_codegenie.run.unseen import Unseen
 from pytest_codegenie.specs.changes import reworded_since
 from pytest_codegenie.specs.model import Catalog, Requirement
 from pytest_codegenie.trace.linking import could_link, link
 from pytest_codegenie.trace.results import Results, SuiteTest
 
-_NOTHING = ast.Module([], [])
+_EMPTY_MODULE = ast.Module([], [])
 
 
 def changed_requirements(
     config: pytest.Config, suite: Suite, catalog: Catalog, ref: str
 ) -> list[Requirement]:
+    """Return the requirements that were reworded since the ref, or that an edited test links or linked."""
     project = suite.project
     commit = git.resolve(project.root, ref)
-    changed = git.changed_files(project.root, commit)
-    keys = reworded_since(project, extensions.spec_readers(), commit, changed, catalog)
-    results = _changed_tests(config, suite, commit, [name for name in changed if name.endswith(".py")])
+    changed_files = git.changed_files(project.root, commit)
+    keys = reworded_since(project, extensions.spec_readers(), commit, changed_files, catalog)
+
+    results = _edited_tests(config, suite, commit, [name for name in changed_files if name.endswith(".py")])
     linking = link(catalog, results.tests, project.config)
-    keys |= {key for links in linking.by_test.values() for key in (*links.requirements, *links.cases)}
-    # A marker that is gone has lost its module's qualifier, so every spec with that ID is taken.
-    keys |= {
-        key
-        for finding, _ in linking.findings
-        if finding.code == Code.AMBIGUOUS_ID
-        for key in finding.subjects
-    }
-    for unknown in results.unknowns:
-        reached = could_link(unknown, catalog)
-        keys.update((r.key for r in catalog.requirements) if reached is None else reached)
+    for links in linking.by_test.values():
+        keys.update(links.requirements, links.cases)
+    for finding in linking.findings:
+        # A marker that is gone has lost its module's qualifier, so every spec with that ID is taken.
+        if finding.code == Code.AMBIGUOUS_ID:
+            keys.update(finding.subjects)
+    for unknown in results.unknown_links:
+        possible = could_link(unknown, catalog)
+        if possible is None:
+            return catalog.requirements
+        keys.update(possible)
     return [r for r in catalog.requirements if r.key in keys or not keys.isdisjoint(r.cases)]
 
 
-def _changed_tests(config: pytest.Config, suite: Suite, commit: str, changed: list[str]) -> Results:
-    """Read from source, since the selection must be known before any worker collects."""
-    root, before = suite.project.root, git.contents_at(suite.project.root, commit, changed)
-    edits: dict[str, set[str] | None] = {}
-    gone: list[SuiteTest] = []
-    has_methods = False
-    for name in (name for name in changed if suite.holds_file(root / name)):
+class _Edits:
+    """Which tests the edits to some Python files can bear on."""
+
+    def __init__(self) -> None:
+        #: By file, its tests that differ. None where something else does, which may bear on them all.
+        self._by_file: dict[str, set[str] | None] = {}
+        self._conftest_folders: list[PurePosixPath] = []
+        #: An edited file has test methods, which a class in any other file may inherit.
+        self.may_be_inherited = False
+
+    def add(self, name: str, edited: set[str] | None, tree: ast.Module) -> None:
+        if edited == set():
+            return
+        self._by_file[name] = edited
+        if name.endswith("conftest.py"):
+            self._conftest_folders.append(PurePosixPath(name).parent)
+        for names in ModuleBodies(tree).definitions:
+            if len(names) > 1 and names[-1].startswith("test"):
+                self.may_be_inherited = True
+
+    def touch_file(self, name: str) -> bool:
+        return name in self._by_file or self._is_below_a_conftest(name)
+
+    def touch_test(self, test: SuiteTest) -> bool:
+        file = test.nodeid.partition("::")[0]
+        function = test.nodeid.rpartition("::")[2]
+        # An inherited test is defined in another file than the one that has it.
+        for name in (file, test.source.path):
+            edited = self._by_file.get(name, set())
+            if edited is None or self._is_below_a_conftest(name):
+                return True
+            if any(other.rpartition("::")[2] == function for other in edited):
+                return True
+        return False
+
+    def _is_below_a_conftest(self, name: str) -> bool:
+        return any(PurePosixPath(name).is_relative_to(folder) for folder in self._conftest_folders)
+
+
+def _edited_tests(config: pytest.Config, suite: Suite, commit: str, changed_files: list[str]) -> Results:
+    """Return the edited tests, old and new. They are read from source, before any worker collects."""
+    root = suite.project.root
+    old_contents = git.contents_at(root, commit, changed_files)
+    edits = _Edits()
+    stand_ins: list[SuiteTest] = []
+    for name in changed_files:
         file = root / name
-        old, new = _tree(before.get(name)), _tree(file.read_bytes() if file.is_file() else None)
-        edited = edits[name] = _edited_tests(old, new, tuple(config.getini("python_functions")))
-        methods = (names[-1] for names in ModuleBodies(new or _NOTHING).definitions if len(names) > 1)
-        has_methods |= edited != set() and any(method.startswith("test") for method in methods)
+        if not suite.holds_file(file):
+            continue
+        old = _parse(old_contents.get(name, b""))
+        new = _parse(file.read_bytes() if file.is_file() else b"")
+        edited = _differing_tests(old, new, tuple(config.getini("python_functions")))
+        edits.add(name, edited, new or _EMPTY_MODULE)
         for tree in (old, new):
-            gone += _written_links(name, tree or _NOTHING, edited, suite.project.config.marker_names)
-    conftests = [
-        PurePosixPath(n).parent
-        for n, edited in edits.items()
-        if n.endswith("conftest.py") and edited != set()
-    ]
+            stand_ins += _stand_ins(name, tree or _EMPTY_MODULE, edited, suite.project.config.marker_names)
 
-    def is_edited(name: str, test: str | None = None) -> bool:
-        if any(PurePosixPath(name).is_relative_to(folder) for folder in conftests):
-            return True
-        edited = edits.get(name, set())
-        return edited is None or (
-            bool(edited) if test is None else any(e.rpartition("::")[2] == test for e in edited)
-        )
-
-    results = Results()
-    # A test class in any file may inherit an edited method.
-    files = [f for f in suite.test_files() if has_methods or is_edited(suite.name_of(f))] if edits else []
-    Unseen(config, suite, Inventory(), results).add_files(files, "changed")
-    results.tests = gone + [
-        test
-        for test in results.tests
-        for name in {test.nodeid.partition("::")[0], test.source.path}
-        if is_edited(name, test.nodeid.rpartition("::")[2])
-    ]
-    results.unknowns = [u for u in results.unknowns if any(map(is_edited, (u.source.path, *u.files)))]
+    scanned = Results()
+    if changed_files:
+        files = [
+            f for f in suite.test_files() if edits.may_be_inherited or edits.touch_file(suite.name_of(f))
+        ]
+        SourceReader(config, suite, Inventory(), scanned).add_files(files, "changed")
+    results = Results(stand_ins + [test for test in scanned.tests if edits.touch_test(test)])
+    for unknown in scanned.unknown_links:
+        if any(edits.touch_file(name) for name in (unknown.source.path, *unknown.files)):
+            results.unknown_links.append(unknown)
     return results
 
 
-def _tree(source: bytes | None) -> ast.Module | None:
-    """None where it cannot be parsed."""
+def _parse(source: bytes) -> ast.Module | None:
     try:
-        return _NOTHING if source is None else parse_source(source)
+        return parse_source(source)
     except UnreadableError:
         return None
 
 
-def _edited_tests(
+def _differing_tests(
     old: ast.Module | None, new: ast.Module | None, prefixes: tuple[str, ...]
 ) -> set[str] | None:
-    """The test functions that differ. None if anything else does, since that may bear on them all."""
+    """Return the test functions that differ, or None if anything else does or a version cannot be parsed."""
     if old is None or new is None:
         return None
-    versions, rest = [], []
-    for tree in (old, new):
-        tests = {
-            names: node
-            for names, node in ModuleBodies(tree).definitions.items()
-            if names[-1].startswith(prefixes)
-        }
-        versions.append({"::".join(names): canonical(node) for names, node in tests.items()})
-        rest.append(canonical(tree, leaving_out=set(tests.values())))
-    if rest[0] != rest[1]:
+    old_tests, old_rest = _tests_and_rest(old, prefixes)
+    new_tests, new_rest = _tests_and_rest(new, prefixes)
+    if old_rest != new_rest:
         return None
-    return {name for name, _ in versions[0].items() ^ versions[1].items()}
+    return {
+        name for name in old_tests.keys() | new_tests.keys() if old_tests.get(name) != new_tests.get(name)
+    }
 
 
-def _written_links(
-    name: str, tree: ast.Module, edited: set[str] | None, markers: frozenset[str]
+def _tests_and_rest(tree: ast.Module, prefixes: tuple[str, ...]) -> tuple[dict[str, object], object]:
+    """Return each test function's code, and the code of all else, apart from its layout."""
+    definitions = ModuleBodies(tree).definitions
+    nodes = {"::".join(names): node for names, node in definitions.items() if names[-1].startswith(prefixes)}
+    tests: dict[str, object] = {name: canonical(node) for name, node in nodes.items()}
+    return tests, canonical(tree, leaving_out=set(nodes.values()))
+
+
+def _stand_ins(
+    file: str, tree: ast.Module, edited: set[str] | None, markers: frozenset[str]
 ) -> list[SuiteTest]:
-    """Stand-ins for what a scan of today's test files misses: deleted tests, old markers and base classes."""
-    definitions = {"::".join(names): node for names, node in ModuleBodies(tree).definitions.items()}
+    """Return tests for what a scan of today's files misses: deleted tests, old markers, base classes."""
     written = list(written_markers(tree, markers))
     tests = []
-    for function, node in definitions.items():
-        if edited is None or function in edited:
-            over_it = (m for m in written if m.span is None or m.span[0] <= node.lineno <= m.span[1])
-            claims = [Claim(identifier) for marker in over_it for identifier in marker.ids]
-            tests.append(SuiteTest(f"{name}::{function}", Source(name, node.lineno), claims))
+    for names, node in ModuleBodies(tree).definitions.items():
+        function = "::".join(names)
+        if edited is not None and function not in edited:
+            continue
+        claims = []
+        for marker in written:
+            if marker.span is None or marker.span[0] <= node.lineno <= marker.span[1]:
+                claims += [Claim(identifier) for identifier in marker.ids]
+        tests.append(SuiteTest(f"{file}::{function}", Source(file, node.lineno), claims))
     return tests

@@ -1,8 +1,9 @@
-"""The inventory and the attempts, joined into the results of the whole suite."""
+"""Join the inventory, the attempts and what only the source can tell into the results of the whole suite."""
 
 from __future__ import annotations
 
 from collections import Counter
+from functools import cache
 from pathlib import Path
 
 import pytest
@@ -12,98 +13,132 @@ from pytest_codegenie.observer.outcomes import Attempt
 from pytest_codegenie.run import causes
 from pytest_codegenie.run.inventory import Inventory
 from pytest_codegenie.run.suite import Suite
-from pytest_codegenie.trace.results import Results, Unknown
+from pytest_codegenie.trace.results import Results, UnknownLinks
 
-_ADDS_MARKS = (b"applymarker", b"add_marker")
+_CALLS_THAT_ADD_MARKS = (b"applymarker", b"add_marker")
+_ANY_ID = frozenset("*")
 
 
-def gather(
+def gather_results(
     config: pytest.Config,
     suite: Suite,
     inventory: Inventory,
     attempts: dict[str, list[Attempt]],
     stopped: str | None,
 ) -> Results:
-    """`stopped` says why the run ended early, if it did."""
-    results = Results(list(inventory.tests.values()), findings=inventory.findings)
-    results.whole_files = inventory.whole_files
-    results.probes = inventory.probes
-    results.only_collected = causes.why_no_test_ran(config) is not None
-    results.interruptions += [stopped] if stopped else []
-    results.interruptions += sorted(
-        why for name, why in inventory.dropped.items() if why.startswith(f"{name} could not")
+    """Return the results of the whole suite. `stopped` says why the run ended early, if it did."""
+    why_none_ran = causes.why_no_test_ran(config)
+    results = Results(
+        tests=list(inventory.tests.values()),
+        findings=inventory.findings,
+        interruptions=_interruptions(inventory, stopped),
+        whole_files=inventory.whole_files,
+        only_collected=why_none_ran is not None,
+        probes=inventory.probes,
     )
-    results.unknowns += [Unknown(Source(".", 1), fault, frozenset("*")) for fault in set(inventory.faults)]
-    never_started = causes.why_no_test_ran(config) or stopped or "pytest gave no result for it"
-    sharing = Counter(inventory.reported_as.values())
-    unclaimed = dict(attempts)
-    for test in results.tests:
-        if not test.why_not_run:
-            reported = inventory.reported_as.get(test.nodeid, test.nodeid)
-            unclaimed.pop(reported, None)
-            test.attempts, test.why_not_run = attempts.get(reported, []), never_started
-            if len(test.attempts) < sharing[reported]:
-                # Files outside the rootdir can share a node ID, and then a pass may be the other's.
-                test.attempts = [attempt for attempt in test.attempts if attempt.outcome != "passed"]
-    whole = set(inventory.whole_files)
-    root = suite.project.root
-    # A broken file on the command line is evidence that went missing, even outside `testpaths`.
-    broken = (
-        root / name
-        for name, why in inventory.dropped.items()
-        if name.endswith(".py") and why.startswith(name)
-    )
-    by_name = {suite.name_of(file): file for file in (*suite.test_files(), *filter(suite.holds_file, broken))}
-    files = [file for name, file in by_name.items() if name not in whole]
-    cut_short = {test.nodeid.partition("::")[0] for test in results.tests if not test.ran_to_its_end}
-    marking = _adding_marks([root / name for name in sorted(cut_short)], root)
-    unhooked = [root / name for name in sorted(set(inventory.unseen_by_hooks))]
-    doubtful = [root / name for name in sorted(whole.intersection(inventory.with_unused_markers))]
-    if files or marking or unhooked or doubtful:
-        from pytest_codegenie.run.unseen import Unseen
+    for fault in set(inventory.faults):
+        results.unknown_links.append(UnknownLinks(Source(".", 1), fault, _ANY_ID))
 
-        unseen = Unseen(config, suite, inventory, results)
-        nothing_collected = stopped and not (inventory.tests or inventory.whole_files)
-        unseen.add_files(files, stopped if stopped and nothing_collected else causes.why_left_out(config))
-        unseen.add_run_time_marks(marking)
-        unseen.add_collection_hooks(unhooked)
-        unseen.add_lost_tests(doubtful)
-        _attach(unclaimed, results, suite)
+    why_not_started = why_none_ran or stopped or "pytest gave no result for it"
+    unmatched = _give_tests_their_attempts(inventory, attempts, why_not_started)
+    _add_from_source(config, suite, inventory, results, stopped)
+    _match_crashes(unmatched, results, suite)
+
     for folder in suite.unreadable_folders:
-        results.unknowns.append(
-            Unknown(Source(suite.name_of(folder), 1), "it cannot be read", frozenset("*"))
-        )
+        source = Source(suite.name_of(folder), 1)
+        results.unknown_links.append(UnknownLinks(source, "it cannot be read", _ANY_ID))
     return results
 
 
-def _adding_marks(files: list[Path], root: Path) -> list[Path]:
-    """The files whose tests may be marked as they run, by their own code or a conftest's."""
-    verdicts: dict[Path, bool] = {}
+def _interruptions(inventory: Inventory, stopped: str | None) -> list[str]:
+    failures = sorted(dropped.reason for dropped in inventory.dropped.values() if dropped.how == "failed")
+    if stopped:
+        return [stopped, *failures]
+    return failures
 
+
+def _give_tests_their_attempts(
+    inventory: Inventory, attempts: dict[str, list[Attempt]], why_not_started: str
+) -> dict[str, list[Attempt]]:
+    """Give each selected test its attempts, and return those that belong to none."""
+    sharing = Counter(inventory.reported_as.values())
+    unmatched = dict(attempts)
+    for test in inventory.tests.values():
+        if test.why_not_run:
+            continue
+        reported = inventory.reported_as.get(test.nodeid, test.nodeid)
+        unmatched.pop(reported, None)
+        test.attempts = attempts.get(reported, [])
+        test.why_not_run = why_not_started
+        if len(test.attempts) < sharing.get(reported, 0):
+            # Files outside the rootdir can share a node ID, and then a pass may be the other's.
+            test.attempts = [attempt for attempt in test.attempts if attempt.outcome != "passed"]
+    return unmatched
+
+
+def _add_from_source(
+    config: pytest.Config, suite: Suite, inventory: Inventory, results: Results, stopped: str | None
+) -> None:
+    """Add the tests and links that this run could not show, if there may be any."""
+    root = suite.project.root
+    uncollected = _uncollected_files(suite, inventory)
+    cut_short = {test.nodeid.partition("::")[0] for test in results.tests if not test.ran_to_its_end}
+    marked_while_running = _files_that_add_marks([root / name for name in sorted(cut_short)], root)
+    unseen_by_hooks = [root / name for name in sorted(set(inventory.unseen_by_hooks))]
+    with_unused_markers = sorted(set(inventory.whole_files).intersection(inventory.with_unused_markers))
+    if not (uncollected or marked_while_running or unseen_by_hooks or with_unused_markers):
+        return
+
+    # Only now, since a whole run has no use for the code that reads source.
+    from pytest_codegenie.run.from_source import SourceReader
+
+    why_uncollected = causes.why_left_out(config)
+    if stopped and not (inventory.tests or inventory.whole_files):
+        why_uncollected = stopped
+    reader = SourceReader(config, suite, inventory, results)
+    reader.add_files(uncollected, why_uncollected)
+    reader.add_run_time_marks(marked_while_running)
+    reader.add_collection_hooks(unseen_by_hooks)
+    reader.add_lost_tests([root / name for name in with_unused_markers])
+
+
+def _uncollected_files(suite: Suite, inventory: Inventory) -> list[Path]:
+    files = {suite.name_of(file): file for file in suite.test_files()}
+    # A broken file on the command line is evidence that went missing, even outside `testpaths`.
+    for name, dropped in inventory.dropped.items():
+        file = suite.project.root / name
+        if dropped.how != "left-out" and name.endswith(".py") and suite.holds_file(file):
+            files[suite.name_of(file)] = file
+    whole = set(inventory.whole_files)
+    return [file for name, file in files.items() if name not in whole]
+
+
+def _files_that_add_marks(files: list[Path], root: Path) -> list[Path]:
+    """Return the files whose tests may be marked as they run, by their own code or a conftest's."""
+
+    @cache
     def adds_marks(file: Path) -> bool:
-        if file not in verdicts:
-            try:
-                source = file.read_bytes()
-            except OSError:
-                source = b""
-            verdicts[file] = any(word in source for word in _ADDS_MARKS)
-        return verdicts[file]
+        try:
+            source = file.read_bytes()
+        except OSError:
+            return False
+        return any(call in source for call in _CALLS_THAT_ADD_MARKS)
 
-    return [
-        file
-        for file in files
-        if file.suffix == ".py"
-        and (
-            adds_marks(file)
-            or any(adds_marks(f / "conftest.py") for f in file.parents if f.is_relative_to(root))
-        )
-    ]
+    found = []
+    for file in files:
+        conftests = [folder / "conftest.py" for folder in file.parents if folder.is_relative_to(root)]
+        if file.suffix == ".py" and any(adds_marks(each) for each in (file, *conftests)):
+            found.append(file)
+    return found
 
 
-def _attach(unclaimed: dict[str, list[Attempt]], results: Results, suite: Suite) -> None:
-    """If every worker dies before its first report, the crashes come with no inventory to match them to."""
+def _match_crashes(unmatched: dict[str, list[Attempt]], results: Results, suite: Suite) -> None:
+    """Give tests known only from source their crashes. Workers that die at once send no inventory."""
+    if not unmatched:
+        return
     from_source = {test.nodeid: test for test in results.tests if not test.collected}
-    for reported, attempts in unclaimed.items():
+    for reported, attempts in unmatched.items():
         path, _, names = reported.partition("::")
-        if test := from_source.get(f"{suite.name_from_rootdir(path)}::{names.partition('[')[0]}"):
+        test = from_source.get(f"{suite.name_from_rootdir(path)}::{names.partition('[')[0]}")
+        if test:
             test.attempts += [attempt for attempt in attempts if attempt.outcome == "failed"]

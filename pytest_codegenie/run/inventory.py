@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import json
+from collections.abc import Iterable
 from dataclasses import astuple, dataclass, field
-from typing import Any
+from typing import Any, Literal, NamedTuple
 
 from pytest_codegenie.findings import Finding, Source
 from pytest_codegenie.markers.claims import Claim
@@ -12,8 +13,18 @@ from pytest_codegenie.markers.probes import Probe
 from pytest_codegenie.trace.results import SuiteTest
 
 
+class Dropped(NamedTuple):
+    """Why a file or folder was not collected, or not wholly."""
+
+    #: pytest opened it and it `failed` or `skipped` itself, or else it was `left-out`.
+    how: Literal["failed", "skipped", "left-out"]
+    reason: str
+
+
 @dataclass
 class Inventory:
+    """The tests that collection made, and the parts of the suite that it did not reach."""
+
     #: Every test that was made from a collected file, by node ID, selected or not.
     tests: dict[str, SuiteTest] = field(default_factory=dict)
     #: The node IDs that reports use, where they differ: pytest's start at its rootdir, ours at the project.
@@ -22,41 +33,51 @@ class Inventory:
     excluded: list[str] = field(default_factory=list)
     #: Files whose tests are all in `tests`.
     whole_files: list[str] = field(default_factory=list)
-    #: Files and folders that were not collected, or not wholly, and why.
-    dropped: dict[str, str] = field(default_factory=dict)
+    #: By the name of the file or folder.
+    dropped: dict[str, Dropped] = field(default_factory=dict)
     #: Files with tests that were taken away before every hook could mark them.
     unseen_by_hooks: list[str] = field(default_factory=list)
+    #: Files in which more markers are written than were collected.
     with_unused_markers: list[str] = field(default_factory=list)
     findings: list[Finding] = field(default_factory=list)
     probes: list[Probe] = field(default_factory=list)
-    #: Our own, which left it empty.
+    #: Faults of our own, which left the inventory empty.
     faults: list[str] = field(default_factory=list)
 
     def dumps(self) -> str:
-        tests = [dump_test(test) for test in self.tests.values()]
-        records = {"findings": list(map(astuple, self.findings)), "probes": list(map(astuple, self.probes))}
-        return json.dumps(vars(self) | {"tests": tests} | records)
+        """Return the inventory as JSON."""
+        records = {
+            "tests": [_test_as_list(test) for test in self.tests.values()],
+            "findings": [astuple(finding) for finding in self.findings],
+            "probes": [astuple(probe) for probe in self.probes],
+        }
+        return json.dumps(vars(self) | records)
 
     @classmethod
     def loads(cls, text: str) -> Inventory:
+        """Return the inventory that `dumps` wrote."""
         data = json.loads(text)
-        tests = map(load_test, data.pop("tests"))
-        findings = [
-            Finding.of(code, message, Source(*source), *subjects)
-            for code, _, message, source, subjects in data.pop("findings")
+        tests = [_test_from_list(test) for test in data["tests"]]
+        data["tests"] = {test.nodeid: test for test in tests}
+        data["dropped"] = {name: Dropped(*values) for name, values in data["dropped"].items()}
+        data["findings"] = [
+            Finding(code, severity, message, Source(*source), tuple(subjects))
+            for code, severity, message, source, subjects in data["findings"]
         ]
-        probes = [Probe(nodeid, Source(*source), *rest) for nodeid, source, *rest in data.pop("probes")]
-        return cls(probes=probes, tests={test.nodeid: test for test in tests}, findings=findings, **data)
+        data["probes"] = [Probe(nodeid, Source(*source), *rest) for nodeid, source, *rest in data["probes"]]
+        return cls(**data)
 
     def absorb(self, other: Inventory) -> None:
-        """Add another worker's. They agree, unless the tests differ from one process to the next."""
+        """Add another worker's inventory.
+
+        They agree, unless the tests differ from one process to the next.
+        """
         self.tests = other.tests | self.tests
         self.reported_as |= other.reported_as
         self.excluded = list(dict.fromkeys(self.excluded + other.excluded))
         self.dropped |= other.dropped
-        self.whole_files = [
-            name for name in dict.fromkeys(self.whole_files + other.whole_files) if name not in self.dropped
-        ]
+        opened = dict.fromkeys(self.whole_files + other.whole_files)
+        self.whole_files = [name for name in opened if name not in self.dropped]
         self.unseen_by_hooks += other.unseen_by_hooks
         self.with_unused_markers += other.with_unused_markers
         self.findings += other.findings
@@ -64,7 +85,17 @@ class Inventory:
         self.faults += other.faults
 
 
-def dump_test(test: SuiteTest) -> list[Any]:
+def dump_tests(tests: Iterable[SuiteTest]) -> str:
+    """Return collected tests as JSON, without their attempts."""
+    return json.dumps([_test_as_list(test) for test in tests])
+
+
+def load_tests(text: str) -> list[SuiteTest]:
+    """Return the tests that `dump_tests` wrote."""
+    return [_test_from_list(test) for test in json.loads(text)]
+
+
+def _test_as_list(test: SuiteTest) -> list[Any]:
     claims = [(c.id, c.spec, c.waive, c.characterization, c.metadata) for c in test.claims]
     return [
         test.nodeid,
@@ -78,9 +109,18 @@ def dump_test(test: SuiteTest) -> list[Any]:
     ]
 
 
-def load_test(data: list[Any]) -> SuiteTest:
-    nodeid, path, line, written, why_not_run, *rest = data
-    claims = [
-        Claim(id, spec, waive, flag, tuple(map(tuple, more))) for id, spec, waive, flag, more in written
-    ]
-    return SuiteTest(nodeid, Source(path, line), claims, [], why_not_run, True, *rest)
+def _test_from_list(values: list[Any]) -> SuiteTest:
+    nodeid, path, line, listed_claims, why_not_run, docstring, default_spec, checks_nothing = values
+    claims = []
+    for identifier, spec, waive, characterization, pairs in listed_claims:
+        metadata = tuple((key, value) for key, value in pairs)
+        claims.append(Claim(identifier, spec, waive, characterization, metadata))
+    return SuiteTest(
+        nodeid,
+        Source(path, line),
+        claims,
+        why_not_run=why_not_run,
+        docstring=docstring,
+        default_spec=default_spec,
+        checks_nothing=checks_nothing,
+    )

@@ -10,40 +10,63 @@ from pytest_codegenie._util.cache import Cache, fingerprint_of
 from pytest_codegenie.markers.claims import Claim
 from pytest_codegenie.markers.static.modules import ModuleFinder, content_of
 
+#: The entry that holds what each import resolved to. No file has this name.
 _IMPORTS = ""
 
-#: Its names below the file, the file and line that define it, its claims, their default spec, what is wrong
-#: with its markers, all their names, its docstring, and what else it could link. Plain, to load quickly.
-Scanned = tuple[str, str, int, list[Claim], str | None, list[str], set[str] | None, str, set[str]]
+
+class SourceTest(NamedTuple):
+    """One test, as its source shows it."""
+
+    #: Its node ID below the file.
+    names: str
+    #: Where it is defined, which for an inherited test is another file.
+    path: str
+    line: int
+    claims: list[Claim]
+    default_spec: str | None
+    #: What is wrong with its markers.
+    problems: list[str]
+    #: The names of all its markers. None where they are not all known.
+    marker_names: set[str] | None
+    docstring: str
+    #: Patterns of the IDs that its computed markers could name.
+    could_link: set[str]
 
 
 class FileScan(NamedTuple):
+    """One test file, as its source shows it."""
+
+    #: Why it cannot be read, or empty.
     problem: str
-    tests: list[Scanned]
-    #: What it could link outside its decorators.
+    tests: list[SourceTest]
+    #: Patterns of the IDs that it could link outside its decorators.
     side_effects: set[str]
 
 
 class ScanCache:
-    def __init__(self, cache: Cache, finder: ModuleFinder) -> None:
-        self._cache = cache
+    """The scans of a project's test files."""
+
+    def __init__(self, folder: Path | None, settings: object, finder: ModuleFinder) -> None:
+        self._cache = Cache(folder, "tests", settings, [Claim, FileScan, SourceTest])
         self._finder = finder
         # Modules are evaluated once for all their importers, so a change in any import drops every entry.
-        self._answers = cache.get(_IMPORTS, b"")
+        self._answers = self._cache.get(_IMPORTS, b"")
         if self._answers is None or not finder.still_gives(self._answers):
-            cache.clear()
+            self._cache.clear()
 
-    def scan(self, name: str, file: Path, work_out: Callable[[], FileScan]) -> FileScan:
+    def scan(self, name: str, file: Path, scan_anew: Callable[[Path], FileScan]) -> FileScan:
+        """Return the file's scan, from the cache if its content is the same."""
         fingerprint = fingerprint_of(content_of(file))
-        if known := self._cache.get(name, fingerprint):
-            return FileScan(*known)
-        scan = work_out()
-        # An editor may have saved it in between.
-        if not scan.problem and fingerprint == fingerprint_of(content_of(file)):
-            self._cache.put(name, fingerprint, tuple(scan))
+        scan: FileScan | None = self._cache.get(name, fingerprint)
+        if scan is None:
+            scan = scan_anew(file)
+            # An editor may have saved it in between.
+            if not scan.problem and fingerprint == fingerprint_of(content_of(file)):
+                self._cache.put(name, fingerprint, scan)
         return scan
 
     def save(self) -> None:
+        """Store the new scans, with the imports that they rest on."""
         if self._finder.answers != self._answers:
             self._cache.put(_IMPORTS, b"", self._finder.answers)
         self._cache.save()

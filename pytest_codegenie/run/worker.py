@@ -2,34 +2,38 @@
 
 from __future__ import annotations
 
-import json
-
 import pytest
 
 from pytest_codegenie.run.collector import Collector
-from pytest_codegenie.run.inventory import dump_test
+from pytest_codegenie.run.inventory import dump_tests
 
+#: The attributes of a report that carry the inventory, and the tests that gained a marker as they ran.
 INVENTORY = "codegenie_inventory"
 REMARKED = "codegenie_remarked"
 
 
 class WorkerRelay:
+    """The pytest plugin that sends the collector's notes.
+
+    They go as strings, because anything that xdist cannot serialise ends the run with exit status 0.
+    """
+
     def __init__(self, collector: Collector) -> None:
         self._collector = collector
-        self._sent = False
+        self._has_sent_inventory = False
 
-    # On the first report, because `workeroutput` is lost if the worker dies. As a string, because
-    # anything that xdist cannot serialise ends the run with exit status 0.
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
-        if not self._sent:
-            self._sent = True
+        """Attach the inventory to the first report. `workeroutput` would be lost if the worker died."""
+        if not self._has_sent_inventory:
+            self._has_sent_inventory = True
             setattr(report, INVENTORY, self._collector.inventory.dumps())
         if self._collector.remarked:
-            setattr(report, REMARKED, json.dumps([dump_test(test) for test in self._collector.remarked]))
+            setattr(report, REMARKED, dump_tests(self._collector.remarked))
             self._collector.remarked.clear()
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_sessionfinish(self, session: pytest.Session) -> None:
-        if not self._sent:
+        """Send the inventory of a worker that ran no test."""
+        if not self._has_sent_inventory:
             session.config.workeroutput[INVENTORY] = self._collector.inventory.dumps()  # type: ignore[attr-defined]

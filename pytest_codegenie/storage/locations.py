@@ -1,4 +1,4 @@
-"""Where stored evidence lives in a project."""
+"""Where a project keeps what we store."""
 
 from __future__ import annotations
 
@@ -6,13 +6,15 @@ from pathlib import Path
 
 from pytest_codegenie._util.files import write_file
 
-#: Where results that took extra runs are kept, from the project.
+LOCK_FILE = "codegenie.lock"
+#: The folder for results that took extra runs.
 EVIDENCE = ".codegenie/evidence"
 
 
 def evidence_folder(root: Path) -> Path:
-    """It hides itself from git, so that gathering evidence does not change the tree that it is about."""
+    """Return the project's evidence folder, and make it if it is not there."""
     folder = root / EVIDENCE
     if not folder.is_dir():
+        # Hidden from git, so that gathering evidence does not change the tree that it is about.
         write_file(folder / ".gitignore", b"*\n")
     return folder

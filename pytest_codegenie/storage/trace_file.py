@@ -1,56 +1,57 @@
-"""Read a stored trace back."""
+"""The trace file: how a `Trace` is written as JSON, and read back."""
 
 from __future__ import annotations
 
 import json
-from functools import cache
+import os
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from pydantic import TypeAdapter, ValidationError
-
-from pytest_codegenie._util.files import decode
-from pytest_codegenie._util.garbage import garbage_collection_paused
-from pytest_codegenie.errors import CodegenieError, UnreadableError, UsageError
-from pytest_codegenie.trace.model import SCHEMA, Trace, summarise
-
-_REMEDY = "Write it again with `pytest --req-report=json`."
+from pytest_codegenie.errors import UsageError
+from pytest_codegenie.markers.claims import Claim
+from pytest_codegenie.storage.versioned import Format
+from pytest_codegenie.trace.model import Run, Trace, summarise
 
 
-@garbage_collection_paused()
+def _migrate(data: dict[str, Any]) -> None:
+    for test in data["tests"]:
+        for claim in test.get("claims", ()):
+            if "metadata" in claim:
+                claim["metadata"] = tuple(claim["metadata"].items())
+    # A trace may have the ref only among its options.
+    for option in data["run"].get("selection", ()):
+        flag, _, ref = option.partition("=")
+        if flag == "--req-changed":
+            data["run"].setdefault("changed_since", ref)
+
+
+TRACE_FORMAT = Format(
+    schema="codegenie.trace/1",
+    record=Trace,
+    noun="trace",
+    error_code="TRACE_INVALID",
+    fix="Write it again with `pytest --req-report=json`.",
+    migrate=_migrate,
+)
+
+
 def read_trace(file: Path) -> Trace:
-    try:
-        data = json.loads(decode(file.read_bytes()))
-    except FileNotFoundError:
-        raise UsageError(f"There is no trace {file}.", "`pytest --req-report=json` writes one.") from None
-    except OSError as error:
-        raise _invalid(f"{file}: {error.strerror}.", "") from error
-    except json.JSONDecodeError as error:
-        raise _invalid(f"{file}:{error.lineno}: It is not whole JSON ({error.msg}).") from error
-    except (UnreadableError, RecursionError, ValueError) as error:
-        raise _invalid(f"{file} is no trace.") from error
-    schema = str(data.get("schema")) if isinstance(data, dict) else ""
-    if schema != SCHEMA:
-        if schema.startswith(SCHEMA.partition("/")[0]):
-            raise _invalid(
-                f"{file} is in the format {schema}, and this version reads {SCHEMA}.",
-                "Upgrade pytest-codegenie.",
-            )
-        raise _invalid(f"{file} is no trace.")
-    try:
-        trace = _adapter().validate_python(_with_metadata_as_pairs(data))
-    except ValidationError as error:
-        first = error.errors()[0]
-        raise _invalid(f"{file}: {'.'.join(map(str, first['loc']))}: {first['msg']}.") from error
-    except (KeyError, TypeError, AttributeError) as error:
-        raise _invalid(f"{file}: Its tests are malformed.") from error
-    if not _is_consistent(trace):
-        raise _invalid(f"{file}: Its requirements, tests and totals do not agree, as if it was edited.")
-    trace.summary = summarise(trace.requirements)  # In our order, if a tool has sorted the keys.
+    """Return the trace in a file, as it was judged when it was written."""
+    if not os.path.exists(file):
+        raise UsageError(f"There is no trace {file}.", "`pytest --req-report=json` writes one.")
+    trace = TRACE_FORMAT.read_json(file)
+    summary = summarise(trace.requirements)
+    if summary != trace.summary or not _references_resolve(trace):
+        raise TRACE_FORMAT.error(
+            f"{file}: Its requirements, tests and totals do not agree, as if it was edited."
+        )
+    trace.summary = summary  # In our order, if a tool has sorted the keys.
     return trace
 
 
 def read_baseline(file: Path) -> Trace:
+    """Return the trace in a file, if it is of a whole run."""
     baseline = read_trace(file)
     if not baseline.run.complete:
         why = next(iter(baseline.run.partial_reasons), "")
@@ -61,26 +62,41 @@ def read_baseline(file: Path) -> Trace:
     return baseline
 
 
-@cache
-def _adapter() -> TypeAdapter[Trace]:
-    return TypeAdapter(Trace)
+def _references_resolve(trace: Trace) -> bool:
+    """Return whether keys are unique, and every case and test that a record names is in the trace."""
+    cases = {case.key for case in trace.cases}
+    tests = {test.nodeid for test in trace.tests}
+    return (
+        len({r.key for r in trace.requirements}) == len(trace.requirements)
+        and all(cases.issuperset(r.cases) and tests.issuperset(r.tests) for r in trace.requirements)
+        and all(tests.issuperset(case.tests) for case in trace.cases)
+    )
 
 
-def _with_metadata_as_pairs(data: dict[str, Any]) -> dict[str, Any]:
-    for test in data["tests"]:
-        for claim in test.get("claims", ()):
-            if "metadata" in claim:
-                claim["metadata"] = tuple(claim["metadata"].items())
+def dump_trace(trace: Trace) -> Iterator[str]:
+    """Yield the file's text, one record a line. That diffs well, and Python's fast encoder cannot indent."""
+    encode = json.JSONEncoder(ensure_ascii=False, check_circular=False, default=as_data).encode
+    yield f'{{\n  "schema": "{TRACE_FORMAT.schema}"'
+    for name, value in as_data(trace).items():
+        yield f',\n  "{name}": '
+        if isinstance(value, list) and value:
+            separator = "[\n    "
+            for record in value:
+                yield separator + encode(record)
+                separator = ",\n    "
+            yield "\n  ]"
+        else:
+            yield encode(value)
+    yield "\n}\n"
+
+
+def as_data(record: Any) -> dict[str, Any]:
+    """Return the stored fields of one of our dataclasses. It suits `json.dumps(default=...)`."""
+    data = {name: getattr(record, name) for name in record.__dataclass_fields__}
+    if type(record) is Claim:
+        # Most markers give only an ID, and there is a claim for each test.
+        data["metadata"] = dict(record.metadata)
+        return {name: value for name, value in data.items() if value}
+    if type(record) is Run and record.changed_since is None:
+        del data["changed_since"]
     return data
-
-
-def _is_consistent(trace: Trace) -> bool:
-    cases, tests = {case.key for case in trace.cases}, {test.nodeid for test in trace.tests}
-    is_linked = all(cases.issuperset(r.cases) and tests.issuperset(r.tests) for r in trace.requirements)
-    has_keys = len({r.key for r in trace.requirements}) == len(trace.requirements)
-    is_whole = is_linked and has_keys and all(tests.issuperset(case.tests) for case in trace.cases)
-    return is_whole and summarise(trace.requirements) == trace.summary
-
-
-def _invalid(message: str, hint: str = _REMEDY) -> CodegenieError:
-    return CodegenieError("TRACE_INVALID", message, hint)

@@ -1,10 +1,11 @@
-"""What a change did to the requirements."""
+"""What a change did to the requirements: the differences between two traces."""
 
 from __future__ import annotations
 
 from collections import Counter
 from dataclasses import dataclass, field
 
+from pytest_codegenie._util.words import first_few, plural
 from pytest_codegenie.findings import Code, Finding, Source
 from pytest_codegenie.specs.wording import identity_of, pair_up, word_diff, words_of
 from pytest_codegenie.trace.model import NOT_COUNTED, Summary, Trace, TracedRequirement, Verdict
@@ -12,6 +13,8 @@ from pytest_codegenie.trace.model import NOT_COUNTED, Summary, Trace, TracedRequ
 
 @dataclass(frozen=True)
 class Change:
+    """One requirement that differs between two traces."""
+
     key: str
     id: str
     title: str
@@ -25,6 +28,8 @@ class Change:
 
 @dataclass
 class Diff:
+    """The totals of two traces, and their differences by kind. A change may be of several kinds."""
+
     old: Summary
     new: Summary
     #: It left `verified`, became `failed`, or stopped being counted.
@@ -38,37 +43,69 @@ class Diff:
     new_errors: list[Finding] = field(default_factory=list)
 
 
-def diff(old: Trace, new: Trace) -> Diff:
-    """A narrowed trace says nothing of the requirements that it leaves out."""
+def diff_traces(old: Trace, new: Trace) -> Diff:
+    """Compare two traces. A narrowed one says nothing of the requirements that it leaves out."""
     result = Diff(old.summary, new.summary, new_errors=_new_errors(old, new))
-    pairs = pair_up([*map(identity_of, old.requirements)], [*map(identity_of, new.requirements)])
+    pairs = pair_up([identity_of(r) for r in old.requirements], [identity_of(r) for r in new.requirements])
     for position, now in enumerate(new.requirements):
-        before = old.requirements[pairs[position]] if position in pairs else None
-        if before is None and old.is_narrowed:
-            continue
-        was = before.verdict if before else None
-        change = _change(now, was, now.verdict, next(iter(now.reasons), ""))
-        was_counted = was is not None and was not in NOT_COUNTED
-        if before is None:
-            result.added.append(change)
-        elif words_of(before) != words_of(now):
-            result.reworded.append(_change(now, was, now.verdict, word_diff(words_of(before), words_of(now))))
-        if now.verdict == was:
-            continue
-        if was == "verified" or now.verdict == "failed" or (was_counted and now.verdict in NOT_COUNTED):
-            result.regressed.append(change)
-        elif now.verdict == "verified":
-            result.newly_verified.append(change)
-        elif now.is_gap and not was_counted:
-            result.new_gaps.append(change)
-    kept = set(pairs.values())
-    for position, before in enumerate([] if new.is_narrowed else old.requirements):
-        if position not in kept:
-            change = _change(before, before.verdict, None, "")
-            result.removed.append(change)
-            if before.verdict not in NOT_COUNTED:
-                result.regressed.append(change)
+        if position in pairs:
+            before = old.requirements[pairs[position]]
+            _note_rewording(result, before, now)
+            _note_verdict(result, before.verdict, now)
+        elif not old.is_narrowed:
+            result.added.append(_verdict_change(None, now))
+            _note_verdict(result, None, now)
+    if not new.is_narrowed:
+        kept = set(pairs.values())
+        for position, before in enumerate(old.requirements):
+            if position not in kept:
+                _note_removal(result, before)
     return result
+
+
+def regressions(changes: Diff) -> list[str]:
+    """Return one phrase for the regressions and one for the new errors, where there are any."""
+    phrases = []
+    if changes.regressed:
+        moves = [
+            f"{c.key}: {c.old_verdict or 'new'} to {c.new_verdict or 'removed'}" for c in changes.regressed
+        ]
+        phrases.append(f"{plural(len(moves), 'regression')} ({first_few(moves)})")
+    if changes.new_errors:
+        errors = [f"{finding.code} at {finding.source}" for finding in changes.new_errors]
+        phrases.append(f"{plural(len(errors), 'new error')} ({first_few(errors)})")
+    return phrases
+
+
+def _note_rewording(result: Diff, before: TracedRequirement, now: TracedRequirement) -> None:
+    old_words = words_of(before)
+    new_words = words_of(now)
+    if old_words != new_words:
+        result.reworded.append(_change(now, before.verdict, now.verdict, word_diff(old_words, new_words)))
+
+
+def _note_verdict(result: Diff, was: Verdict | None, now: TracedRequirement) -> None:
+    if now.verdict == was:
+        return
+    change = _verdict_change(was, now)
+    was_counted = was is not None and was not in NOT_COUNTED
+    if was == "verified" or now.verdict == "failed" or (was_counted and now.verdict in NOT_COUNTED):
+        result.regressed.append(change)
+    elif now.verdict == "verified":
+        result.newly_verified.append(change)
+    elif now.is_gap and not was_counted:
+        result.new_gaps.append(change)
+
+
+def _note_removal(result: Diff, before: TracedRequirement) -> None:
+    change = _change(before, before.verdict, None, "")
+    result.removed.append(change)
+    if before.verdict not in NOT_COUNTED:
+        result.regressed.append(change)
+
+
+def _verdict_change(was: Verdict | None, now: TracedRequirement) -> Change:
+    return _change(now, was, now.verdict, next(iter(now.reasons), ""))
 
 
 def _change(requirement: TracedRequirement, old: Verdict | None, new: Verdict | None, detail: str) -> Change:
@@ -76,18 +113,24 @@ def _change(requirement: TracedRequirement, old: Verdict | None, new: Verdict | 
 
 
 def _new_errors(old: Trace, new: Trace) -> list[Finding]:
-    """By what each is about, so that an old error on a new line stays an old one."""
-
-    def about(finding: Finding) -> tuple[str, str]:
-        if finding.subjects:
-            return finding.code, finding.subjects[0].rpartition(":")[2]
-        return finding.code, finding.message if finding.code == Code.BAD_MARKER else finding.source.path
-
-    known = Counter(about(finding) for finding in old.findings if finding.severity == "error")
+    """Return the errors that the old trace lacks. An old error on a new line stays an old one."""
+    known = Counter(_topic(finding) for finding in old.findings if finding.severity == "error")
     unmoved = set(old.findings)
-    errors = []
-    for finding in sorted((f for f in new.findings if f.severity == "error"), key=lambda f: f not in unmoved):
-        known[about(finding)] -= 1
-        if known[about(finding)] < 0:
-            errors.append(finding)
-    return errors
+    errors = [finding for finding in new.findings if finding.severity == "error"]
+    # Those that have not moved are the old ones, so they are matched first.
+    errors.sort(key=lambda finding: finding not in unmoved)
+    added = []
+    for finding in errors:
+        known[_topic(finding)] -= 1
+        if known[_topic(finding)] < 0:
+            added.append(finding)
+    return added
+
+
+def _topic(finding: Finding) -> tuple[str, str]:
+    """Return what a finding is about, without its line."""
+    if finding.subjects:
+        return finding.code, finding.subjects[0].rpartition(":")[2]
+    if finding.code == Code.BAD_MARKER:
+        return finding.code, finding.message
+    return finding.code, finding.source.path

@@ -4,17 +4,18 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
+from pytest_codegenie._util.words import natural_key
 from pytest_codegenie.config import Config
 from pytest_codegenie.errors import UnreadableError
 from pytest_codegenie.findings import Code, Finding
 from pytest_codegenie.specs.ids import IdRules, normalise
 from pytest_codegenie.specs.lookup import Item, Lookup, Unresolved
-from pytest_codegenie.specs.model import Case, Catalog
+from pytest_codegenie.specs.model import Case, Catalog, Requirement
 from pytest_codegenie.specs.rules.references import find_references, numeric_ids
-from pytest_codegenie.trace.results import SuiteTest, Unknown
+from pytest_codegenie.trace.results import SuiteTest, UnknownLinks
 
 # A bare "1.2" in a docstring is usually a number. Kiro's own habit is "Validates: Requirements 1.2, 1.3".
 _NUMBERED_REQUIREMENTS = re.compile(r"(?i)\brequirements?\b[:* ]*+((?:[\d., ]|and\b)++)")
@@ -22,84 +23,129 @@ _NUMBERED_REQUIREMENTS = re.compile(r"(?i)\brequirements?\b[:* ]*+((?:[\d., ]|an
 
 @dataclass(slots=True)
 class Links:
-    requirements: list[str] = field(default_factory=list)
-    cases: list[str] = field(default_factory=list)
-    #: Keys, each with its reason.
+    """The keys that one test links, in natural order."""
+
+    requirements: list[str]
+    cases: list[str]
+    #: The keys that its markers waive, each with the reason.
     waived: tuple[tuple[str, str], ...] = ()
 
     def add(self, item: Item) -> None:
-        keys = self.cases if isinstance(item, Case) else self.requirements
+        """Link one more requirement or case."""
+        keys = self.requirements
+        if isinstance(item, Case):
+            keys = self.cases
         if item.key not in keys:
             keys.append(item.key)
+
+    def sort(self) -> None:
+        """Put the keys in order, once all are added."""
+        if len(self.requirements) > 1:
+            self.requirements.sort(key=natural_key)
+        if len(self.cases) > 1:
+            self.cases.sort(key=natural_key)
 
 
 @dataclass
 class Linking:
-    by_test: dict[str, Links]
+    """The links of a whole suite."""
+
+    by_test: dict[str, Links] = field(default_factory=dict)
     #: From a requirement's or case's key to the tests that its spec names and the suite lacks.
-    missing: dict[str, list[str]]
-    #: With the node ID of the test that each is about, if any.
-    findings: list[tuple[Finding, str | None]]
+    missing: dict[str, list[str]] = field(default_factory=dict)
+    #: The IDs that name nothing, or more than one thing.
+    findings: list[Finding] = field(default_factory=list)
 
 
-def link(catalog: Catalog, tests: list[SuiteTest], config: Config) -> Linking:
-    lookup, rules = Lookup(catalog), IdRules(config.prefixes, config.id_pattern)
-    linking = Linking({}, {}, [])
-    resolved: dict[tuple[str, str | None], list[Item | Unresolved]] = {}
+def link(catalog: Catalog, tests: Sequence[SuiteTest], config: Config) -> Linking:
+    """Work out what each test links in the catalog."""
+    linker = _Linker(catalog, config)
     for test in tests:
-        links = linking.by_test.setdefault(test.nodeid, Links([], []))
-        asked = [(claim.id, claim.spec) for claim in test.claims]
+        linker.add_test(test)
+    linker.add_named_tests(tests)
+    for links in linker.linking.by_test.values():
+        links.sort()
+    return linker.linking
+
+
+class _Linker:
+    def __init__(self, catalog: Catalog, config: Config) -> None:
+        self.linking = Linking()
+        self._catalog = catalog
+        self._lookup = Lookup(catalog)
+        self._rules = IdRules(config.prefixes, config.id_pattern)
+        self._answers: dict[tuple[str, str | None], list[Item | Unresolved]] = {}
+
+    def add_test(self, test: SuiteTest) -> None:
+        links = self.linking.by_test.setdefault(test.nodeid, Links([], []))
+        for claim in test.claims:
+            for answer in self._resolve(claim.id, claim.spec):
+                if isinstance(answer, Unresolved):
+                    self._report(answer, test)
+                    continue
+                links.add(answer)
+                if claim.waive:
+                    links.waived += ((answer.key, claim.waive),)
         if test.docstring:
-            asked += [
-                (name, test.default_spec) for name in _named_in(test.docstring, rules) if lookup.defines(name)
-            ]
-        for position, question in enumerate(asked):
-            if question not in resolved:
-                resolved[question] = lookup.resolve(*question)
-            for answer in resolved[question]:
+            self._add_docstring(test, links)
+
+    def _add_docstring(self, test: SuiteTest, links: Links) -> None:
+        """Link the defined IDs that a docstring names. It is prose, so an unknown ID there is no error."""
+        for name in _ids_in(test.docstring, self._rules):
+            if not self._lookup.defines(name):
+                continue
+            for answer in self._resolve(name, test.default_spec):
                 if not isinstance(answer, Unresolved):
                     links.add(answer)
-                    if position < len(test.claims) and (reason := test.claims[position].waive):
-                        links.waived += ((answer.key, reason),)
-                elif position < len(test.claims) or answer.code == Code.AMBIGUOUS_ID:
-                    finding = answer.code.finding(answer.message, test.source, *answer.subjects)
-                    linking.findings.append((finding, test.nodeid))
-    _link_named_tests(catalog, tests, linking)
-    return linking
+                elif answer.code == Code.AMBIGUOUS_ID:
+                    self._report(answer, test)
+
+    def add_named_tests(self, tests: Sequence[SuiteTest]) -> None:
+        """Link the tests that the specs name."""
+        items = [item for item in self._catalog.items if item.named_tests]
+        if not items:
+            return
+        by_name: dict[str, list[SuiteTest]] = defaultdict(list)
+        for test in tests:
+            for name in without_parameters(test.nodeid).split("::")[1:]:
+                by_name[name].append(test)
+        control = {spec.path: " ".join(spec.control.values()) for spec in self._catalog.specs}
+        for item in items:
+            for written in item.named_tests:
+                found = _tests_named(written, by_name, control.get(item.source.path, ""))
+                for test in found:
+                    self.linking.by_test[test.nodeid].add(item)
+                if not found:
+                    self.linking.missing.setdefault(item.key, []).append(written)
+
+    def _resolve(self, written: str, spec: str | None) -> list[Item | Unresolved]:
+        question = (written, spec)
+        if question not in self._answers:
+            self._answers[question] = self._lookup.resolve(written, spec)
+        return self._answers[question]
+
+    def _report(self, answer: Unresolved, test: SuiteTest) -> None:
+        self.linking.findings.append(answer.code.finding(answer.message, test.source, *answer.subjects))
 
 
-def _named_in(docstring: str, rules: IdRules) -> list[str]:
+def _ids_in(docstring: str, rules: IdRules) -> list[str]:
     text = normalise(docstring)
     try:
-        names = find_references(text, rules).ids
+        names = list(find_references(text, rules).ids)
     except UnreadableError:
         names = []
-    return names + [
-        number for listed in _NUMBERED_REQUIREMENTS.findall(text) for number in numeric_ids(listed)
-    ]
+    for listed in _NUMBERED_REQUIREMENTS.findall(text):
+        names += numeric_ids(listed)
+    return names
 
 
-def _link_named_tests(catalog: Catalog, tests: list[SuiteTest], linking: Linking) -> None:
-    items = [item for item in catalog.items if item.named_tests]
-    by_name: dict[str, list[SuiteTest]] = defaultdict(list)
-    for test in tests if items else ():
-        for name in without_parameters(test.nodeid).split("::")[1:]:
-            by_name[name].append(test)
-    test_files = {spec.path: " ".join(spec.control.values()) for spec in catalog.specs}
-    for item in items:
-        for written in item.named_tests:
-            name = without_parameters(written).rpartition("::")[2]
-            found = [test for test in by_name.get(name, ()) if _is_named(test, written)]
-            # A bare name that several files have means the one in Document Control's test file.
-            found = [t for t in found if t.nodeid.partition("::")[0] in test_files[item.source.path]] or found
-            for test in found:
-                linking.by_test[test.nodeid].add(item)
-            if not found:
-                linking.missing.setdefault(item.key, []).append(written)
-                message = f"{item.key} names the test {written}, which the suite lacks. Correct the name."
-                linking.findings.append(
-                    (Code.MISSING_TEST.finding(message, item.source, item.key, written), None)
-                )
+def _tests_named(written: str, by_name: dict[str, list[SuiteTest]], document_control: str) -> list[SuiteTest]:
+    """Return the tests that a spec means by a function's name or a node ID."""
+    function = without_parameters(written).rpartition("::")[2]
+    found = [test for test in by_name.get(function, ()) if _is_named(test, written)]
+    # A bare name that several files have means the one in Document Control's test file.
+    in_own_file = [test for test in found if test.nodeid.partition("::")[0] in document_control]
+    return in_own_file or found
 
 
 def _is_named(test: SuiteTest, written: str) -> bool:
@@ -109,34 +155,45 @@ def _is_named(test: SuiteTest, written: str) -> bool:
         file = wanted.pop(0)
         if path != file and not path.endswith(f"/{file}"):
             return False
-    if "[" in written and test.collected and not test.nodeid.endswith(written[written.index("[") :]):
+    _, bracket, parameters = written.partition("[")
+    if bracket and test.collected and not test.nodeid.endswith(bracket + parameters):
         return False
+    # The spec may leave out a class, but the names that it gives must come in order.
     remaining = iter(names)
     return all(name in remaining for name in wanted)
 
 
 def without_parameters(nodeid: str) -> str:
+    """Return the node ID of a test's function. A path may hold brackets too."""
     path, separator, names = nodeid.partition("::")
-    return path + separator + names.partition("[")[0] if separator else path.partition("[")[0]
+    if not separator:
+        return path.partition("[")[0]
+    return path + separator + names.partition("[")[0]
 
 
 def by_function(nodeids: Iterable[str]) -> list[str]:
-    """One name for all the parameters of a test."""
+    """Return the node IDs, with one name and a count for all the parameters of a test."""
     grouped: dict[str, list[str]] = defaultdict(list)
     for nodeid in nodeids:
         grouped[without_parameters(nodeid)].append(nodeid)
-    return [ids[0] if len(ids) == 1 else f"{name} (x{len(ids)})" for name, ids in grouped.items()]
+    names = []
+    for function, members in grouped.items():
+        if len(members) == 1:
+            names.append(members[0])
+        else:
+            names.append(f"{function} (x{len(members)})")
+    return names
 
 
-def could_link(unknown: Unknown, catalog: Catalog) -> list[str] | None:
-    """The requirements that an unread marker might name; None for any."""
+def could_link(unknown: UnknownLinks, catalog: Catalog) -> list[str] | None:
+    """Return the keys of the requirements that an unread marker might name, or None if it might name any."""
     items = catalog.items
     keys: set[str] = set()
     for pattern in unknown.patterns:
         written = normalise(pattern)
-        names = {written, *(part.strip() for part in re.split(r"[,:\s]", written))} - {""}
+        names = {written, *re.split(r"[,:\s]", written)} - {""}
         starts = tuple(name[:-1] for name in names if name.endswith("*"))
-        found = {item.key for item in items if _answers(item, names, starts)}
+        found = {item.key for item in items if _answers_to(item, names, starts)}
         # A beginning that fits no ID may be that of a qualifier.
         if "" in starts or (starts and not found):
             return None
@@ -144,5 +201,8 @@ def could_link(unknown: Unknown, catalog: Catalog) -> list[str] | None:
     return [r.key for r in catalog.requirements if r.key in keys or not keys.isdisjoint(r.cases)]
 
 
-def _answers(item: Item, names: Iterable[str], starts: tuple[str, ...]) -> bool:
-    return any(name in names or name.startswith(starts) for name in (item.id, *getattr(item, "aliases", ())))
+def _answers_to(item: Item, names: set[str], starts: tuple[str, ...]) -> bool:
+    own_names = [item.id]
+    if isinstance(item, Requirement):
+        own_names += item.aliases
+    return any(name in names or name.startswith(starts) for name in own_names)

@@ -1,4 +1,4 @@
-"""The trace: everything that a report shows. `schemas/trace.schema.json` describes it as stored."""
+"""The trace: everything that a report shows. Its fields are those of the trace file."""
 
 from __future__ import annotations
 
@@ -13,9 +13,7 @@ from pytest_codegenie.markers.claims import Claim
 from pytest_codegenie.markers.probes import Probe
 from pytest_codegenie.observer.outcomes import Attempt, Outcome
 from pytest_codegenie.specs.model import Case, Requirement, SpecInfo
-from pytest_codegenie.trace.records import Mutation, RedResult, Waiver
-
-SCHEMA = "codegenie.trace/1"
+from pytest_codegenie.trace.records import LockState, Mutation, RedResult, Waiver
 
 Verdict = Literal[
     "withdrawn",
@@ -29,18 +27,21 @@ Verdict = Literal[
     "hollow",
     "verified",
 ]
+#: In order of precedence: where several apply, a requirement gets the first.
 VERDICTS: tuple[Verdict, ...] = get_args(Verdict)
 NOT_COUNTED = frozenset({"withdrawn", "deferred"})
 
 
 @dataclass
 class TracedRequirement(Requirement):
+    """A requirement with its evidence and its verdict."""
+
     #: The tests that link it, by its own ID or through its cases.
     tests: list[str] = field(default_factory=list)
     #: The entries of `named_tests`, its own and its cases', that match no test.
     missing_tests: list[str] = field(default_factory=list)
     #: None without a lock file.
-    lock: Literal["current", "changed", "missing"] | None = None
+    lock: LockState | None = None
     #: Its words in the lock file, where they differ.
     locked_text: str | None = None
     mutation: Mutation | None = None
@@ -50,21 +51,27 @@ class TracedRequirement(Requirement):
 
     @property
     def is_gap(self) -> bool:
+        """Whether it counts towards the total and is not verified."""
         return self.verdict != "verified" and self.verdict not in NOT_COUNTED
 
 
 @dataclass
 class TracedCase(Case):
+    """A planned test, with the node IDs of the tests that carry it out."""
+
     tests: list[str] = field(default_factory=list)
 
 
 @dataclass(slots=True)
 class TracedTest:
+    """A test, with its outcome and with what it links."""
+
     nodeid: str
     outcome: Outcome
     source: Source
     #: The failure, the reason for the skip, or why it did not run.
     message: str = ""
+    #: False for a test known only from its source. It stands for all of its parameters.
     collected: bool = True
     #: Keys of what it links directly.
     requirements: list[str] = field(default_factory=list)
@@ -87,12 +94,14 @@ class BlindSpot:
 
 @dataclass
 class Run:
+    """How the evidence came about. Judging works out the first two fields, and the others are facts."""
+
     complete: bool = True
     partial_reasons: list[str] = field(default_factory=list)
     commit: str | None = None
     dirty: bool = False
     labels: list[str] = field(default_factory=list)
-    #: The options that narrowed the run.
+    #: The options that narrowed the run, as reports show them.
     selection: list[str] = field(default_factory=list)
     allow_skips: bool = False
     exclude_tests: list[str] = field(default_factory=list)
@@ -100,21 +109,27 @@ class Run:
     #: The repository's web address, and the project's folder in it.
     repository: str | None = None
     folder: str = ""
-    #: For `merge`: the whole catalog's fingerprint and size, what cut the run short, and what it collected.
+    #: The fingerprint and size of the whole catalog, also where the run was narrowed.
     catalog: str = ""
     catalog_size: int = 0
+    #: What cut the run short, or kept a file from being collected.
     interruptions: list[str] = field(default_factory=list)
+    #: The files whose tests are all listed.
     whole_files: list[str] = field(default_factory=list)
     #: Labels that `merge --expect` asked for, and that no finished run had.
     lost_runs: list[str] = field(default_factory=list)
     #: An option such as `--collect-only` kept every test from running.
     only_collected: bool = False
-    #: The configured ones, with their shapes.
+    #: The configured entry points for probes, with their shapes.
     entry_points: dict[str, list[str]] = field(default_factory=dict)
+    #: The git ref, where the run was narrowed to what changed since one.
+    changed_since: str | None = None
 
 
 @dataclass
 class Summary:
+    """The totals of some requirements. Those that are withdrawn or deferred are not in `total`."""
+
     total: int
     verified: int
     percent: float
@@ -123,6 +138,8 @@ class Summary:
 
 @dataclass
 class Trace:
+    """The judged requirements of a project, with all the evidence behind their verdicts."""
+
     run: Run
     summary: Summary
     specs: list[SpecInfo]
@@ -135,27 +152,26 @@ class Trace:
 
     @property
     def is_narrowed(self) -> bool:
+        """Whether it holds only a selection of the catalog."""
         return bool(self.run.selection)
 
     @cached_property
     def red_by_test(self) -> dict[str, RedResult]:
+        """The red-first results by node ID."""
         return {result.nodeid: result for result in self.red}
 
     @cached_property
     def bound_cases(self) -> dict[str, bool]:
+        """For each case's key, whether a test carries it out."""
         return {case.key: bool(case.tests) for case in self.cases}
 
 
-def is_by_change(selection: Iterable[str]) -> bool:
-    return any(option.startswith("--req-changed") for option in selection)
-
-
-def summarise(requirements: list[TracedRequirement]) -> Summary:
+def summarise(requirements: Iterable[TracedRequirement]) -> Summary:
+    """Count the requirements by verdict."""
     counts = dict.fromkeys(VERDICTS, 0)
     for requirement in requirements:
         counts[requirement.verdict] += 1
-    total = len(requirements) - counts["withdrawn"] - counts["deferred"]
+    total = sum(count for verdict, count in counts.items() if verdict not in NOT_COUNTED)
     verified = counts["verified"]
-    return Summary(
-        total, verified, percent(verified, total), {verdict: n for verdict, n in counts.items() if n}
-    )
+    by_verdict: dict[str, int] = {verdict: count for verdict, count in counts.items() if count}
+    return Summary(total, verified, percent(verified, total), by_verdict)

@@ -1,4 +1,4 @@
-"""Entry points against the categories of probe that apply to them."""
+"""The grid of entry points against the categories of probe that apply to them."""
 
 from __future__ import annotations
 
@@ -12,9 +12,14 @@ from pytest_codegenie.trace.model import Trace
 
 UNCLASSIFIED = "unclassified"
 
+_WORST_FIRST = ("failed", "not-run", "passed")
+_STATUS_OF_OUTCOME = {"passed": "passed", "failed": "failed", "flaky": "failed", "xfailed": "failed"}
+
 
 @dataclass(frozen=True)
 class Cell:
+    """The probes of one entry point in one category."""
+
     entry_point: str
     #: `unclassified` for an entry point that has no shape.
     category: str
@@ -28,32 +33,38 @@ class Cell:
 def grid(
     shapes: Mapping[str, Sequence[str]], probes: Sequence[Probe], statuses: Mapping[str, str]
 ) -> list[Cell]:
-    """`statuses` has `passed`, `failed` or `not-run` by node ID."""
-    tests: dict[tuple[str, str], list[str]] = defaultdict(list)
+    """Return the cells that apply or have a probe.
+
+    `statuses` has `passed`, `failed` or `not-run` by node ID.
+    """
+    by_entry_point: dict[str, list[Probe]] = defaultdict(list)
     for probe in probes:
-        tests[probe.entry_point, probe.category if shapes.get(probe.entry_point) else UNCLASSIFIED].append(
-            probe.nodeid
-        )
+        by_entry_point[probe.entry_point].append(probe)
     cells = []
-    for name in dict.fromkeys([*shapes, *sorted(probe.entry_point for probe in probes)]):
-        for category in CATEGORIES if shapes.get(name) else [UNCLASSIFIED]:
-            applies = category == UNCLASSIFIED or not set(shapes[name]).isdisjoint(CATEGORIES[category])
-            seen = {statuses.get(nodeid, "not-run") for nodeid in tests[name, category]}
-            status = next(
-                (status for status in ("failed", "not-run", "passed") if status in seen), "unprobed"
-            )
-            if applies or seen:
-                cells.append(Cell(name, category, status, tests[name, category], applies))
+    for name in dict.fromkeys([*shapes, *sorted(by_entry_point)]):
+        if not shapes.get(name):
+            nodeids = [probe.nodeid for probe in by_entry_point[name]]
+            cells.append(Cell(name, UNCLASSIFIED, _worst_status(nodeids, statuses), nodeids))
+            continue
+        for category, fitting_shapes in CATEGORIES.items():
+            nodeids = [probe.nodeid for probe in by_entry_point[name] if probe.category == category]
+            applies = not set(shapes[name]).isdisjoint(fitting_shapes)
+            if applies or nodeids:
+                cells.append(Cell(name, category, _worst_status(nodeids, statuses), nodeids, applies))
     return cells
 
 
 def grid_of(trace: Trace) -> list[Cell]:
-    """By the outcomes of an ordinary run."""
+    """Return the grid by the outcomes of an ordinary run."""
     if not (trace.probes or trace.run.entry_points):
         return []
-    statuses = {"passed": "passed", "failed": "failed", "flaky": "failed", "xfailed": "failed"}
-    return grid(
-        trace.run.entry_points,
-        trace.probes,
-        {t.nodeid: statuses.get(t.outcome, "not-run") for t in trace.tests},
-    )
+    statuses = {test.nodeid: _STATUS_OF_OUTCOME.get(test.outcome, "not-run") for test in trace.tests}
+    return grid(trace.run.entry_points, trace.probes, statuses)
+
+
+def _worst_status(nodeids: list[str], statuses: Mapping[str, str]) -> str:
+    seen = {statuses.get(nodeid, "not-run") for nodeid in nodeids}
+    for status in _WORST_FIRST:
+        if status in seen:
+            return status
+    return "unprobed"

@@ -1,4 +1,4 @@
-"""What `codegenie mutate` and `codegenie red` found, as a trace shows it."""
+"""The records in which a trace shows each kind of evidence beside the test results."""
 
 from __future__ import annotations
 
@@ -7,11 +7,14 @@ from typing import Literal
 
 from pytest_codegenie.findings import Source
 
+LockState = Literal["current", "changed", "missing"]
 RedOutcome = Literal["proven", "passes-on-base", "wrong-reason", "fails-on-head"]
 
 
 @dataclass
 class Mutation:
+    """How one requirement's tests answered to broken code."""
+
     result: Literal["sensitive", "hollow", "inconclusive"]
     reason: str = ""
     #: Also after a later run that was inconclusive: only an assertion kill clears it.
@@ -28,6 +31,8 @@ class Mutation:
 
 @dataclass(frozen=True, order=True)
 class Waiver:
+    """A stated reason why a requirement's tests need not notice broken code."""
+
     reason: str
     source: Source
     #: It also excuses a test that has no assertion.
@@ -36,11 +41,15 @@ class Waiver:
 
 @dataclass
 class RedResult:
+    """Whether one test failed without a change and passes with it."""
+
     nodeid: str
     result: RedOutcome
+    #: The result is the one that this kind of test should have.
     holds: bool
     reason: str
-    #: The commit.
+    #: The commit before the change.
     base: str
     characterization: bool = False
+    #: What has changed since. Empty while the result is current.
     outdated: str = ""

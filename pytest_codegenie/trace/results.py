@@ -12,6 +12,8 @@ from pytest_codegenie.observer.outcomes import Attempt
 
 @dataclass(slots=True)
 class SuiteTest:
+    """One test of the suite, whether it ran or not."""
+
     nodeid: str
     source: Source
     claims: list[Claim] = field(default_factory=list)
@@ -20,16 +22,18 @@ class SuiteTest:
     #: False for a test known only from its source. It stands for all of its parameters.
     collected: bool = True
     docstring: str = ""
+    #: The qualifier for the IDs in its docstring.
     default_spec: str | None = None
     checks_nothing: bool = False
 
     @property
     def ran_to_its_end(self) -> bool:
+        """Whether some attempt got as far as a pass or a failure."""
         return any(attempt.outcome not in ("skipped", "unfinished") for attempt in self.attempts)
 
 
 @dataclass(frozen=True)
-class Unknown:
+class UnknownLinks:
     """A place in the suite that did not run, and whose links cannot be worked out."""
 
     source: Source
@@ -42,11 +46,14 @@ class Unknown:
 
 @dataclass
 class Results:
+    """All that one run learned about the suite."""
+
     tests: list[SuiteTest] = field(default_factory=list)
-    unknowns: list[Unknown] = field(default_factory=list)
+    unknown_links: list[UnknownLinks] = field(default_factory=list)
     findings: list[Finding] = field(default_factory=list)
     #: What cut the run short, or kept a file from being collected.
     interruptions: list[str] = field(default_factory=list)
+    #: The files whose tests are all in `tests`.
     whole_files: list[str] = field(default_factory=list)
     only_collected: bool = False
     probes: list[Probe] = field(default_factory=list)

@@ -12,66 +12,94 @@ from pytest_codegenie.errors import UsageError
 from pytest_codegenie.specs.lookup import Qualifiers
 from pytest_codegenie.specs.model import Catalog, Requirement
 from pytest_codegenie.trace.linking import Links
+from pytest_codegenie.trace.model import TracedTest
 
-Chosen = TypeVar("Chosen", bound=Requirement)
+AnyRequirement = TypeVar("AnyRequirement", bound=Requirement)
 
 
 @dataclass(frozen=True)
 class Selection:
-    #: The options that made it, for reports.
-    options: tuple[str, ...]
-    globs: tuple[str, ...]
+    """The keys that a run is narrowed to, and what chose them."""
+
     requirements: frozenset[str]
     cases: frozenset[str]
+    globs: tuple[str, ...]
+    changed_since: str | None
 
-    def wants(self, links: Links) -> bool:
-        return not (self.requirements.isdisjoint(links.requirements) and self.cases.isdisjoint(links.cases))
+    @property
+    def options(self) -> list[str]:
+        """The options that made it, as reports show them."""
+        options = []
+        if self.globs:
+            options.append(f"--req-select={','.join(self.globs)}")
+        if self.changed_since:
+            options.append(f"--req-changed={self.changed_since}")
+        return options
+
+    def wants(self, test: Links | TracedTest) -> bool:
+        """Return whether a test links something that is selected."""
+        return not (self.requirements.isdisjoint(test.requirements) and self.cases.isdisjoint(test.cases))
 
 
-def matching(requirements: Sequence[Chosen], globs: Sequence[str]) -> list[Chosen]:
-    matches: list[Chosen] = []
+def select(
+    catalog: Catalog, wanted: Iterable[Requirement], globs: Sequence[str], changed_since: str | None
+) -> Selection:
+    """Return the selection of these requirements, their children and their cases."""
+    chosen = _add_children(catalog.requirements, wanted)
+    cases: set[str] = set()
+    for requirement in chosen:
+        cases.update(requirement.cases)
+    return Selection(frozenset(r.key for r in chosen), frozenset(cases), tuple(globs), changed_since)
+
+
+def matching(requirements: Sequence[AnyRequirement], globs: Sequence[str]) -> list[AnyRequirement]:
+    """Return the requirements that the globs name, or all if there is no glob. Each glob must name one."""
+    if not globs:
+        return list(requirements)
+    matches: list[AnyRequirement] = []
     for written in globs:
-        # An ID may hold a comma, so the whole is tried first.
-        for glob in [written] if _matching(requirements, written) else written.split(","):
-            if not (found := _matching(requirements, glob.strip())):
+        # An ID may hold a comma, so the whole is tried before it is split.
+        parts = [written]
+        if not _matching_one(requirements, written):
+            parts = written.split(",")
+        for glob in parts:
+            found = _matching_one(requirements, glob.strip())
+            if not found:
                 hint = did_you_mean(glob, (requirement.key for requirement in requirements))
                 raise UsageError(f"No requirement matches {glob!r}.", hint or "`codegenie specs` lists them.")
             matches += found
     return matches
 
 
-def select(
-    catalog: Catalog, wanted: Iterable[Requirement], options: Sequence[str], globs: Sequence[str]
-) -> Selection:
-    chosen = _and_children(catalog.requirements, wanted)
-    cases = frozenset(case for requirement in chosen for case in requirement.cases)
-    return Selection(tuple(options), tuple(globs), frozenset(r.key for r in chosen), cases)
+def with_children(requirements: Sequence[AnyRequirement], globs: Sequence[str]) -> list[AnyRequirement]:
+    """Return what `matching` does and all their descendants, in the catalog's order."""
+    return _add_children(requirements, matching(requirements, globs))
 
 
-def with_children(requirements: Sequence[Chosen], globs: Sequence[str]) -> list[Chosen]:
-    """Those that match, or all of them if there is no glob."""
-    return _and_children(requirements, matching(requirements, globs) if globs else requirements)
-
-
-def _and_children(requirements: Sequence[Chosen], wanted: Iterable[Chosen]) -> list[Chosen]:
-    """A requirement cannot be judged without its children."""
-    pending = [requirement.key for requirement in wanted]
+def _add_children(
+    requirements: Sequence[AnyRequirement], wanted: Iterable[AnyRequirement]
+) -> list[AnyRequirement]:
+    """Return `wanted` with all their descendants, without which they cannot be judged."""
     children: dict[str, list[str]] = defaultdict(list)
     for requirement in requirements:
         for parent in requirement.parents:
             children[parent].append(requirement.key)
     chosen: set[str] = set()
+    pending = [requirement.key for requirement in wanted]
     while pending:
-        if (key := pending.pop()) not in chosen:
+        key = pending.pop()
+        if key not in chosen:
             chosen.add(key)
             pending += children[key]
     return [requirement for requirement in requirements if requirement.key in chosen]
 
 
-def _matching(requirements: Sequence[Chosen], glob: str) -> list[Chosen]:
+def _matching_one(requirements: Sequence[AnyRequirement], glob: str) -> list[AnyRequirement]:
     found = [requirement for requirement in requirements if requirement.matches(glob)]
     qualifier, colon, rest = glob.partition(":")
-    if colon and len(specs := Qualifiers({r.source.path for r in requirements}).matches(qualifier)) == 1:
+    if colon:
         # A qualifier picks from its spec also where the key needs none.
-        found += [r for r in requirements if r.source.path in specs[0] and r.matches(rest)]
+        specs = Qualifiers({r.source.path for r in requirements}).matches(qualifier)
+        if len(specs) == 1:
+            found += [r for r in requirements if r.source.path in specs[0] and r.matches(rest)]
     return found or [requirement for requirement in requirements if glob in requirement.aliases]

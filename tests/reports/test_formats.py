@@ -178,7 +178,7 @@ def test_sarif_and_needs(project):
     ("damage", "says"),
     [
         (lambda text: text[:900], "not whole JSON"),
-        (lambda text: "[]", "is no trace"),
+        (lambda text: "[]", "is not a trace"),
         (lambda text: text.replace("trace/1", "trace/2"), "codegenie.trace/2, and this version reads"),
         (lambda text: text.replace('"outcome": "xfailed"', '"outcome": 1'), "tests.0.outcome"),
         (lambda text: text.replace('"verified": 3, "percent"', '"verified": 6, "percent"'), "do not agree"),

@@ -76,7 +76,7 @@ def test_asking_pytest_for_information_is_no_run(project, option):
         ("specs/more.md", b"\x00\x01", "cannot read specs/more.md"),
         (
             "conftest.py",
-            "import pytest_codegenie.run.controller as c\nc.build_trace = None",
+            "import pytest_codegenie.run.controller as c\nc.judge = None",
             "pytest-codegenie failed",
         ),
     ],
@@ -204,7 +204,7 @@ def test_a_failed_write_keeps_the_old_report(project):
             resource.setrlimit(resource.RLIMIT_FSIZE, (500, 500))
         """,
     )
-    run = project.pytest("--req-report=json", "-p", "no:cacheprovider")
+    run = project.pytest("--req-report=json", "-p", "no:cacheprovider", fresh=True)
     assert (run.status, "Cannot write" in run.words) == (3, True)
     assert [(file.name, file.read_text()) for file in (project.root / "reports").iterdir()] == [
         ("req-trace.json", "old")

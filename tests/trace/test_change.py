@@ -30,6 +30,8 @@ VERIFIED = {"FR-1": "verified", "FR-2": "verified"}
 
 @pytest.fixture
 def project(project):
+    # For the pytest that `codegenie lock` starts. Loading every installed plugin would take most of its time.
+    project.env["PYTEST_DISABLE_PLUGIN_AUTOLOAD"] = "1"
     project.write("specs/a.md", SPEC)
     project.tests(TESTS)
     return project
@@ -137,7 +139,7 @@ def test_branches_merge_and_a_conflict_is_clear(locked):
 @pytest.mark.parametrize(
     ("name", "content", "says"),
     [
-        ("codegenie.lock", "", "no whole lock file: the key 'schema' is missing"),
+        ("codegenie.lock", "", "is not a lock file: the key 'schema' is missing"),
         ("codegenie.lock", 'schema = "codegenie.lock/2"', "codegenie.lock/2"),
         ("tests/test_broken.py", "import not_installed", "would miss some requirements or links"),
     ],

@@ -3,13 +3,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pytest_codegenie.config import Config
+from pytest_codegenie.evidence.kinds import facts_in, gather_facts
 from pytest_codegenie.findings import Source
 from pytest_codegenie.markers.claims import Claim
 from pytest_codegenie.observer.outcomes import Attempt
-from pytest_codegenie.reports.json_trace import render
 from pytest_codegenie.specs.model import Catalog, Requirement
-from pytest_codegenie.trace.build import build_trace
-from pytest_codegenie.trace.merge import merge
+from pytest_codegenie.storage.trace_file import dump_trace
+from pytest_codegenie.trace.judging import judge
+from pytest_codegenie.trace.merge import merge_facts
 from pytest_codegenie.trace.results import Results, SuiteTest
 
 HERE = Source("spec.md", 1)
@@ -172,11 +173,11 @@ def shard(label, *histories):
         )
         for n, history in enumerate(histories)
     ]
-    return build_trace(catalog, Results(tests), Config())
+    return judge(gather_facts(catalog, Results(tests), Config()))
 
 
 def merged(*traces):
-    return merge({str(position): trace for position, trace in enumerate(traces)})
+    return judge(merge_facts((str(position), facts_in(trace)) for position, trace in enumerate(traces)))
 
 
 @pytest.mark.req("REQ-MERGE-02")
@@ -206,6 +207,6 @@ SHARDS = st.lists(
 @pytest.mark.req("REQ-MERGE-03")
 @given(SHARDS, st.data())
 def test_order_repeats_and_grouping_do_not_matter(traces, data):
-    expected = "".join(render(merged(*traces)))
-    assert "".join(render(merged(*data.draw(st.permutations([*traces, traces[0]]))))) == expected
-    assert "".join(render(merged(merged(*traces[1:]), traces[0]))) == expected
+    expected = "".join(dump_trace(merged(*traces)))
+    assert "".join(dump_trace(merged(*data.draw(st.permutations([*traces, traces[0]]))))) == expected
+    assert "".join(dump_trace(merged(merged(*traces[1:]), traces[0]))) == expected

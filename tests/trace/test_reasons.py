@@ -2,10 +2,19 @@
 
 import pytest
 
+from pytest_codegenie.evidence.kinds import facts_in
 from pytest_codegenie.findings import Source
-from pytest_codegenie.trace.model import BlindSpot, Run, TracedCase, TracedRequirement, TracedTest
+from pytest_codegenie.trace.judging import judge
+from pytest_codegenie.trace.model import (
+    BlindSpot,
+    Run,
+    Trace,
+    TracedCase,
+    TracedRequirement,
+    TracedTest,
+    summarise,
+)
 from pytest_codegenie.trace.records import Mutation, Waiver
-from pytest_codegenie.trace.verdicts import judge
 
 pytestmark = pytest.mark.req("REQ-VERDICT-10")
 HERE = Source("spec.md", 1)
@@ -22,9 +31,14 @@ def linked(*outcomes, key="R", message=""):
     ]
 
 
+def judged_again(requirements, cases, tests, run=None):
+    stored = Trace(run or Run(), summarise([]), [], requirements, list(cases), list(tests), [])
+    return judge(facts_in(stored))
+
+
 def decided(tests=(), *, others=(), cases=(), run=None, **fields):
-    judged = requirement(cases=[case.key for case in cases], **fields)
-    judge([judged, *others], list(cases), list(tests), run or Run())
+    first = requirement(cases=[case.key for case in cases], **fields)
+    judged = judged_again([first, *others], cases, tests, run).requirements[0]
     return judged.verdict, judged.reasons
 
 
@@ -110,14 +124,15 @@ def test_cases():
     assert decided(linked("passed"), cases=cases) == ("verified", [])
     assert decided(by_case[:1], cases=cases) == ("incomplete", ["its case B has no test (spec.md:1)"])
     assert decided([*by_case, *linked("failed")], cases=cases) == ("failed", ["cB failed", "t0 failed"])
-    assert [case.tests for case in cases] == [["cA"], ["cB"]]
+    assert [case.tests for case in judged_again([], cases, by_case).cases] == [["cA"], ["cB"]]
 
 
 def test_a_requirement_lists_its_own_tests_and_those_of_its_cases():
-    judged, of_case = requirement(cases=["A"]), TracedTest("cA", "passed", HERE, cases=["A"])
+    of_case = TracedTest("cA", "passed", HERE, cases=["A"])
     unlinked = TracedTest("other", "passed", HERE)
-    judge([judged], [TracedCase("A", "", HERE, "A")], [of_case, unlinked, *linked("passed")], Run())
-    assert judged.tests == ["cA", "t0"]
+    cases = [TracedCase("A", "", HERE, "A")]
+    trace = judged_again([requirement(cases=["A"])], cases, [of_case, unlinked, *linked("passed")])
+    assert trace.requirements[0].tests == ["cA", "t0"]
 
 
 @pytest.mark.parametrize("outcomes", [[], ["passed"], ["skipped"]])

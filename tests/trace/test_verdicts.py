@@ -3,11 +3,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pytest_codegenie.config import Config
+from pytest_codegenie.evidence.kinds import gather_facts
 from pytest_codegenie.findings import Source
 from pytest_codegenie.markers.claims import Claim
 from pytest_codegenie.observer.outcomes import Attempt
 from pytest_codegenie.specs.model import Catalog, Requirement
-from pytest_codegenie.trace.build import build_trace
+from pytest_codegenie.trace.judging import judge
 from pytest_codegenie.trace.results import Results, SuiteTest
 
 HERE = Source("spec.md", 1)
@@ -23,7 +24,7 @@ def judged(requirements, outcomes):
         SuiteTest(f"t.py::test_{n}", HERE, [Claim(key)], [Attempt(None, outcome, 0)])
         for n, (key, outcome) in enumerate(outcomes)
     ]
-    return build_trace(Catalog(requirements=requirements), Results(tests), Config())
+    return judge(gather_facts(Catalog(requirements=requirements), Results(tests), Config()))
 
 
 @pytest.mark.req("REQ-VERDICT-06")

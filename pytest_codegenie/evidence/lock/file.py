@@ -6,97 +6,118 @@ import json
 import os
 import re
 import tomllib
-from collections.abc import Callable, Iterable
-from functools import cache
+from collections.abc import Iterable
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
 
-from pytest_codegenie._util.files import read_text, write_atomically
+from pytest_codegenie._util.files import decode_unicode, read_bytes, write_file
 from pytest_codegenie._util.words import natural_key
 from pytest_codegenie.errors import CodegenieError, UnreadableError
-from pytest_codegenie.evidence.lock.model import Lock, Locked
-from pytest_codegenie.markers.static.bodies import Body, ModuleBodies
-from pytest_codegenie.markers.static.modules import parse_file
-from pytest_codegenie.trace.linking import without_parameters
-from pytest_codegenie.trace.model import TracedTest
+from pytest_codegenie.evidence.lock.entries import LockEntry
+from pytest_codegenie.markers.static.bodies import Body
+from pytest_codegenie.storage.locations import LOCK_FILE
+from pytest_codegenie.storage.versioned import Format, InvalidFieldError
 
-NAME = "codegenie.lock"
-SCHEMA = "codegenie.lock/1"
-
-_CONFLICT = re.compile(r"(?m)^(?:<{7}|={7}|>{7}|\|{7})")
-_REMEDY = "Restore it from git, or delete it, review the specs and run `codegenie lock`."
+_CONFLICT_MARKER = re.compile(r"(?m)^(?:<{7}|={7}|>{7}|\|{7})")
 
 
-def read_lock(root: Path) -> Lock | None:
-    file = root / NAME
+@dataclass
+class StoredTest:
+    """A test, as the lock file has it."""
+
+    assertions: int
+    fingerprint: str
+
+
+@dataclass
+class StoredRequirement:
+    """A requirement, as the lock file has it. Its tests go by node ID, without parameters."""
+
+    text: str
+    fingerprint: str
+    tests: dict[str, StoredTest] = field(default_factory=dict)
+
+
+@dataclass
+class StoredLock:
+    """The whole lock file. Its requirements go by the spec's path, and then by ID."""
+
+    requirements: dict[str, dict[str, StoredRequirement]] = field(default_factory=dict)
+
+
+LOCK_FORMAT = Format(
+    schema="codegenie.lock/1",
+    record=StoredLock,
+    noun="lock file",
+    error_code="LOCK_INVALID",
+    fix="Restore it from git, or delete it, review the specs and run `codegenie lock`.",
+)
+
+
+def read_lock(root: Path) -> list[LockEntry] | None:
+    """Return the entries of the project's lock file, or None if it has none."""
+    file = root / LOCK_FILE
     if not os.path.lexists(file):
         return None
-    try:
-        text = read_text(file)
-        if conflict := _CONFLICT.search(text):
-            line = text.count("\n", 0, conflict.start()) + 1
-            hint = "Keep either side, then run `codegenie lock --check` to see what needs a review."
-            raise CodegenieError("LOCK_INVALID", f"{file}:{line}: It holds git conflict markers.", hint)
-        data = tomllib.loads(text)
-        if (schema := data["schema"]) != SCHEMA:
-            message = f"{file} is in the format {schema}, and this version reads {SCHEMA}."
-            raise CodegenieError("LOCK_INVALID", message, "Upgrade pytest-codegenie.")
-        specs = data.get("requirements", {})
-        entries = [
-            _entry(path, name, table) for path, tables in specs.items() for name, table in tables.items()
-        ]
-    except UnreadableError as error:
-        raise CodegenieError("LOCK_INVALID", f"{file}:{error.line}: {error}") from error
-    except tomllib.TOMLDecodeError as error:
-        raise CodegenieError("LOCK_INVALID", f"{file}: {str(error).rstrip('.')}.", _REMEDY) from error
-    except (KeyError, TypeError, ValueError, AttributeError, RecursionError) as error:
-        cause = f"the key {error} is missing" if isinstance(error, KeyError) else str(error)
-        raise CodegenieError("LOCK_INVALID", f"{file} is no whole lock file: {cause}.", _REMEDY) from error
-    return Lock(entries, body_reader(root))
+    entries = []
+    for path, requirements in _read_stored(file).requirements.items():
+        for identifier, stored in requirements.items():
+            tests = {name: Body(test.fingerprint, test.assertions) for name, test in stored.tests.items()}
+            entries.append(LockEntry(path, identifier, stored.text, stored.fingerprint, tests))
+    return entries
 
 
-def write_lock(root: Path, entries: Iterable[Locked]) -> None:
+def write_lock(root: Path, entries: Iterable[LockEntry]) -> None:
+    """Replace the project's lock file."""
     lines = [
         "# The requirements as last reviewed. Update it with `codegenie lock`.",
-        f"schema = {_quoted(SCHEMA)}",
+        f"schema = {_quoted(LOCK_FORMAT.schema)}",
     ]
     for entry in sorted(entries, key=lambda entry: (natural_key(entry.path), natural_key(entry.id))):
-        lines += ["", f"[requirements.{_quoted(entry.path)}.{_quoted(entry.id)}]"]
-        lines += [f"text = {_quoted(entry.text)}", f"fingerprint = {_quoted(entry.fingerprint)}"]
+        lines.append("")
+        lines.append(_header(entry.path, entry.id))
+        lines.append(f"text = {_quoted(entry.text)}")
+        lines.append(f"fingerprint = {_quoted(entry.fingerprint)}")
         for name in sorted(entry.tests, key=natural_key):
             body = entry.tests[name]
             fields = f"assertions = {body.assertions}, fingerprint = {_quoted(body.fingerprint)}"
             lines.append(f"tests.{_quoted(name)} = {{ {fields} }}")
+    write_file(root / LOCK_FILE, "".join(f"{line}\n" for line in lines).encode(errors="replace"))
+
+
+def _read_stored(file: Path) -> StoredLock:
     try:
-        write_atomically(root / NAME, "".join(f"{line}\n" for line in lines).encode(errors="replace"))
-    except OSError as error:
-        raise CodegenieError("WRITE_FAILED", f"Cannot write {root / NAME}: {error.strerror}.") from error
+        text = decode_unicode(read_bytes(file))
+    except UnreadableError as error:
+        raise CodegenieError(LOCK_FORMAT.error_code, f"{file}:{error.line}: {error}") from error
+    conflict = _CONFLICT_MARKER.search(text)
+    if conflict:
+        message = f"{file}:{_line_at(text, conflict.start())}: It holds git conflict markers."
+        hint = "Keep either side, then run `codegenie lock --check` to see what needs a review."
+        raise CodegenieError(LOCK_FORMAT.error_code, message, hint)
+    try:
+        return LOCK_FORMAT.validate(file, tomllib.loads(text))
+    except (ValueError, RecursionError) as error:
+        raise LOCK_FORMAT.error(f"{file}: {str(error).rstrip('.')}.") from error
+    except InvalidFieldError as error:
+        raise LOCK_FORMAT.error(f"{file}:{_line_of_block(text, error.keys)}: {error}.") from error
 
 
-def body_reader(root: Path) -> Callable[[TracedTest], Body]:
-    @cache
-    def bodies_in(path: str) -> dict[int | str, Body]:
-        # The bodies and not the tree, which would keep every test file in memory.
-        try:
-            module = ModuleBodies(parse_file(root / path)) if path.endswith(".py") else None
-            return module.by_line_and_name() if module else {}
-        except (UnreadableError, RecursionError):
-            return {}
-
-    def body_of(test: TracedTest) -> Body:
-        bodies, name = bodies_in(test.source.path), without_parameters(test.nodeid).rpartition("::")[2]
-        return bodies.get(test.source.line) or bodies.get(name) or Body()
-
-    return body_of
+def _line_of_block(text: str, keys: tuple[str, ...]) -> int:
+    """Return the line of the requirement that the keys lead into, or 1."""
+    if len(keys) < 3:
+        return 1
+    return _line_at(text, max(text.find(_header(keys[1], keys[2])), 0))
 
 
-def _entry(path: str, identifier: str, table: dict[str, Any]) -> Locked:
-    tests = {
-        name: Body(str(t["fingerprint"]), int(t["assertions"])) for name, t in table.get("tests", {}).items()
-    }
-    return Locked(path, identifier, str(table["text"]), str(table["fingerprint"]), tests)
+def _line_at(text: str, position: int) -> int:
+    return text.count("\n", 0, position) + 1
+
+
+def _header(path: str, identifier: str) -> str:
+    return f"[requirements.{_quoted(path)}.{_quoted(identifier)}]"
 
 
 def _quoted(text: str) -> str:
-    """A JSON string is a TOML one, but for DEL."""
+    """Return a TOML string. A JSON string is one, but for DEL."""
     return json.dumps(text, ensure_ascii=False).replace("\x7f", "\\u007f")

@@ -12,7 +12,7 @@ from dataclasses import dataclass, field
 from importlib.util import decode_source
 from pathlib import Path
 
-from pytest_codegenie._util.files import decode
+from pytest_codegenie._util.files import decode_unicode
 from pytest_codegenie._util.hashing import content_hash_bytes
 from pytest_codegenie.errors import UnreadableError
 from pytest_codegenie.markers.static.bodies import ModuleBodies, canonical
@@ -123,7 +123,7 @@ def _fingerprint_rest(tree: ast.Module, definitions: Mapping[tuple[str, ...], De
 def _fingerprint_pytest_table(content: bytes) -> str:
     """Fingerprint only pytest's settings, so that a new version or dependency outdates no result."""
     try:
-        return _short_hash(ascii(tomllib.loads(decode(content))["tool"]["pytest"]))
+        return _short_hash(ascii(tomllib.loads(decode_unicode(content))["tool"]["pytest"]))
     except (UnreadableError, ValueError, KeyError, TypeError):
         return content_hash_bytes(content)
 

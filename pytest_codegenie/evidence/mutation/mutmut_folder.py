@@ -10,7 +10,7 @@ from pathlib import Path, PurePosixPath
 
 import tomlkit
 
-from pytest_codegenie._util.files import read_text
+from pytest_codegenie._util.files import decode_unicode, read_bytes
 from pytest_codegenie.evidence.mutation.fingerprints import module_of
 from pytest_codegenie.workspace.observing import MUTMUT_PLUGIN, Observer
 
@@ -39,7 +39,7 @@ class MutmutFolder:
         """Write mutmut's settings. It puts this file into the copy, so the project's own stay in it."""
         settings = {}
         if (self._top / "pyproject.toml").is_file():
-            settings = tomllib.loads(read_text(self._top / "pyproject.toml"))
+            settings = tomllib.loads(decode_unicode(read_bytes(self._top / "pyproject.toml")))
         settings.setdefault("tool", {})["mutmut"] = {
             "source_paths": [str(place) for place in self.places.values()],
             "mutants_dir": str(self._top),

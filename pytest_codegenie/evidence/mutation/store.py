@@ -6,11 +6,11 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from pytest_codegenie.evidence.mutation.changes import CodeChanges
+from pytest_codegenie.evidence.mutation.facts import Mutated
 from pytest_codegenie.evidence.mutation.fingerprints import FileState, read_file
 from pytest_codegenie.specs.wording import Identity
 from pytest_codegenie.storage.locations import EVIDENCE, evidence_folder
 from pytest_codegenie.storage.versioned import read_stored, write_stored
-from pytest_codegenie.trace.proving import Mutated
 from pytest_codegenie.trace.records import Mutation
 
 NAME = "mutation.json"

@@ -12,6 +12,7 @@ from pytest_codegenie._util.progress import Progress
 from pytest_codegenie._util.words import plural
 from pytest_codegenie.evidence.mutation.baseline import Baseline, BaselineTest, run_baseline
 from pytest_codegenie.evidence.mutation.changes import CodeChanges
+from pytest_codegenie.evidence.mutation.facts import pair_results
 from pytest_codegenie.evidence.mutation.fingerprints import MISSING, read_file, with_unix_line_ends
 from pytest_codegenie.evidence.mutation.judging import effects_on, failing_baseline, judge, note_mutants
 from pytest_codegenie.evidence.mutation.mutmut_run import MutmutRun
@@ -27,7 +28,6 @@ from pytest_codegenie.specs.changes import reworded_since
 from pytest_codegenie.specs.wording import identity_of
 from pytest_codegenie.trace.linking import without_parameters
 from pytest_codegenie.trace.model import Trace, TracedRequirement
-from pytest_codegenie.trace.proving import pair_results
 from pytest_codegenie.workspace.copy import Workspace
 
 

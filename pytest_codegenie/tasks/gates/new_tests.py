@@ -12,7 +12,8 @@ from pytest_codegenie.evidence.red.judging import judge_red
 from pytest_codegenie.storage.locations import EVIDENCE
 from pytest_codegenie.tasks.events import BaseResult, SelectedRequirement
 from pytest_codegenie.tasks.gates.attempt import TaskGateAttempt, TaskGateError
-from pytest_codegenie.trace.gates import Gates, check
+from pytest_codegenie.trace.gates import check_gates
+from pytest_codegenie.trace.gates.strict import StrictGate
 from pytest_codegenie.trace.model import Trace
 from pytest_codegenie.trace.records import RedResult
 from pytest_codegenie.workspace.collecting import run_traced
@@ -48,7 +49,7 @@ def check_narrow_green(attempt: TaskGateAttempt) -> None:
         f"{each.key} is {each.verdict}: {each.reasons[0]}" for each in trace.requirements if each.is_gap
     ]
     if not shortfalls:
-        shortfalls = check(trace, Gates(strict=True))[0].shortfalls
+        shortfalls = check_gates(trace, [StrictGate()])[0].shortfalls
     if shortfalls:
         message = f"The selected requirements are not verified: {first_few(shortfalls)}."
         raise TaskGateError(message, "Fix that, then advance.")

@@ -1,0 +1,65 @@
+"""`codegenie merge`: join the traces of shards, judge them together, and gate the result."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from pytest_codegenie import extensions
+from pytest_codegenie.commands.gating import GateOptions, choose_gates, gate_errors
+from pytest_codegenie.config import Project
+from pytest_codegenie.errors import CheckFailedError, CodegenieError, UsageError
+from pytest_codegenie.evidence.kinds import facts_in
+from pytest_codegenie.reports.targets import target_at
+from pytest_codegenie.storage.trace_file import read_trace
+from pytest_codegenie.trace.gates import check_gates
+from pytest_codegenie.trace.judging import judge
+from pytest_codegenie.trace.merge import merge_facts
+from pytest_codegenie.trace.model import Run, Trace
+
+
+@dataclass
+class MergeResult:
+    """The merged trace, and the file that holds it."""
+
+    trace: Trace
+    output: Path
+    errors: list[CodegenieError]
+    warnings: list[str]
+
+
+def merge(
+    project: Project,
+    trace_files: Sequence[Path],
+    output: str,
+    *,
+    base: Path | None = None,
+    expect: Sequence[str] = (),
+    gate_options: GateOptions | None = None,
+) -> MergeResult:
+    """Merge the traces into `output`, which starts at `base`, else at the project.
+
+    `expect` are the labels of runs that must be among them.
+    """
+    target = target_at(extensions.report_formats()["json"], output, base or project.root)
+    if target is None:
+        raise UsageError("--output is empty.", "Give the merged trace a path.")
+    shards = ((str(file), facts_in(read_trace(file))) for file in dict.fromkeys(trace_files))
+    trace = judge(merge_facts(shards, expect))
+    gates = choose_gates(project, gate_options or GateOptions(), [target.path])
+    target.write(trace)
+
+    errors = _missing_runs(trace.run) + gate_errors(check_gates(trace, gates, is_merged=True))
+    warnings = []
+    if trace.run.dirty:
+        warnings.append("A run had uncommitted changes, so the runs may not be of the same code.")
+    return MergeResult(trace, target.path, errors, warnings)
+
+
+def _missing_runs(run: Run) -> list[CodegenieError]:
+    if not run.lost_runs:
+        return []
+    message = f"No finished run has the label {', '.join(run.lost_runs)}."
+    hint = f"The traces' labels are: {', '.join(run.labels) or 'none'}. Set them with --req-label."
+    return [CheckFailedError("RUN_MISSING", message, hint)]

@@ -1,0 +1,56 @@
+"""Every kind of evidence, and the facts of a run or of a stored trace with all of them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+from pytest_codegenie.config import Config, Project
+from pytest_codegenie.evidence.interface import EvidenceKind, LinkedRun
+from pytest_codegenie.evidence.lock.facts import LockKind
+from pytest_codegenie.evidence.mutation.facts import MutationKind
+from pytest_codegenie.evidence.probes.facts import ProbeKind
+from pytest_codegenie.evidence.red.facts import RedKind
+from pytest_codegenie.evidence.waivers.facts import WaiverKind
+from pytest_codegenie.specs.model import Catalog
+from pytest_codegenie.trace.facts import Facts, facts_of_run, facts_of_trace
+from pytest_codegenie.trace.linking import link
+from pytest_codegenie.trace.model import Trace
+from pytest_codegenie.trace.narrowing import narrow
+from pytest_codegenie.trace.results import Results
+from pytest_codegenie.trace.selection import Selection
+
+KINDS: tuple[type[EvidenceKind], ...] = (LockKind, MutationKind, ProbeKind, RedKind, WaiverKind)
+
+
+def open_evidence(project: Project) -> list[EvidenceKind]:
+    """Read what the project has stored of each kind."""
+    return [kind(project) for kind in KINDS]
+
+
+def gather_facts(
+    catalog: Catalog,
+    results: Results,
+    config: Config,
+    kinds: Iterable[EvidenceKind] = (),
+    selection: Selection | None = None,
+) -> Facts:
+    """Return all the facts of a pytest run: its results linked to the catalog, and the other evidence."""
+    linking = link(catalog, results.tests, config)
+    facts = facts_of_run(catalog, results, linking, config)
+    run = LinkedRun(facts, results, linking, selection)
+    all_evidence = []
+    all_findings = list(facts.findings)
+    for kind in kinds:
+        evidence, findings = kind.in_run(run)
+        all_evidence.append(evidence)
+        all_findings += findings
+    facts = replace(facts, evidence=all_evidence, findings=all_findings)
+    if selection:
+        return narrow(facts, selection)
+    return facts
+
+
+def facts_in(trace: Trace) -> Facts:
+    """Return all the facts that a stored trace holds."""
+    return facts_of_trace(trace, [kind.in_trace(trace) for kind in KINDS])

@@ -1,0 +1,232 @@
+"""The part of the suite that pytest never collected or never ran, read from its source."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Iterable
+from dataclasses import replace
+from pathlib import Path, PurePosixPath
+
+import pytest
+
+from pytest_codegenie.findings import Code, Source
+from pytest_codegenie.markers.claims import Claim
+from pytest_codegenie.markers.static.evaluate import Evaluator
+from pytest_codegenie.markers.static.modules import ModuleFinder
+from pytest_codegenie.markers.static.possible_ids import ANYTHING
+from pytest_codegenie.markers.static.scan import Conventions, ScannedTest, Scanner
+from pytest_codegenie.run.inventory import Inventory
+from pytest_codegenie.run.options import cache_folder
+from pytest_codegenie.run.other_plugins import plugin_files
+from pytest_codegenie.run.scan_cache import FileScan, ScanCache, SourceTest
+from pytest_codegenie.run.suite import Suite
+from pytest_codegenie.trace.linking import without_parameters
+from pytest_codegenie.trace.results import Results, SuiteTest, UnknownLinks
+
+
+class SourceReader:
+    """Adds to a run's results the tests that only the source shows, and the links that it cannot tell."""
+
+    def __init__(self, config: pytest.Config, suite: Suite, inventory: Inventory, results: Results) -> None:
+        self._config = config
+        self._suite = suite
+        self._project = suite.project
+        self._dropped = inventory.dropped
+        self._results = results
+        import_paths = [*config.getini("pythonpath"), *(Path(entry) for entry in sys.path if entry)]
+        self._finder = ModuleFinder(self._project.root, import_paths, suite.python_files)
+        self._evaluator = Evaluator(self._finder)
+        self._conventions = Conventions(
+            self._project.config.marker_names,
+            tuple(config.getini("python_classes")),
+            tuple(config.getini("python_functions")),
+        )
+        self._scanner = Scanner(self._evaluator, self._conventions)
+        self._known = {without_parameters(nodeid) for nodeid in (*inventory.tests, *inventory.excluded)}
+        self._shared_claims: dict[Claim, Claim] = {}
+
+    def add_files(self, files: list[Path], default_reason: str) -> None:
+        """Add the tests of uncollected files. `default_reason` is for those that collection gave none for."""
+        if not files:
+            return
+        # The marker names are left out: a set has no stable text, and they follow from the configuration.
+        conventions = (self._conventions.python_classes, self._conventions.python_functions)
+        settings = (self._project.root, self._project.config, conventions)
+        cache = ScanCache(cache_folder(self._config), settings, self._finder)
+        with_unseen_tests = []
+        for file in files:
+            name = self._suite.name_of(file)
+            why = self._why_dropped(name) or default_reason
+            try:
+                scan = cache.scan(name, file, self._scan)
+            except RecursionError:
+                reason = f"it nests too deeply to read, and did not run ({why})"
+                self._add_unknown(Source(name, 1), reason, {ANYTHING})
+                continue
+            if self._add_scan(name, scan, why):
+                with_unseen_tests.append(file)
+        cache.save()
+        self._add_hooks_and_fixtures(with_unseen_tests)
+
+    def add_collection_hooks(self, files: list[Path]) -> None:
+        """Add what hooks might have marked in collected files, had some tests not been taken away first."""
+        for hook_file in self._hook_files(files):
+            patterns = self._scanner.collection_hook_marks(self._evaluator.module(hook_file))
+            reason = "its hooks add markers, and they did not see every test"
+            self._add_unknown(self._top_of(hook_file), reason, patterns, files)
+
+    def add_lost_tests(self, files: list[Path]) -> None:
+        """Add marked tests that pytest passes over: redefined, conditional, or in a refused class."""
+        for file in files:
+            name = self._suite.name_of(file)
+            for test in self._scanner.tests(self._evaluator.module(file)):
+                if test.reading.claims and test.path == file:
+                    lost = self._as_source_test(replace(test, could_link=set()))
+                    self._add_test(name, lost, "pytest did not collect it")
+                    self._known.add(f"{name}::{lost.names}")
+
+    def add_run_time_marks(self, files: list[Path]) -> None:
+        """Add what collected tests might have marked with `applymarker`, had they run to their end."""
+        tests = [test for test in self._results.tests if test.collected]
+        unfinished = {_function_name(test) for test in tests if not test.ran_to_its_end}
+        finished = {_function_name(test) for test in tests} - unfinished
+        never_started = {test.nodeid.partition("::")[0] for test in tests if not test.attempts}
+        with_unstarted_tests = [file for file in files if self._suite.name_of(file) in never_started]
+        # Fixtures and hooks serve every test, so they matter only where one never started.
+        with_shared_code = {*with_unstarted_tests, *self._hook_files(with_unstarted_tests)}
+
+        for file in sorted({*files, *with_shared_code}):
+            module = self._evaluator.module(file)
+            if file in with_shared_code:
+                patterns = self._scanner.run_time_marks(module, lambda name: name not in finished)
+            else:
+                patterns = self._scanner.run_time_marks(module, lambda name: name in unfinished)
+            affected = with_unstarted_tests
+            if file in files:
+                affected = [file]
+            reason = "it adds markers while tests run, and some tests did not"
+            self._add_unknown(self._top_of(file), reason, patterns, affected)
+
+    def _why_dropped(self, name: str) -> str | None:
+        """Return why collection dropped the file, or a folder above it."""
+        if not self._dropped:
+            return None
+        for path in (name, *map(str, PurePosixPath(name).parents)):
+            if path in self._dropped:
+                return self._dropped[path].reason
+        return None
+
+    def _scan(self, file: Path) -> FileScan:
+        module = self._evaluator.module(file)
+        if module.problem:
+            return FileScan(module.problem, [], set())
+        # Of two definitions with one name, the later one counts.
+        tests = {test.names: self._as_source_test(test) for test in self._scanner.tests(module)}
+        return FileScan("", list(tests.values()), self._scanner.side_effects(module))
+
+    def _as_source_test(self, test: ScannedTest) -> SourceTest:
+        return SourceTest(
+            names="::".join(test.names),
+            path=self._suite.name_of(test.path),
+            line=test.line,
+            # Tests that make the same claim share one, which the cache then stores once.
+            claims=[self._shared_claims.setdefault(claim, claim) for claim in test.reading.claims],
+            default_spec=test.reading.default_spec,
+            problems=test.reading.problems,
+            marker_names=test.marker_names,
+            docstring=test.docstring if self._project.config.docstrings else "",
+            could_link=test.could_link,
+        )
+
+    def _add_scan(self, name: str, scan: FileScan, why: str) -> bool:
+        """Add a file's tests. Return whether it may have some that the run has not seen."""
+        if scan.problem:
+            self._add_unknown(Source(name, 1), f"{scan.problem}, and it did not run", {ANYTHING})
+            return True
+        added = [self._add_test(name, test, why) for test in scan.tests]
+        reason = f"its code adds markers, and it did not run ({why})"
+        self._add_unknown(Source(name, 1), reason, scan.side_effects)
+        return any(added) or not scan.tests
+
+    def _add_test(self, file: str, test: SourceTest, why: str) -> bool:
+        """Add a test unless it was collected or is excluded. Return whether it was added."""
+        nodeid = f"{file}::{test.names}"
+        if nodeid in self._known or self._suite.excludes_test(nodeid, test.marker_names):
+            return False
+        source = Source(test.path, test.line)
+        self._results.tests.append(
+            SuiteTest(
+                nodeid,
+                source,
+                test.claims,
+                why_not_run=why,
+                collected=False,
+                docstring=test.docstring,
+                default_spec=test.default_spec,
+            )
+        )
+        for problem in test.problems:
+            self._results.findings.append(Code.BAD_MARKER.finding(problem, source))
+        if test.could_link:
+            reason = f"the IDs of {test.names.rpartition('::')[2]} are computed, and it did not run ({why})"
+            self._add_unknown(source, reason, test.could_link, [self._project.root / file])
+        return True
+
+    def _add_hooks_and_fixtures(self, files: list[Path]) -> None:
+        """Add what a conftest or plugin might have marked in these files, whose tests it never saw."""
+        for hook_file in self._hook_files(files):
+            module = self._evaluator.module(hook_file)
+            if module.problem:
+                self._add_unknown(self._top_of(hook_file), module.problem, {ANYTHING}, files)
+            else:
+                reason = "its hooks or fixtures add markers, and some tests were not collected"
+                self._add_unknown(self._top_of(hook_file), reason, self._scanner.side_effects(module), files)
+
+    def _add_unknown(
+        self, source: Source, reason: str, patterns: set[str], files: Iterable[Path] = ()
+    ) -> None:
+        """Add links that cannot be told. `files` are the test files concerned, if not the source's own."""
+        if patterns:
+            names = tuple(self._suite.name_of(file) for file in files) or (source.path,)
+            self._results.unknown_links.append(UnknownLinks(source, reason, frozenset(patterns), names))
+
+    def _top_of(self, file: Path) -> Source:
+        return Source(self._suite.name_of(file), 1)
+
+    def _hook_files(self, files: list[Path]) -> list[Path]:
+        """Return the conftests and plugins that may add markers to the tests of these files."""
+        if not files:
+            return []
+        conftests = self._conftests_above(files)
+        found = set(conftests)
+        for conftest in conftests:
+            for name in self._scanner.plugins_named(self._evaluator.module(conftest)):
+                plugin = self._finder.own(name, conftest)
+                if plugin:
+                    found.add(plugin)
+        found.update(file for file in plugin_files(self._config) if self._mentions_marker(file))
+        return sorted(found)
+
+    def _conftests_above(self, files: list[Path]) -> set[Path]:
+        folders = set()
+        for parent in {file.parent for file in files}:
+            folders.update([parent, *parent.parents])
+        conftests = set()
+        for folder in folders:
+            is_inside = folder.is_relative_to(self._project.root) or folder.is_relative_to(
+                self._config.rootpath
+            )
+            if is_inside and (folder / "conftest.py").exists():
+                conftests.add(folder / "conftest.py")
+        return conftests
+
+    def _mentions_marker(self, file: Path) -> bool:
+        try:
+            source = file.read_bytes()
+        except OSError:
+            return False
+        return any(f"mark.{name}".encode() in source for name in self._project.config.marker_names)
+
+
+def _function_name(test: SuiteTest) -> str:
+    return without_parameters(test.nodeid).rpartition("::")[2]
