@@ -3,18 +3,23 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 # Plugins that we test beside. They are installed apart, since some would change how our own suite runs.
 COMPANY := pytest-asyncio pytest-cov pytest-randomly pytest-split pytest-timeout pytest-verifies==1.1.1
+TOUCHING_PYTEST := tests/run tests/observer tests/markers tests/kit tests/test_plugin.py tests/product/test_company.py
 
-.PHONY: matrix test lint reports proof benchmark
+.PHONY: matrix test lint test-oldest-pytest reports evidence benchmark
 
 ## The matrix of the sample project.
 matrix: $(VENV)/installed
 	cd fixtures/lending-library && $(abspath $(BIN))/pytest -q --req-matrix
 
 ## The tests. Pass options with ARGS, as in `make test ARGS=--req-strict`.
-## They start thousands of processes, so the package is compiled first, even where Python writes no bytecode.
+## They start thousands of processes, so bytecode is written even where the environment says not to.
 test: $(VENV)/installed
 	$(BIN)/python -m compileall -q pytest_codegenie
-	$(BIN)/pytest -n auto $(ARGS)
+	PYTHONDONTWRITEBYTECODE= $(BIN)/pytest -n auto --dist worksteal $(ARGS)
+
+## The tests that touch pytest, on the oldest pytest that we support. Subtests are a plugin there.
+test-oldest-pytest:
+	$(MAKE) test VENV=.venv-pytest8 PINS='"pytest==8.4.*" pytest-subtests' ARGS='$(TOUCHING_PYTEST)'
 
 lint: $(VENV)/installed
 	$(BIN)/ruff check .
@@ -23,11 +28,11 @@ lint: $(VENV)/installed
 	$(BIN)/lint-imports
 
 ## This project's own matrix, in reports/.
-reports: $(VENV)/installed
-	$(BIN)/pytest -n auto --req-strict --req-report=md
+reports:
+	$(MAKE) test ARGS='--req-strict --req-report=md'
 
 ## Mutation evidence for the indexer and the verdicts, and the grid of our own probes, in reports/.
-proof: $(VENV)/installed
+evidence: $(VENV)/installed
 	COLUMNS=120 $(BIN)/codegenie mutate -v --select 'AC-INDEX-[1-7]' --select REQ-VERDICT-10 \
 	  --source pytest_codegenie/skills/index.py --source pytest_codegenie/trace/verdicts.py > reports/mutation.txt
 	COLUMNS=120 $(BIN)/codegenie probes > reports/probes.txt

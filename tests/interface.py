@@ -1,4 +1,7 @@
-"""All that we promise, one line each. `python tests/interface.py` prints it."""
+"""All that we promise, one line each.
+
+`python tests/interface.py >> fixtures/interface.txt` pins what is new. A pinned line is never changed.
+"""
 
 import dataclasses
 import inspect
@@ -25,6 +28,7 @@ MODULES = [
     ".skills.providers",
     ".specs.model",
 ]
+PINNED = Path(__file__).parent.parent / "fixtures/interface.txt"
 STRATEGIES = ["skill_files", "skill_records", "tier_layouts"]
 
 
@@ -111,5 +115,24 @@ def interface():
     return lines
 
 
+def promises(lines):
+    """Split each schema's line into one promise for each field, so that a new field needs only a new line."""
+    single = []
+    for line in lines:
+        place, colon, names = line.partition(": ")
+        if colon and place.startswith("schema "):
+            single += [f"{place}: {name}" for name in names.split()]
+        else:
+            single.append(line)
+    return single
+
+
+def pinned_promises():
+    return promises(PINNED.read_text(encoding="utf-8").splitlines())
+
+
 if __name__ == "__main__":
-    print(*interface(), sep="\n")
+    pinned = pinned_promises()
+    for promise in promises(interface()):
+        if promise not in pinned:
+            print(promise)

@@ -9,9 +9,10 @@ from pytest_codegenie.evidence.kinds import gather_facts
 from pytest_codegenie.evidence.lock.file import read_lock
 from pytest_codegenie.guidance.profile import read_profile
 from pytest_codegenie.guidance.transcript import Transcript
+from pytest_codegenie.markers.static.collection import Conventions
 from pytest_codegenie.markers.static.evaluate import Evaluator
 from pytest_codegenie.markers.static.modules import ModuleFinder
-from pytest_codegenie.markers.static.scan import Conventions, Scanner
+from pytest_codegenie.markers.static.scan import Scanner
 from pytest_codegenie.reports.terminal import Terminal, render_matrix
 from pytest_codegenie.skills.files import read_skill
 from pytest_codegenie.skills.model import RefusedError

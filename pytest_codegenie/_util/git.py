@@ -163,7 +163,7 @@ def modes_at(root: Path, commit: str) -> dict[str, str]:
     return modes
 
 
-def lend_history(repository: Path, copy: Path) -> None:
+def clone_history_into(repository: Path, copy: Path) -> None:
     """Make a copy of the working tree a repository of its own, for tests that ask git something."""
     env = env_without_git_vars()
     clone = copy.with_name(f"{copy.name}.clone")

@@ -9,9 +9,9 @@ HASH_PATTERN = r"^blake3:[0-9a-f]{64}$"
 
 def content_hash_bytes(data: bytes) -> str:
     """Return the hash of the bytes, in its written form."""
-    return written(blake3(data))
+    return format_hash(blake3(data))
 
 
-def written(hasher: blake3) -> str:
+def format_hash(hasher: blake3) -> str:
     """Return the hash of what the hasher was fed, as `blake3:` and 64 hex digits."""
     return f"blake3:{hasher.hexdigest()}"

@@ -68,12 +68,12 @@ class Scratch:
         *,
         timeout: float | None = None,
         keep_going: Callable[[], bool] = lambda: True,
-        given: str = "",
+        stdin: str = "",
         errors_apart: bool = False,
     ) -> FinishedProcess:
         """Run a command until it ends, the time is up, or `keep_going` returns false.
 
-        `keep_going` is asked a few times a second. `env` is added to our own environment, and `given` is the
+        `keep_going` is asked a few times a second. `env` is added to our own environment, and `stdin` is the
         standard input. Whatever the command started is stopped with it. Raise `OSError` if it cannot start.
         """
         deadline = math.inf
@@ -81,7 +81,7 @@ class Scratch:
             deadline = time.monotonic() + timeout
         # Files and not pipes, which a grandchild could hold open for ever.
         with self._new_file() as source, self._new_file() as out, self._new_file() as err:
-            source.write(given.encode(errors="surrogateescape"))
+            source.write(stdin.encode(errors="surrogateescape"))
             source.seek(0)
             process = subprocess.Popen(
                 command,

@@ -12,8 +12,8 @@ from typing import Any, TextIO
 
 from pytest_codegenie._util.words import printable
 from pytest_codegenie.errors import CodegenieError
+from pytest_codegenie.reports.colours import ansi
 from pytest_codegenie.reports.terminal import Terminal
-from pytest_codegenie.reports.text_table import ansi
 from pytest_codegenie.storage.trace_file import as_data
 
 _NARROWEST = 40

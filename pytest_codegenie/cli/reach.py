@@ -12,7 +12,8 @@ from typing import TYPE_CHECKING
 from pytest_codegenie._util.words import plural
 from pytest_codegenie.cli.arguments import Commands, add_command, words
 from pytest_codegenie.cli.output import Answer, show_progress
-from pytest_codegenie.reports.text_table import table, width_of
+from pytest_codegenie.reports.text_table import table
+from pytest_codegenie.reports.wrapping import width_of
 
 if TYPE_CHECKING:
     from pytest_codegenie.commands.reach import ReachResult

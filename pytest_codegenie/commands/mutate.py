@@ -24,9 +24,9 @@ from pytest_codegenie.evidence.mutation.store import StoredResult, Survivor
 from pytest_codegenie.evidence.mutation.updating import MutationOptions, ResultUpdater, linked_functions
 from pytest_codegenie.evidence.waivers.facts import unused_waivers
 from pytest_codegenie.findings import Finding, in_order
-from pytest_codegenie.storage.locations import evidence_folder
+from pytest_codegenie.storage.locations import make_evidence_folder
+from pytest_codegenie.trace.evidence_records import Mutation
 from pytest_codegenie.trace.model import NOT_COUNTED, Trace, TracedRequirement
-from pytest_codegenie.trace.records import Mutation
 from pytest_codegenie.trace.selection import with_children
 from pytest_codegenie.workspace.collecting import hidden_links, refuse_hidden_links
 from pytest_codegenie.workspace.copy import Workspace
@@ -162,7 +162,7 @@ def _choose_requirements(trace: Trace, globs: Sequence[str]) -> list[TracedRequi
 def _only_run_in(root: Path) -> Iterator[None]:
     """Keep a second run out of the project, since one would overwrite the other's results."""
     try:
-        with FileLock(evidence_folder(root) / "mutation.lock", timeout=0):
+        with FileLock(make_evidence_folder(root) / "mutation.lock", timeout=0):
             yield
     except Timeout:
         message = "Another `codegenie mutate` is running in this project."

@@ -11,10 +11,10 @@ from pytest_codegenie._util.scratch import Scratch
 from pytest_codegenie._util.words import first_few, plural
 from pytest_codegenie.config import Project
 from pytest_codegenie.errors import CheckFailedError, CodegenieError
-from pytest_codegenie.evidence.red.checking import Bench
-from pytest_codegenie.evidence.red.store import NAME, Step, store_check
-from pytest_codegenie.storage.locations import EVIDENCE
-from pytest_codegenie.trace.records import RedResult
+from pytest_codegenie.evidence.red.checking import RedRunner
+from pytest_codegenie.evidence.red.store import Step, store_check
+from pytest_codegenie.storage.locations import RED_FILE
+from pytest_codegenie.trace.evidence_records import RedResult
 
 
 @dataclass
@@ -28,7 +28,7 @@ class RedCommandResult:
     reverted: list[str]
     steps: list[Step]
     #: Where all this is stored, from the project.
-    file: str = f"{EVIDENCE}/{NAME}"
+    file: str = RED_FILE
     errors: list[CodegenieError] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
 
@@ -47,7 +47,7 @@ def red(
     """
     commit = git.resolve(project.root, base)
     with Scratch() as scratch:
-        check = Bench(project, commit, scratch, timeout, progress).check(select)
+        check = RedRunner(project, commit, scratch, timeout, progress).check(select)
     store_check(project.root, check, keep_others=bool(select))
 
     result = RedCommandResult(commit, check.tests, check.reverted, check.steps)

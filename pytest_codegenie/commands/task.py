@@ -18,7 +18,7 @@ from pytest_codegenie._util.files import relative, write_file
 from pytest_codegenie._util.progress import Progress, no_progress
 from pytest_codegenie.config import Project
 from pytest_codegenie.errors import CheckFailedError, CodegenieError, UsageError
-from pytest_codegenie.storage.locations import evidence_folder
+from pytest_codegenie.storage.locations import make_evidence_folder
 from pytest_codegenie.tasks import DEFAULT_LEASE_SECONDS, DEFAULT_TIMEOUT_SECONDS
 from pytest_codegenie.tasks.bundle import Bundle, build_bundle
 from pytest_codegenie.tasks.bundle_markdown import describe_counts, render_bundle
@@ -163,7 +163,7 @@ def bundle(project: Project, task_id: str, *, output: Path | None = None) -> Bun
     workflow = Workflow(project, task_id)
     current = workflow.status()
     built = build_bundle(current)
-    folder = output or evidence_folder(project.root) / "bundles"
+    folder = output or make_evidence_folder(project.root) / "bundles"
     contents = {
         folder / f"{task_id}.json": json.dumps(asdict(built), indent=2) + "\n",
         folder / f"{task_id}.md": render_bundle(built),

@@ -11,7 +11,6 @@ from typing import Annotated, Any
 
 from pytest_codegenie.config import value_types as types
 from pytest_codegenie.config.lazy_pydantic import After, Before
-from pytest_codegenie.config.value_types import percentage as percentage
 
 #: The layers of checks that a task passes, with what each is for.
 LAYERS = {

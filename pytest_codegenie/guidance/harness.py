@@ -56,7 +56,7 @@ class HarnessProgram:
     def _run(self, command: Sequence[str], cwd: Path, stdin: str = "") -> str:
         """Return a command's standard output, or raise HarnessFailedError."""
         try:
-            run = self.scratch.run(command, cwd, timeout=self.profile.timeout, given=stdin, errors_apart=True)
+            run = self.scratch.run(command, cwd, timeout=self.profile.timeout, stdin=stdin, errors_apart=True)
         except OSError as error:
             raise HarnessFailedError(f"{command[0]} cannot start: {error.strerror}") from error
         if run.exit_status is None:

@@ -19,7 +19,7 @@ from typing import Any
 
 from blake3 import blake3
 
-from pytest_codegenie._util.hashing import written
+from pytest_codegenie._util.hashing import format_hash
 from pytest_codegenie._util.words import plural
 from pytest_codegenie.schemas import load_schema
 
@@ -161,7 +161,7 @@ def _true_anchors(path: str | os.PathLike[str]) -> dict[str, object] | None:
         hasher = blake3()
         while chunk := file.read(_CHUNK_BYTES):
             hasher.update(chunk)
-        return {"body_offset": offset, "body_size": file.tell() - offset, "body_blake3": written(hasher)}
+        return {"body_offset": offset, "body_size": file.tell() - offset, "body_blake3": format_hash(hasher)}
 
 
 def _body_offset(file: io.BufferedReader) -> int | None:

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from pytest_codegenie._util.words import percent, plural
+from pytest_codegenie.trace.evidence_records import Mutation, RedResult
 from pytest_codegenie.trace.model import Trace, TracedRequirement
-from pytest_codegenie.trace.records import Mutation, RedResult
 
 _MUTATION_RESULTS = ("sensitive", "hollow", "inconclusive")
 

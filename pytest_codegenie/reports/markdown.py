@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
+from pytest_codegenie._util.nodeids import by_function
 from pytest_codegenie._util.words import printable
 from pytest_codegenie.findings import Finding
 from pytest_codegenie.reports.evidence_text import evidence_lines, evidence_totals
@@ -12,7 +13,6 @@ from pytest_codegenie.reports.grouping import by_spec, summaries_by_spec
 from pytest_codegenie.reports.matrix_text import SPEC_HEADERS, after_headline, case_labels, headline, spec_row
 from pytest_codegenie.reports.probe_grid import as_table, coverage
 from pytest_codegenie.specs.model import GENERATED_MARK
-from pytest_codegenie.trace.linking import by_function
 from pytest_codegenie.trace.model import Trace, TracedRequirement
 from pytest_codegenie.trace.probe_grid import Cell, grid_of
 

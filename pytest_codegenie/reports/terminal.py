@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from dataclasses import dataclass
 
+from pytest_codegenie._util.nodeids import by_function
 from pytest_codegenie._util.words import first_few, natural_key, plural
 from pytest_codegenie.findings import Code, Finding
 from pytest_codegenie.reports.colours import Paint, no_colour
@@ -20,7 +21,6 @@ from pytest_codegenie.reports.matrix_text import (
 )
 from pytest_codegenie.reports.text_table import table
 from pytest_codegenie.reports.wrapping import width_of, wrap
-from pytest_codegenie.trace.linking import by_function
 from pytest_codegenie.trace.model import Trace, TracedRequirement
 
 # How much is shown without -v. More requirements than `_LARGE` get an overview in place of the matrix.

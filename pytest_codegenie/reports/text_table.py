@@ -6,10 +6,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import zip_longest
 
-from pytest_codegenie.reports.colours import ansi, no_colour
 from pytest_codegenie.reports.wrapping import safe_lines, width_of, word_widths, wrap
-
-__all__ = ["Style", "ansi", "no_colour", "table", "width_of"]
 
 #: Takes the position of a column among the headers and one line of a cell, and returns that line in colour.
 Style = Callable[[int, str], str]

@@ -9,18 +9,19 @@ from pathlib import Path, PurePosixPath
 
 import pytest
 
+from pytest_codegenie._util.nodeids import without_parameters
 from pytest_codegenie.findings import Code, Source
 from pytest_codegenie.markers.claims import Claim
+from pytest_codegenie.markers.static.collection import Conventions, ScannedTest
 from pytest_codegenie.markers.static.evaluate import Evaluator
 from pytest_codegenie.markers.static.modules import ModuleFinder
 from pytest_codegenie.markers.static.possible_ids import ANYTHING
-from pytest_codegenie.markers.static.scan import Conventions, ScannedTest, Scanner
+from pytest_codegenie.markers.static.scan import Scanner
 from pytest_codegenie.run.inventory import Inventory
 from pytest_codegenie.run.options import cache_folder
 from pytest_codegenie.run.other_plugins import plugin_files
 from pytest_codegenie.run.scan_cache import FileScan, ScanCache, SourceTest
 from pytest_codegenie.run.suite import Suite
-from pytest_codegenie.trace.linking import without_parameters
 from pytest_codegenie.trace.results import Results, SuiteTest, UnknownLinks
 
 

@@ -6,8 +6,8 @@ import sys
 
 import pytest
 
+from pytest_codegenie.reports.colours import ansi
 from pytest_codegenie.reports.terminal import Terminal
-from pytest_codegenie.reports.text_table import ansi
 
 
 class RunOutput:

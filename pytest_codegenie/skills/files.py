@@ -11,7 +11,7 @@ from typing import BinaryIO
 
 from blake3 import blake3
 
-from pytest_codegenie._util.hashing import content_hash_bytes, written
+from pytest_codegenie._util.hashing import content_hash_bytes, format_hash
 from pytest_codegenie.errors import CodegenieError
 from pytest_codegenie.skills.fences import split_head
 from pytest_codegenie.skills.frontmatter import parse_frontmatter, skill_fields
@@ -131,7 +131,7 @@ def _hash_body(file: BinaryIO, offset: int) -> tuple[int, str]:
     while chunk := file.read(_CHUNK_BYTES):
         hasher.update(chunk)
         size += len(chunk)
-    return size, written(hasher)
+    return size, format_hash(hasher)
 
 
 def _read_if_same_size(path: Path, offset: int, size: int) -> bytes | None:

@@ -9,10 +9,12 @@ from pytest_codegenie._util.files import write_file
 LOCK_FILE = "codegenie.lock"
 #: The folder for results that took extra runs.
 EVIDENCE = ".codegenie/evidence"
+MUTATION_FILE = f"{EVIDENCE}/mutation.json"
+RED_FILE = f"{EVIDENCE}/red.json"
 
 
-def evidence_folder(root: Path) -> Path:
-    """Return the project's evidence folder, and make it if it is not there."""
+def make_evidence_folder(root: Path) -> Path:
+    """Make the project's evidence folder if it is not there, and return it."""
     folder = root / EVIDENCE
     if not folder.is_dir():
         # Hidden from git, so that gathering evidence does not change the tree that it is about.

@@ -109,14 +109,3 @@ class Format(Generic[Record]):
         from pydantic import TypeAdapter
 
         return TypeAdapter(self.record)
-
-
-def read_stored(file: Path, schema: str, kind: type[Record], remedy: str) -> Record | None:
-    stored = Format(
-        schema=schema, record=kind, noun="file of results", error_code="EVIDENCE_INVALID", fix=remedy
-    )
-    return stored.read_json_if_present(file)
-
-
-def write_stored(file: Path, schema: str, record: object) -> None:
-    Format(schema=schema, record=type(record), noun="", error_code="", fix="").write_json(file, record)

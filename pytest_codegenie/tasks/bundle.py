@@ -19,7 +19,7 @@ from pytest_codegenie.tasks.events import (
 )
 from pytest_codegenie.tasks.state import GATES
 from pytest_codegenie.tasks.status import TaskStatus
-from pytest_codegenie.trace.records import RedResult
+from pytest_codegenie.trace.evidence_records import RedResult
 
 
 @dataclass

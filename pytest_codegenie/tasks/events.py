@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from typing import ClassVar, Literal
 
-from pytest_codegenie.trace.records import RedOutcome, RedResult
+from pytest_codegenie.trace.evidence_records import RedOutcome, RedResult
 
 #: A gate has the name of the state that it leads to.
 TaskGate = Literal[

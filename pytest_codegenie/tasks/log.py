@@ -15,7 +15,7 @@ from filelock import FileLock
 from pydantic import TypeAdapter, ValidationError
 
 from pytest_codegenie.errors import CodegenieError
-from pytest_codegenie.storage.locations import EVIDENCE, evidence_folder
+from pytest_codegenie.storage.locations import EVIDENCE, make_evidence_folder
 from pytest_codegenie.tasks.events import EventDetails, TaskEvent
 
 NAME = "tasks.sqlite"
@@ -86,7 +86,7 @@ def open_log(root: Path, create: bool = False) -> Iterator[TaskLog]:
     file = root / EVIDENCE / NAME
     try:
         if create:
-            _create_if_missing(evidence_folder(root) / NAME)
+            _create_if_missing(make_evidence_folder(root) / NAME)
         with closing(_begin(file)) as connection:
             yield TaskLog(connection)
             connection.execute("COMMIT")

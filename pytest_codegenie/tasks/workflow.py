@@ -14,7 +14,7 @@ from pytest_codegenie._util import git
 from pytest_codegenie._util.words import did_you_mean, first_few
 from pytest_codegenie.config import Project
 from pytest_codegenie.errors import CheckFailedError, UsageError
-from pytest_codegenie.storage.locations import evidence_folder
+from pytest_codegenie.storage.locations import make_evidence_folder
 from pytest_codegenie.tasks.checkpoint import take_checkpoint
 from pytest_codegenie.tasks.events import (
     Claimed,
@@ -158,7 +158,7 @@ class Workflow:
         # An unknown task must leave no lock file behind.
         with open_log(self._project.root) as log:
             self._read_task(log)
-        lock = FileLock(evidence_folder(self._project.root) / f"task-{self._id}.lock", timeout=0)
+        lock = FileLock(make_evidence_folder(self._project.root) / f"task-{self._id}.lock", timeout=0)
         try:
             with lock:
                 status = self.status()

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from pytest_codegenie._util.nodeids import without_parameters
 from pytest_codegenie._util.words import natural_key
 from pytest_codegenie.config import Config
 from pytest_codegenie.errors import UnreadableError
@@ -90,7 +91,7 @@ class _Linker:
             self._add_docstring(test, links)
 
     def _add_docstring(self, test: SuiteTest, links: Links) -> None:
-        """Link the defined IDs that a docstring names. It is prose, so an unknown ID there is no error."""
+        """Link the defined IDs that a docstring names. An unknown ID in prose is not an error."""
         for name in _ids_in(test.docstring, self._rules):
             if not self._lookup.defines(name):
                 continue
@@ -161,28 +162,6 @@ def _is_named(test: SuiteTest, written: str) -> bool:
     # The spec may leave out a class, but the names that it gives must come in order.
     remaining = iter(names)
     return all(name in remaining for name in wanted)
-
-
-def without_parameters(nodeid: str) -> str:
-    """Return the node ID of a test's function. A path may hold brackets too."""
-    path, separator, names = nodeid.partition("::")
-    if not separator:
-        return path.partition("[")[0]
-    return path + separator + names.partition("[")[0]
-
-
-def by_function(nodeids: Iterable[str]) -> list[str]:
-    """Return the node IDs, with one name and a count for all the parameters of a test."""
-    grouped: dict[str, list[str]] = defaultdict(list)
-    for nodeid in nodeids:
-        grouped[without_parameters(nodeid)].append(nodeid)
-    names = []
-    for function, members in grouped.items():
-        if len(members) == 1:
-            names.append(members[0])
-        else:
-            names.append(f"{function} (x{len(members)})")
-    return names
 
 
 def could_link(unknown: UnknownLinks, catalog: Catalog) -> list[str] | None:

@@ -6,10 +6,10 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import replace
 
+from pytest_codegenie._util.nodeids import without_parameters
 from pytest_codegenie._util.words import natural_key
 from pytest_codegenie.observer.outcomes import Attempt, outcome_of
 from pytest_codegenie.trace.facts import Facts
-from pytest_codegenie.trace.linking import without_parameters
 from pytest_codegenie.trace.model import TracedTest
 
 

@@ -13,7 +13,7 @@ from pytest_codegenie.markers.claims import Claim
 from pytest_codegenie.markers.probes import Probe
 from pytest_codegenie.observer.outcomes import Attempt, Outcome
 from pytest_codegenie.specs.model import Case, Requirement, SpecInfo
-from pytest_codegenie.trace.records import LockState, Mutation, RedResult, Waiver
+from pytest_codegenie.trace.evidence_records import LockState, Mutation, RedResult, Waiver
 
 Verdict = Literal[
     "withdrawn",

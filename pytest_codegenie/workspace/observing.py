@@ -19,7 +19,7 @@ from pytest_codegenie._util.scratch import FinishedProcess, Scratch
 from pytest_codegenie.observer.layout import Layout
 from pytest_codegenie.workspace.run_log import Observation, RunLog
 
-__all__ = ["MUTMUT_LAUNCHER", "MUTMUT_PLUGIN", "Observation", "Observed", "Observer", "last_words"]
+__all__ = ["MUTMUT_LAUNCHER", "MUTMUT_PLUGIN", "Observation", "ObservedRun", "Observer", "error_line"]
 
 # The name that the copy of `observer/` is imported under. Its entry points go on command lines, by name.
 _COPIED_PACKAGE = "_codegenie_observer"
@@ -36,7 +36,7 @@ _IMPORT_ERROR = re.compile("ImportError|ModuleNotFoundError")
 
 
 @dataclass
-class Observed:
+class ObservedRun:
     """What became of some tests, with the processes that it took to run them and the log of each."""
 
     tests: dict[str, Observation]
@@ -81,12 +81,12 @@ class Observer:
         deadline: float | None = None,
         footprints: bool = False,
         on_progress: Callable[[int], None] = lambda done: None,
-    ) -> Observed:
+    ) -> ObservedRun:
         """Run these tests, or with None the whole suite. If a test ends its process, a new one goes on.
 
         `limit` is in seconds for one test, and `deadline` a `time.monotonic()` for them all.
         """
-        observed = Observed({}, [], [])
+        observed = ObservedRun({}, [], [])
 
         def show_progress(done_in_this_process: int) -> None:
             on_progress(len(observed.tests) + done_in_this_process)
@@ -149,7 +149,7 @@ class Observer:
         return run, log
 
 
-def last_words(run: FinishedProcess) -> str:
+def error_line(run: FinishedProcess) -> str:
     """Return the line of a process's output that most likely says why it failed."""
     lines = [line.strip() for line in run.output.splitlines() if line.strip()]
     errors = [line.removeprefix("E ").strip() for line in lines if line.startswith("E ") or "error:" in line]
@@ -185,7 +185,7 @@ def _not_run(test: str, run: FinishedProcess, log: RunLog, is_late: bool) -> Obs
     elif is_late:
         return Observation(test, "not-run", kind="timeout", message="the time ran out")
     elif log.collected is None:
-        message = f"pytest did not start: {last_words(run)}"
+        message = f"pytest did not start: {error_line(run)}"
     else:
         message = "pytest did not select it"
     missing_name = _IMPORT_ERROR.search(message) is not None

@@ -2,6 +2,7 @@ import os
 import sys
 
 import pytest
+
 from reach_bench import ReachBench
 
 

@@ -4,6 +4,7 @@ import os
 import subprocess
 
 import pytest
+
 from reach_bench import TOY
 
 

@@ -4,9 +4,9 @@ import os
 import signal
 
 import pytest
-from reach_bench import print_record, probe
 
 from harness import is_running, wait_until
+from reach_bench import print_record, probe
 
 
 @pytest.mark.req("REQ-REACH-06", "REQ-REACH-07")

@@ -7,13 +7,13 @@ from dataclasses import asdict
 import jsonschema
 import pytest
 from pydantic import TypeAdapter
-from reach_bench import TOY
 
 from pytest_codegenie.commands.reach import reach
 from pytest_codegenie.guidance.receipt import Receipt
 from pytest_codegenie.schemas import load_schema
 
 from harness import REPOSITORY
+from reach_bench import TOY
 from schema_check import assert_schema_matches
 
 

@@ -3,13 +3,13 @@
 import sys
 
 import pytest
-from reach_bench import TOY, probe
 
 from pytest_codegenie.errors import CodegenieError
 from pytest_codegenie.guidance.measuring import measure
 from pytest_codegenie.guidance.profile import read_profile
 
 from harness import Sandbox, without_privileges
+from reach_bench import TOY, probe
 
 
 def no_guidance(bench):

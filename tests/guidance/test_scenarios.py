@@ -3,6 +3,7 @@
 import re
 
 import pytest
+
 from reach_bench import TOY, print_record, probe
 
 

@@ -1,4 +1,5 @@
 import pytest
+
 from evidence_projects import use_plain_pytest
 
 

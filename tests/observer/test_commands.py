@@ -1,6 +1,7 @@
 """One whole run of each command that watches pytest, started in a new Python."""
 
 import pytest
+
 from evidence_projects import mutated_shop, probes, proven_fix
 
 

@@ -3,12 +3,12 @@
 import sys
 
 import pytest
-from evidence_projects import use_plain_pytest
 
 from pytest_codegenie._util.scratch import Scratch
 from pytest_codegenie.observer.layout import Layout
 from pytest_codegenie.workspace.observing import Observer
 
+from evidence_projects import use_plain_pytest
 from harness import Sandbox
 
 CODE = """

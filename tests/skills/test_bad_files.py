@@ -1,7 +1,6 @@
 import os
 
 import pytest
-from skill_samples import ids, load
 
 from pytest_codegenie.skills import (
     FrontmatterUnterminated,
@@ -10,6 +9,8 @@ from pytest_codegenie.skills import (
     SymlinkRefused,
     UnsafeYaml,
 )
+
+from skill_samples import ids, load
 
 BOMB = "".join(f"a{n}: &a{n} [{', '.join([f'*a{n - 1}'] * 9)}]\n" for n in range(1, 12))
 MERGE_BOMB = "".join(f"m{n}: &m{n} {{<<: [*m{n - 1}, *m{n - 1}]}}\n" for n in range(1, 30))

@@ -1,7 +1,8 @@
 import pytest
-from skill_samples import ids, load
 
 from pytest_codegenie import assert_anchors_match
+
+from skill_samples import ids, load
 
 
 @pytest.mark.req("AC-LOAD-4")

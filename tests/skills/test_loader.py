@@ -4,7 +4,6 @@ import shutil
 import pytest
 from hypothesis import given
 from pydantic import ValidationError
-from skill_samples import ids, load
 
 from pytest_codegenie import assert_no_file_opens, tier_layouts
 from pytest_codegenie.skills import (
@@ -22,6 +21,7 @@ from pytest_codegenie.skills import (
 )
 
 from harness import without_privileges
+from skill_samples import ids, load
 
 
 @pytest.mark.req("AC-LOAD-1")

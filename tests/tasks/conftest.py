@@ -4,9 +4,8 @@ import pytest
 
 pytest.register_assert_rewrite("task_driver")
 
-from task_driver import TaskDriver  # noqa: E402
-
 from harness import Sandbox  # noqa: E402
+from task_driver import TaskDriver  # noqa: E402
 
 
 @pytest.fixture(scope="session")

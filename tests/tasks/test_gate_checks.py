@@ -1,13 +1,13 @@
 """What each gate decides. These tests run pytest for real."""
 
 import pytest
-from task_driver import NEW_TEST
 
 from pytest_codegenie.commands import task as commands
 from pytest_codegenie.config import find_project
 from pytest_codegenie.tasks import gates
 
 from harness import Sandbox, wait_until
+from task_driver import NEW_TEST
 
 FIX_THAT_BREAKS_HALF = "def add(a, b): return a + b\ndef half(a): return 0\n"
 

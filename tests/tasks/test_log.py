@@ -10,7 +10,6 @@ from dataclasses import asdict
 import jsonschema
 import pytest
 from pydantic import TypeAdapter
-from task_driver import LOG, START
 
 from pytest_codegenie.cli.main import main
 from pytest_codegenie.schemas import load_schema
@@ -18,6 +17,7 @@ from pytest_codegenie.tasks.bundle import Bundle
 
 from harness import REPOSITORY
 from schema_check import assert_schema_matches
+from task_driver import LOG, START
 
 COMMANDS = [
     START,

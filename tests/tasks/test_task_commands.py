@@ -1,10 +1,11 @@
 """The command functions, called directly, and the text that the terminal gets."""
 
 import pytest
-from task_driver import TaskDriver
 
 from pytest_codegenie.commands import task as commands
 from pytest_codegenie.config import find_project
+
+from task_driver import TaskDriver
 
 
 @pytest.mark.req("REQ-TASK-01", "REQ-TASK-09")

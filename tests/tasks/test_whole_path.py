@@ -4,9 +4,10 @@ import json
 
 import jsonschema
 import pytest
-from task_driver import TaskDriver
 
 from pytest_codegenie.schemas import load_schema
+
+from task_driver import TaskDriver
 
 LAYERS = '[layers]\nT0 = "test ! -e lint-error"\nT3 = ["true"]\nT4 = { skip = "no rig" }\n'
 

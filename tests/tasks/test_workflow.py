@@ -1,9 +1,10 @@
 """Claims, leases, reviews and blocks. These tests use real git and a real log, and start no pytest."""
 
 import pytest
-from task_driver import START, TaskDriver, pass_without_pytest
 
 from pytest_codegenie.errors import CheckFailedError
+
+from task_driver import START, TaskDriver, pass_without_pytest
 
 
 @pytest.mark.req("REQ-TASK-02", "REQ-TASK-05", "REQ-TASK-09")

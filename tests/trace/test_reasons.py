@@ -4,6 +4,7 @@ import pytest
 
 from pytest_codegenie.evidence.kinds import facts_in
 from pytest_codegenie.findings import Source
+from pytest_codegenie.trace.evidence_records import Mutation, Waiver
 from pytest_codegenie.trace.judging import judge
 from pytest_codegenie.trace.model import (
     BlindSpot,
@@ -14,7 +15,6 @@ from pytest_codegenie.trace.model import (
     TracedTest,
     summarise,
 )
-from pytest_codegenie.trace.records import Mutation, Waiver
 
 pytestmark = pytest.mark.req("REQ-VERDICT-10")
 HERE = Source("spec.md", 1)

@@ -6,12 +6,12 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from pytest_codegenie._util.nodeids import without_parameters
 from pytest_codegenie.errors import UnreadableError
 from pytest_codegenie.markers.static.bodies import Body, ModuleBodies
 from pytest_codegenie.markers.static.modules import parse_file
 from pytest_codegenie.specs.model import Requirement
 from pytest_codegenie.specs.wording import fingerprint, identity_of, pair_up, words_of
-from pytest_codegenie.trace.linking import without_parameters
 from pytest_codegenie.trace.model import TracedTest
 
 

@@ -10,9 +10,9 @@ from pytest_codegenie.evidence.interface import EvidenceKind, LinkedRun
 from pytest_codegenie.findings import Finding
 from pytest_codegenie.specs.wording import fingerprint, word_diff, words_of
 from pytest_codegenie.storage.locations import LOCK_FILE
+from pytest_codegenie.trace.evidence_records import LockState
 from pytest_codegenie.trace.facts import Evidence, Ruling
 from pytest_codegenie.trace.model import Trace, TracedRequirement
-from pytest_codegenie.trace.records import LockState
 
 if TYPE_CHECKING:
     from pytest_codegenie.evidence.lock.entries import LockEntry

@@ -6,13 +6,13 @@ from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
+from pytest_codegenie._util.nodeids import without_parameters
 from pytest_codegenie._util.words import plural
 from pytest_codegenie.evidence.interface import LinkedRun
 from pytest_codegenie.evidence.lock.entries import BodyReader, LockEntry
 from pytest_codegenie.findings import Code, Finding
 from pytest_codegenie.specs.model import Requirement
 from pytest_codegenie.trace.judging import partial_reasons
-from pytest_codegenie.trace.linking import without_parameters
 from pytest_codegenie.trace.model import TracedTest
 
 

@@ -8,16 +8,16 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple, Self
 
+from pytest_codegenie._util.nodeids import without_parameters
 from pytest_codegenie.config import Project
 from pytest_codegenie.evidence.interface import EvidenceKind, LinkedRun
 from pytest_codegenie.findings import Finding
 from pytest_codegenie.specs.model import Requirement
 from pytest_codegenie.specs.wording import Identity, identity_of, pair_up
-from pytest_codegenie.storage.locations import EVIDENCE
+from pytest_codegenie.storage.locations import MUTATION_FILE
+from pytest_codegenie.trace.evidence_records import Mutation
 from pytest_codegenie.trace.facts import Evidence, Ruling
-from pytest_codegenie.trace.linking import without_parameters
 from pytest_codegenie.trace.model import Trace, TracedRequirement
-from pytest_codegenie.trace.records import Mutation
 
 
 class Mutated(NamedTuple):
@@ -65,12 +65,12 @@ class MutationKind(EvidenceKind):
     def __init__(self, project: Project) -> None:
         super().__init__(project)
         self._stored: list[Mutated] = []
-        if os.path.lexists(project.root / EVIDENCE / "mutation.json"):
+        if os.path.lexists(project.root / MUTATION_FILE):
             from pytest_codegenie.evidence.mutation.store import read_store
 
             store = read_store(project.root)
             store.note_changes(project.root)
-            self._stored = store.as_proof()
+            self._stored = store.for_trace()
 
     def in_run(self, run: LinkedRun) -> tuple[Evidence, list[Finding]]:
         """Return each requirement's stored result. It is outdated if other tests link the requirement."""

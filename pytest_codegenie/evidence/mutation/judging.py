@@ -6,12 +6,12 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 
+from pytest_codegenie._util.nodeids import by_function
 from pytest_codegenie._util.words import first_few, plural
 from pytest_codegenie.evidence.mutation.baseline import Baseline, BaselineTest
 from pytest_codegenie.evidence.mutation.mutants import Mutant
 from pytest_codegenie.observer.signs import Sign
-from pytest_codegenie.trace.linking import by_function
-from pytest_codegenie.trace.records import Mutation
+from pytest_codegenie.trace.evidence_records import Mutation
 
 #: With fewer survivors than this, real tests get called hollow.
 ENOUGH_SURVIVORS = 5

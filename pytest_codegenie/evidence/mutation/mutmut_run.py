@@ -16,7 +16,7 @@ from pytest_codegenie.evidence.mutation.mutants import Mutant
 from pytest_codegenie.evidence.mutation.mutmut_folder import MutmutFolder
 from pytest_codegenie.evidence.mutation.store import Survivor
 from pytest_codegenie.evidence.mutation.survivors import RewrittenFile
-from pytest_codegenie.workspace.observing import MUTMUT_LAUNCHER, Observer, last_words
+from pytest_codegenie.workspace.observing import MUTMUT_LAUNCHER, Observer, error_line
 from pytest_codegenie.workspace.run_log import RunLog
 
 _OLDEST_VERSION = (3, 10)
@@ -66,13 +66,13 @@ class MutmutRun:
             return []
         process = self._run_mutmut(jobs, limit, on_progress)
         if not self._positions.exists():
-            raise CodegenieError("MUTMUT_FAILED", f"mutmut could not rewrite the code: {last_words(process)}")
+            raise CodegenieError("MUTMUT_FAILED", f"mutmut could not rewrite the code: {error_line(process)}")
         self._set_aside_unreliable_tests()
         mutants = self._read_mutants()
         # mutmut also gives up where there is nothing to do.
         if process.exit_status and self._any_is_reached(mutants):
             hint = "Check that the tests import the code by its package's name."
-            raise CodegenieError("MUTMUT_FAILED", f"mutmut stopped: {last_words(process)}", hint)
+            raise CodegenieError("MUTMUT_FAILED", f"mutmut stopped: {error_line(process)}", hint)
         # Read before the rewriting is undone.
         for name in {mutant.path for mutant in mutants if "survived" in mutant.effects.values()}:
             self._rewritten[name] = RewrittenFile(

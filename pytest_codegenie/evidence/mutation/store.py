@@ -9,12 +9,9 @@ from pytest_codegenie.evidence.mutation.changes import CodeChanges
 from pytest_codegenie.evidence.mutation.facts import Mutated
 from pytest_codegenie.evidence.mutation.fingerprints import FileState, read_file
 from pytest_codegenie.specs.wording import Identity
-from pytest_codegenie.storage.locations import EVIDENCE, evidence_folder
-from pytest_codegenie.storage.versioned import read_stored, write_stored
-from pytest_codegenie.trace.records import Mutation
-
-NAME = "mutation.json"
-SCHEMA = "codegenie.mutation/1"
+from pytest_codegenie.storage.locations import MUTATION_FILE, make_evidence_folder
+from pytest_codegenie.storage.versioned import Format
+from pytest_codegenie.trace.evidence_records import Mutation
 
 
 @dataclass
@@ -94,17 +91,26 @@ class MutationStore:
             recorded = self.files[name]
             self.files[name] = replace(state, imports=recorded.imports, run_on_import=recorded.run_on_import)
 
-    def as_proof(self) -> list[Mutated]:
+    def for_trace(self) -> list[Mutated]:
         """Return the results that a trace shows: those that had tests, and those that are hollow."""
         return [result.as_mutated() for result in self.requirements if result.tests or result.mutation.hollow]
 
 
+MUTATION_FORMAT = Format(
+    schema="codegenie.mutation/1",
+    record=MutationStore,
+    noun="file of mutation results",
+    error_code="EVIDENCE_INVALID",
+    fix="Restore it, or delete it and run `codegenie mutate`.",
+)
+
+
 def read_store(root: Path) -> MutationStore:
     """Return the project's stored results. A missing file holds none."""
-    remedy = "Restore it, or delete it and run `codegenie mutate`."
-    return read_stored(root / EVIDENCE / NAME, SCHEMA, MutationStore, remedy) or MutationStore()
+    return MUTATION_FORMAT.read_json_if_present(root / MUTATION_FILE) or MutationStore()
 
 
 def write_store(root: Path, store: MutationStore) -> None:
     """Replace the project's stored results."""
-    write_stored(evidence_folder(root) / NAME, SCHEMA, store)
+    make_evidence_folder(root)
+    MUTATION_FORMAT.write_json(root / MUTATION_FILE, store)

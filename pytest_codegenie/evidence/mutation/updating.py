@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 from pytest_codegenie import extensions
 from pytest_codegenie._util import git
+from pytest_codegenie._util.nodeids import without_parameters
 from pytest_codegenie._util.progress import Progress
 from pytest_codegenie._util.words import plural
 from pytest_codegenie.evidence.mutation.baseline import Baseline, BaselineTest, run_baseline
@@ -26,7 +27,6 @@ from pytest_codegenie.evidence.mutation.store import (
 from pytest_codegenie.findings import Code
 from pytest_codegenie.specs.changes import reworded_since
 from pytest_codegenie.specs.wording import identity_of
-from pytest_codegenie.trace.linking import without_parameters
 from pytest_codegenie.trace.model import Trace, TracedRequirement
 from pytest_codegenie.workspace.copy import Workspace
 

@@ -16,8 +16,8 @@ from pytest_codegenie.evidence.red.changed_files import ChangedFiles
 from pytest_codegenie.evidence.red.judging import holds, judge
 from pytest_codegenie.evidence.red.new_tests import NewTests, find_new_tests
 from pytest_codegenie.evidence.red.store import RedCheck, Step, StepName, fingerprint_of
+from pytest_codegenie.trace.evidence_records import RedResult
 from pytest_codegenie.trace.model import Trace, TracedTest
-from pytest_codegenie.trace.records import RedResult
 from pytest_codegenie.trace.selection import with_children
 from pytest_codegenie.workspace.collecting import refuse_hidden_links, unreadable_specs
 from pytest_codegenie.workspace.copy import Workspace
@@ -29,7 +29,7 @@ _NOT_AN_INPUT = re.compile(r"\.(md|rst)$|^reports/(?!.*\.py$)|__pycache__|\.pyte
 _STEP_WORDS = {"base": "without the change", "head": "with the change", "revert": "with the change reverted"}
 
 
-class Bench:
+class RedRunner:
     """Runs today's tests in a copy of the repository, on today's production code or that of a commit.
 
     `limit` is in seconds for one test.
@@ -46,10 +46,10 @@ class Bench:
         progress("Copying the repository")
         repository = git.top_folder(project.root)
         self.workspace = Workspace(project, repository, scratch)
-        git.lend_history(repository, self.workspace.top)
+        git.clone_history_into(repository, self.workspace.top)
         # Python takes a file for unchanged if its size and second are, as they can be across a revert.
         self.workspace.env["PYTHONDONTWRITEBYTECODE"] = "1"
-        self.sides = ChangedFiles(self.workspace, repository, commit, lambda: self.observer.layout)
+        self.files = ChangedFiles(self.workspace, repository, commit, lambda: self.observer.layout)
 
     @cached_property
     def trace(self) -> Trace:
@@ -87,7 +87,7 @@ class Bench:
         with_results = _files_of(result.nodeid for result in results)
         for name in _files_of(test.nodeid for test in found.beside) - with_results:
             del files[name]
-        return RedCheck(self.commit, results, self.steps, self.sides.production, files)
+        return RedCheck(self.commit, results, self.steps, self.files.production, files)
 
     def new_tests(self, globs: Sequence[str]) -> NewTests:
         """Return the new and changed tests that link these requirements, or any if there are no globs."""
@@ -97,7 +97,7 @@ class Bench:
             wanted.update(requirement.tests)
         # A mistyped ID must not let a test through unchecked.
         linked = [test for test in self.trace.tests if test.nodeid in wanted or (test.claims and not globs)]
-        return find_new_tests(linked, self.sides, self.observer)
+        return find_new_tests(linked, self.files, self.observer)
 
     def run(self, step: StepName, tests: Sequence[TracedTest]) -> dict[str, Observation]:
         """Run the tests on the production code of this step, and return what became of each."""
@@ -107,11 +107,11 @@ class Bench:
         if step == "revert":
             # One at a time, since a test that fails may leave state behind for the next.
             groups = [[nodeid] for nodeid in nodeids]
-        self.sides.revert([] if step == "head" else self.sides.production)
+        self.files.revert([] if step == "head" else self.files.production)
         observations = {}
         for group in groups:
             observations.update(self._observe(step, group))
-        self.sides.restore()
+        self.files.restore()
         return observations
 
     def _observe(self, step: StepName, nodeids: list[str]) -> dict[str, Observation]:
@@ -129,7 +129,7 @@ class Bench:
         self, test: TracedTest, base: Observation, head: Observation, reverted: Observation | None
     ) -> RedResult:
         characterizes = is_characterization(test)
-        result, reason = judge(base, head, reverted, characterizes, self.sides.is_new)
+        result, reason = judge(base, head, reverted, characterizes, self.files.is_new)
         return RedResult(
             test.nodeid, result, holds(result, characterizes), reason, self.commit, characterizes
         )
@@ -139,7 +139,7 @@ class Bench:
         problems = unreadable_specs(self.trace)
         whole_files = set(self.trace.run.whole_files)
         for spot in self.trace.run.blind_spots:
-            if any(name in self.sides.test_side and name not in whole_files for name in spot.files):
+            if any(name in self.files.test_side and name not in whole_files for name in spot.files):
                 problems.append(f"{spot.source}: {spot.reason}")
         return problems
 
@@ -149,7 +149,7 @@ class Bench:
         layout = self.observer.layout
         modules = [relative(path, root) for path in root.rglob("*.py")]
         helpers = [name for name in modules if not layout.is_production(name)]
-        names = [*self.sides.changed, *helpers]
+        names = [*self.files.changed, *helpers]
         return [name for name in names if name not in layout.test_files and not _NOT_AN_INPUT.search(name)]
 
 

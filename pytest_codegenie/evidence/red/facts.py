@@ -9,10 +9,10 @@ from typing import Any, Self
 from pytest_codegenie.config import Project
 from pytest_codegenie.evidence.interface import EvidenceKind, LinkedRun
 from pytest_codegenie.findings import Code, Finding
-from pytest_codegenie.storage.locations import EVIDENCE
+from pytest_codegenie.storage.locations import RED_FILE
+from pytest_codegenie.trace.evidence_records import RedResult
 from pytest_codegenie.trace.facts import Evidence
 from pytest_codegenie.trace.model import Trace, TracedTest
-from pytest_codegenie.trace.records import RedResult
 
 
 class RedEvidence(Evidence):
@@ -47,11 +47,11 @@ class RedKind(EvidenceKind):
     def __init__(self, project: Project) -> None:
         super().__init__(project)
         self._results: list[RedResult] = []
-        if os.path.lexists(project.root / EVIDENCE / "red.json"):
+        if os.path.lexists(project.root / RED_FILE):
             from pytest_codegenie.evidence.red.store import read_store
 
             for check in read_store(project.root).checks:
-                self._results += check.results_now(project.root)
+                self._results += check.current_results(project.root)
 
     def in_run(self, run: LinkedRun) -> tuple[Evidence, list[Finding]]:
         """Return the stored results."""

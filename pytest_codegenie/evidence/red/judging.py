@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from pytest_codegenie.trace.records import RedOutcome
+from pytest_codegenie.trace.evidence_records import RedOutcome
 from pytest_codegenie.workspace.observing import Observation
 
 #: A result, and the reason for it.

@@ -9,13 +9,13 @@ import ast
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
+from pytest_codegenie._util.nodeids import without_parameters
 from pytest_codegenie.errors import UnreadableError
 from pytest_codegenie.evidence.mutation.fingerprints import read_file
 from pytest_codegenie.evidence.red.changed_files import ChangedFiles
 from pytest_codegenie.markers.static.bodies import ModuleBodies, canonical
 from pytest_codegenie.markers.static.modules import parse_source
 from pytest_codegenie.markers.static.values import Definition, first_line
-from pytest_codegenie.trace.linking import without_parameters
 from pytest_codegenie.trace.model import TracedTest
 from pytest_codegenie.workspace.observing import Observer
 from pytest_codegenie.workspace.run_log import RunLog

@@ -8,12 +8,9 @@ from typing import Literal
 
 from pytest_codegenie._util.hashing import content_hash_bytes
 from pytest_codegenie.evidence.mutation.fingerprints import read_file
-from pytest_codegenie.storage.locations import EVIDENCE, evidence_folder
-from pytest_codegenie.storage.versioned import read_stored, write_stored
-from pytest_codegenie.trace.records import RedResult
-
-NAME = "red.json"
-SCHEMA = "codegenie.red/1"
+from pytest_codegenie.storage.locations import RED_FILE, make_evidence_folder
+from pytest_codegenie.storage.versioned import Format
+from pytest_codegenie.trace.evidence_records import RedResult
 
 #: Without the change, with it, and with it reverted.
 StepName = Literal["base", "head", "revert"]
@@ -43,7 +40,7 @@ class RedCheck:
     #: Fingerprints of the changed files, the tests' own and their helpers.
     files: dict[str, str] = field(default_factory=dict)
 
-    def results_now(self, root: Path) -> list[RedResult]:
+    def current_results(self, root: Path) -> list[RedResult]:
         """Return the results, each marked as outdated if a file that it rests on has been edited since."""
         edited = [name for name, recorded in self.files.items() if fingerprint_of(root / name) != recorded]
         test_files = {result.nodeid.partition("::")[0] for result in self.tests}
@@ -67,6 +64,15 @@ class RedStore:
     checks: list[RedCheck] = field(default_factory=list)
 
 
+RED_FORMAT = Format(
+    schema="codegenie.red/1",
+    record=RedStore,
+    noun="file of red-first results",
+    error_code="EVIDENCE_INVALID",
+    fix="Delete it, and run `codegenie red` again.",
+)
+
+
 def fingerprint_of(file: Path) -> str:
     """Return the fingerprint of a whole file, which may be missing."""
     return content_hash_bytes(read_file(file))
@@ -74,8 +80,7 @@ def fingerprint_of(file: Path) -> str:
 
 def read_store(root: Path) -> RedStore:
     """Return the project's stored checks. A missing file holds none."""
-    remedy = "Delete it, and run `codegenie red` again."
-    return read_stored(root / EVIDENCE / NAME, SCHEMA, RedStore, remedy) or RedStore()
+    return RED_FORMAT.read_json_if_present(root / RED_FILE) or RedStore()
 
 
 def store_check(root: Path, check: RedCheck, keep_others: bool) -> None:
@@ -89,4 +94,5 @@ def store_check(root: Path, check: RedCheck, keep_others: bool) -> None:
             others = [result for result in earlier.tests if result.nodeid not in redone]
             checks.append(replace(earlier, tests=others))
     checks.append(check)
-    write_stored(evidence_folder(root) / NAME, SCHEMA, RedStore([each for each in checks if each.tests]))
+    make_evidence_folder(root)
+    RED_FORMAT.write_json(root / RED_FILE, RedStore([each for each in checks if each.tests]))

@@ -7,15 +7,16 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any, Self
 
+from pytest_codegenie._util.nodeids import without_parameters
 from pytest_codegenie._util.words import first_few
 from pytest_codegenie.config import Project
 from pytest_codegenie.evidence.interface import EvidenceKind, LinkedRun
 from pytest_codegenie.findings import Code, Finding
 from pytest_codegenie.specs.model import Requirement
+from pytest_codegenie.trace.evidence_records import Waiver
 from pytest_codegenie.trace.facts import Evidence
-from pytest_codegenie.trace.linking import Links, without_parameters
+from pytest_codegenie.trace.linking import Links
 from pytest_codegenie.trace.model import Trace, TracedRequirement
-from pytest_codegenie.trace.records import Waiver
 from pytest_codegenie.trace.results import SuiteTest
 
 

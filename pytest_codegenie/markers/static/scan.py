@@ -16,8 +16,6 @@ from pytest_codegenie.markers.static.evaluate import Evaluator
 from pytest_codegenie.markers.static.possible_ids import PossibleIds
 from pytest_codegenie.markers.static.values import Class, Function, Imported, Module, Scope
 
-__all__ = ["Conventions", "ScannedTest", "Scanner"]
-
 # The methods of an item and of a request that add a mark.
 _ADDS_MARKS = ("add_marker", "applymarker")
 # The hooks that are given the collected tests.

@@ -63,7 +63,7 @@ def _requirement(
         "text": printable(requirement.text),
         "verdict": requirement.verdict,
         "reasons": [printable(reason) for reason in requirement.reasons],
-        "proof": [printable(line) for line in evidence_lines(requirement, trace)],
+        "evidence": [printable(line) for line in evidence_lines(requirement, trace)],
         "strength": percentage,
         "outdated": is_outdated,
         "source": _place(requirement.source),

@@ -9,7 +9,7 @@ from pytest_codegenie._util.progress import Progress
 from pytest_codegenie._util.scratch import FinishedProcess, Scratch
 from pytest_codegenie.config import Project
 from pytest_codegenie.errors import CheckFailedError
-from pytest_codegenie.evidence.red.checking import Bench
+from pytest_codegenie.evidence.red.checking import RedRunner
 from pytest_codegenie.tasks.checkpoint import Checkpoint
 from pytest_codegenie.tasks.events import CommandRun, TaskGateReport
 from pytest_codegenie.tasks.state import Task
@@ -39,9 +39,9 @@ class TaskGateAttempt:
     progress: Progress
 
     @cached_property
-    def bench(self) -> Bench:
+    def red_runner(self) -> RedRunner:
         """A scratch copy of the repository, made on first use, in which the change can be reverted."""
-        return Bench(self.project, self.task.base, self.scratch, self.timeout, self.progress)
+        return RedRunner(self.project, self.task.base, self.scratch, self.timeout, self.progress)
 
     def record(self, name: str, run: FinishedProcess) -> None:
         """Add a command that has run to the report."""

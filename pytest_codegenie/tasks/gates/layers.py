@@ -9,7 +9,7 @@ from pytest_codegenie._util.scratch import FinishedProcess
 from pytest_codegenie.config.settings import LAYERS, Layer
 from pytest_codegenie.tasks.events import OmittedLayer
 from pytest_codegenie.tasks.gates.attempt import TaskGateAttempt, TaskGateError
-from pytest_codegenie.workspace.observing import last_words
+from pytest_codegenie.workspace.observing import error_line
 
 
 def run_layers(attempt: TaskGateAttempt, names: Iterable[str]) -> None:
@@ -40,7 +40,7 @@ def _run_layer(attempt: TaskGateAttempt, name: str, layer: Layer) -> None:
     else:
         message = f"The layer {name} failed with exit status {run.exit_status}"
     if run.output:
-        message += f": {last_words(run)}"
+        message += f": {error_line(run)}"
     raise TaskGateError(f"{message}.", "Fix that, then advance.")
 
 

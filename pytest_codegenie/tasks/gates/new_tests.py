@@ -9,31 +9,31 @@ from pytest_codegenie._util.scratch import FinishedProcess
 from pytest_codegenie._util.words import first_few
 from pytest_codegenie.evidence.red.checking import is_characterization
 from pytest_codegenie.evidence.red.judging import judge_red
-from pytest_codegenie.storage.locations import EVIDENCE
+from pytest_codegenie.storage.locations import EVIDENCE, MUTATION_FILE
 from pytest_codegenie.tasks.events import BaseResult, SelectedRequirement
 from pytest_codegenie.tasks.gates.attempt import TaskGateAttempt, TaskGateError
+from pytest_codegenie.trace.evidence_records import RedResult
 from pytest_codegenie.trace.gates import check_gates
 from pytest_codegenie.trace.gates.strict import StrictGate
 from pytest_codegenie.trace.model import Trace
-from pytest_codegenie.trace.records import RedResult
 from pytest_codegenie.workspace.collecting import run_traced
-from pytest_codegenie.workspace.observing import last_words
+from pytest_codegenie.workspace.observing import error_line
 
 
 def check_red(attempt: TaskGateAttempt) -> None:
     """Check that the new tests fail on the base code, and for a valid reason."""
-    bench = attempt.bench
-    found = bench.new_tests(attempt.task.select)
+    red_runner = attempt.red_runner
+    found = red_runner.new_tests(attempt.task.select)
     tests = [*found.changed, *found.beside]
-    observations = bench.run("base", tests)
+    observations = red_runner.run("base", tests)
     results = []
     for test in tests:
-        result, reason = judge_red(observations[test.nodeid], bench.sides.is_new)
+        result, reason = judge_red(observations[test.nodeid], red_runner.files.is_new)
         expected = "passes-on-base" if is_characterization(test) else "proven"
         # An unchanged test counts only if it has turned red.
         if result == "proven" or test in found.changed:
             results.append(BaseResult(test.nodeid, result, result == expected, reason))
-    attempt.report.test_files = sorted(bench.observer.layout.test_files)
+    attempt.report.test_files = sorted(red_runner.observer.layout.test_files)
     hint = ""
     if any(each.result == "wrong-reason" for each in results):
         hint = "If you commit a stub, start the task again with that commit as --base."
@@ -42,7 +42,7 @@ def check_red(attempt: TaskGateAttempt) -> None:
 
 def check_narrow_green(attempt: TaskGateAttempt) -> None:
     """Check that the new tests pass with the change and fail without, and the requirements are verified."""
-    _check_all_hold(attempt, attempt.bench.check(attempt.task.select).tests)
+    _check_all_hold(attempt, attempt.red_runner.check(attempt.task.select).tests)
     trace = _trace_selected_requirements(attempt)
     _report_trace(attempt, trace)
     shortfalls = [
@@ -59,7 +59,7 @@ def _check_all_hold(
     attempt: TaskGateAttempt, results: Sequence[RedResult | BaseResult], hint: str = ""
 ) -> None:
     """Report the results of the new tests, and refuse unless there are some and all of them hold."""
-    for step in attempt.bench.steps:
+    for step in attempt.red_runner.steps:
         attempt.record(step.step, FinishedProcess(step.command, step.exit_status, step.output))
     failing = [each for each in results if not each.holds]
     attempt.report.counts["new_tests"] = len(results)
@@ -75,20 +75,20 @@ def _check_all_hold(
 
 def _trace_selected_requirements(attempt: TaskGateAttempt) -> Trace:
     """Run every test of the selected requirements in the scratch copy, and return the trace."""
-    bench = attempt.bench
-    root = bench.workspace.root
+    red_runner = attempt.red_runner
+    root = red_runner.workspace.root
     # Without the mutation results, a hollow requirement would be taken for verified.
-    mutation_results = attempt.project.root / EVIDENCE / "mutation.json"
+    mutation_results = attempt.project.root / MUTATION_FILE
     if mutation_results.exists():
         (root / EVIDENCE).mkdir(parents=True, exist_ok=True)
-        shutil.copyfile(mutation_results, root / EVIDENCE / mutation_results.name)
+        shutil.copyfile(mutation_results, root / MUTATION_FILE)
     attempt.progress("Running the tests of the selected requirements")
-    env = bench.observer.environment()
-    timeout = attempt.timeout * (len(bench.trace.tests) + 1)
+    env = red_runner.observer.environment()
+    timeout = attempt.timeout * (len(red_runner.trace.tests) + 1)
     trace, run = run_traced(attempt.scratch, root, env, "-q", select=attempt.task.select, timeout=timeout)
     attempt.record("requirements", run)
     if trace is None:
-        raise TaskGateError(f"pytest gave no trace: {last_words(run)}")
+        raise TaskGateError(f"pytest gave no trace: {error_line(run)}")
     return trace
 
 

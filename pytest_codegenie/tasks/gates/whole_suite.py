@@ -6,7 +6,7 @@ from collections import Counter
 
 from pytest_codegenie._util.words import first_few, plural
 from pytest_codegenie.tasks.gates.attempt import TaskGateAttempt, TaskGateError
-from pytest_codegenie.workspace.observing import Observation, Observed, Observer, last_words
+from pytest_codegenie.workspace.observing import Observation, ObservedRun, Observer, error_line
 
 #: pytest's exit statuses for "all passed", "some failed" and "there is no test".
 _USUAL_EXIT_STATUSES = (0, 1, 5)
@@ -15,8 +15,8 @@ _USUAL_EXIT_STATUSES = (0, 1, 5)
 def check_baseline(attempt: TaskGateAttempt) -> None:
     """Check that the base commit's suite runs, and note which of its tests pass and fail."""
     report = attempt.report
-    sides = attempt.bench.sides
-    sides.revert(sides.changed)
+    files = attempt.red_runner.files
+    files.revert(files.changed)
     observed = _run_whole_suite(attempt, "baseline")
     problem = _why_cut_short(observed) or _why_no_test_starts(observed)
     if problem:
@@ -52,13 +52,13 @@ def check_regression(attempt: TaskGateAttempt) -> None:
         raise TaskGateError(message, "Fix the code, then advance.")
 
 
-def _run_whole_suite(attempt: TaskGateAttempt, name: str) -> Observed:
+def _run_whole_suite(attempt: TaskGateAttempt, name: str) -> ObservedRun:
     """Run the suite in the scratch copy, and report its commands under this name."""
 
     def show_progress(done: int) -> None:
         attempt.progress(f"Running the whole suite: {done} done")
 
-    observer = attempt.bench.workspace.observer()
+    observer = attempt.red_runner.workspace.observer()
     observed = observer.observe(None, limit=attempt.timeout, on_progress=show_progress)
     for run in observed.runs:
         attempt.record(name, run)
@@ -69,7 +69,7 @@ def _run_whole_suite(attempt: TaskGateAttempt, name: str) -> Observed:
 def _run_in_users_folder(attempt: TaskGateAttempt, tests: list[str]) -> dict[str, Observation]:
     """Run earlier failures again outside the copy, where they may only have lacked a virtual environment."""
     root = attempt.project.root.resolve()
-    layout = attempt.bench.observer.layout
+    layout = attempt.red_runner.observer.layout
     observer = Observer(attempt.scratch, root, root, layout, env={"PYTHONDONTWRITEBYTECODE": "1"})
     cache_option = f"cache_dir={attempt.scratch.folder / 'cache'}"
     observed = observer.observe(tests, "-o", cache_option, limit=attempt.timeout)
@@ -78,10 +78,10 @@ def _run_in_users_folder(attempt: TaskGateAttempt, tests: list[str]) -> dict[str
     return observed.tests
 
 
-def _report_tests_not_run(attempt: TaskGateAttempt, observed: Observed) -> None:
+def _report_tests_not_run(attempt: TaskGateAttempt, observed: ObservedRun) -> None:
     """Report as risks the tests that pytest left out, and those that passed before and did not run."""
     report = attempt.report
-    left_out = [test.nodeid for test in attempt.bench.trace.tests if test.nodeid not in observed.tests]
+    left_out = [test.nodeid for test in attempt.red_runner.trace.tests if test.nodeid not in observed.tests]
     if left_out:
         report.counts["left_out"] = len(left_out)
         report.risks.append(f"pytest left out {plural(len(left_out), 'test')}: {first_few(left_out, 10)}")
@@ -91,7 +91,7 @@ def _report_tests_not_run(attempt: TaskGateAttempt, observed: Observed) -> None:
         report.risks.append(f"{test} passed on the base commit, and is now skipped or gone")
 
 
-def _why_cut_short(observed: Observed) -> str:
+def _why_cut_short(observed: ObservedRun) -> str:
     """Return why the suite did not run to its end, or an empty string if it did."""
     first_log = observed.logs[0]
     if first_log.broken:
@@ -101,11 +101,11 @@ def _why_cut_short(observed: Observed) -> str:
     # A test that ends its process is that test's failure, and not the suite's.
     ended_well = last_run.exit_status in _USUAL_EXIT_STATUSES or observed.logs[-1].running
     if first_log.collected is None or not ended_well or _tests_with(observed, "not-run"):
-        return last_words(last_run)
+        return error_line(last_run)
     return ""
 
 
-def _why_no_test_starts(observed: Observed) -> str:
+def _why_no_test_starts(observed: ObservedRun) -> str:
     """Return the error of a fixture that fails for every test, or an empty string if there is none."""
     observations = list(observed.tests.values())
     if observations and all(seen.outcome == "failed" and seen.phase == "setup" for seen in observations):
@@ -113,7 +113,7 @@ def _why_no_test_starts(observed: Observed) -> str:
     return ""
 
 
-def _tests_with(observed: Observed, outcome: str) -> list[str]:
+def _tests_with(observed: ObservedRun, outcome: str) -> list[str]:
     return [test for test, seen in observed.tests.items() if seen.outcome == outcome]
 
 

@@ -1,6 +1,7 @@
 import shutil
 
 import pytest
+
 from evidence_projects import mutated_shop
 
 

@@ -1,6 +1,7 @@
 """Which tests are sensitive, which are hollow, and where mutation cannot tell."""
 
 import pytest
+
 from evidence_projects import mutate, write_shop
 
 HARD = """

@@ -5,8 +5,8 @@ import shutil
 
 import iniconfig
 import pytest
-from evidence_projects import mutate, write_shop
 
+from evidence_projects import mutate, write_shop
 from harness import Sandbox
 
 DOUBLE = "def double(number):\n    return number * 2\n"

@@ -3,10 +3,11 @@
 import shutil
 
 import pytest
-from evidence_projects import mutate
 
 from pytest_codegenie.commands import mutate as mutate_command
 from pytest_codegenie.config import find_project
+
+from evidence_projects import mutate
 
 
 @pytest.mark.req("REQ-MUTATE-04")

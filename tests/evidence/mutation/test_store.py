@@ -5,10 +5,10 @@ import shutil
 
 import jsonschema
 import pytest
-from evidence_projects import mutate
 
 from pytest_codegenie.schemas import load_schema
 
+from evidence_projects import mutate
 from harness import REPOSITORY
 
 

@@ -1,6 +1,7 @@
 """Which stored results still hold, and which a later run redoes."""
 
 import pytest
+
 from evidence_projects import mutate, write_shop
 
 

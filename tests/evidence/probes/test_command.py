@@ -4,10 +4,11 @@ import csv
 from pathlib import Path
 
 import pytest
-from evidence_projects import probes
 
 from pytest_codegenie.commands import probes as probes_command
 from pytest_codegenie.config import find_project
+
+from evidence_projects import probes
 
 SETTINGS = """
     [probes.entry_points]

@@ -1,6 +1,7 @@
 """What becomes of a probe that failed."""
 
 import pytest
+
 from evidence_projects import probes
 
 FAILURES = {

@@ -3,6 +3,7 @@
 import os
 
 import pytest
+
 from evidence_projects import PROVEN, add_tests, red
 
 

@@ -1,6 +1,7 @@
 """Which tests count as new or changed."""
 
 import pytest
+
 from evidence_projects import add_tests, red
 
 

@@ -3,8 +3,8 @@
 import shutil
 
 import pytest
-from evidence_projects import AFTER, BEFORE, red
 
+from evidence_projects import AFTER, BEFORE, red
 from harness import Sandbox
 
 FINDER = """

@@ -5,12 +5,12 @@ import shutil
 
 import jsonschema
 import pytest
-from evidence_projects import PROVEN, add_tests, proven_fix, red
 
 from pytest_codegenie.commands import red as red_command
 from pytest_codegenie.config import find_project
 from pytest_codegenie.schemas import load_schema
 
+from evidence_projects import PROVEN, add_tests, proven_fix, red
 from harness import REPOSITORY
 
 

@@ -2,9 +2,9 @@ import shutil
 from pathlib import Path
 
 import pytest
-from skill_samples import TRIAGE, UDS
 
 from harness import Sandbox
+from skill_samples import TRIAGE, UDS
 
 
 @pytest.mark.req("TEST-SKILLPROV-07")

@@ -3,7 +3,6 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 import pytest
-from skill_samples import TRIAGE, UDS
 
 from pytest_codegenie import assert_source_forbids
 from pytest_codegenie.commands import skills as skill_commands
@@ -15,6 +14,7 @@ from pytest_codegenie.errors import UsageError
 from pytest_codegenie.skills import providers
 
 from harness import Sandbox
+from skill_samples import TRIAGE, UDS
 
 
 @pytest.mark.req("TEST-SKILLPROV-01")

@@ -4,11 +4,12 @@ import time
 from pathlib import Path
 
 import pytest
-from skill_samples import UDS
 
 from pytest_codegenie import SkillRegistry
 from pytest_codegenie.skills.providers import cache, github_api
 from pytest_codegenie.skills.providers import github as github_module
+
+from skill_samples import UDS
 
 TOKEN = "test-token-5f3a9c"
 

@@ -2,11 +2,11 @@ import shutil
 from pathlib import Path
 
 import pytest
-from skill_samples import UDS
 
 from pytest_codegenie.skills import SkillsLoader, read_body
 
 from harness import Sandbox
+from skill_samples import UDS
 
 
 def indexed():

@@ -5,9 +5,10 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from skill_samples import TRIAGE, UDS
 
 from pytest_codegenie.commands.skills.cache import refresh_catalogs
+
+from skill_samples import TRIAGE, UDS
 
 
 def start_stalled_refresh(registry):

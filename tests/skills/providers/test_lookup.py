@@ -1,6 +1,7 @@
 from pathlib import Path
 
 import pytest
+
 from skill_samples import TRIAGE, UDS
 
 

@@ -2,9 +2,10 @@ import shutil
 
 import pytest
 import yaml
-from skill_samples import FIXTURES, TRIAGE, UDS
 
 from pytest_codegenie import assert_matches_schema
+
+from skill_samples import FIXTURES, TRIAGE, UDS
 
 REQUIRED = (
     "schema_version skill.name skill.summary skill.description skill.tags provider.name provider.kind "

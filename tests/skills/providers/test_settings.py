@@ -1,9 +1,9 @@
 from pathlib import Path
 
 import pytest
-from skill_samples import UDS
 
 from harness import Sandbox
+from skill_samples import UDS
 
 
 @pytest.mark.req("TEST-SKILLPROV-03")

@@ -4,7 +4,6 @@ import tomllib
 from pathlib import Path
 
 import pytest
-from skill_samples import FIXTURES, TRIAGE, UDS
 
 from pytest_codegenie import assert_matches_schema
 from pytest_codegenie.skills.providers.catalog import SkillCatalog
@@ -14,6 +13,7 @@ from pytest_codegenie.skills.providers.providers_toml import ProvidersToml, Prov
 from pytest_codegenie.skills.providers.receipt import InstallReceipt
 
 from schema_check import assert_schema_matches
+from skill_samples import FIXTURES, TRIAGE, UDS
 
 
 @pytest.mark.req("TEST-SKILLPROV-22")

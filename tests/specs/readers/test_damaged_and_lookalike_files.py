@@ -3,9 +3,9 @@
 import sys
 
 import pytest
-from tool_samples import DOORSTOP_ITEM, REQIF, SDOC_HEADER, needs_file
 
 from harness import by_key, codes
+from tool_samples import DOORSTOP_ITEM, REQIF, SDOC_HEADER, needs_file
 
 SDOC_NODE = SDOC_HEADER + "[REQUIREMENT]\nUID: A\n"
 

@@ -1,9 +1,9 @@
 """Doorstop items."""
 
 import pytest
-from tool_samples import DOORSTOP_ITEM, DRY_SOIL_TEXT, details, parents, read_sample, statuses_and_parents
 
 from harness import by_key, codes
+from tool_samples import DOORSTOP_ITEM, DRY_SOIL_TEXT, details, parents, read_sample, statuses_and_parents
 
 
 @pytest.mark.req("REQ-TOOLS-01")

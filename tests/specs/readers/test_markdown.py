@@ -5,6 +5,7 @@ import textwrap
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+
 from spec_samples import LOANS_SPEC, meaning, texts
 
 PASTED = """Test spec: loans¶

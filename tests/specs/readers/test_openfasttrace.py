@@ -1,9 +1,9 @@
 """OpenFastTrace items in Markdown."""
 
 import pytest
-from tool_samples import DRY_SOIL_TEXT, VALVE_TEXT, details, read_sample, statuses_and_parents
 
 from harness import by_key
+from tool_samples import DRY_SOIL_TEXT, VALVE_TEXT, details, read_sample, statuses_and_parents
 
 
 @pytest.mark.req("REQ-TOOLS-05")

@@ -3,9 +3,9 @@
 import sys
 
 import pytest
-from tool_samples import REQIF, VALVE_TEXT, details, parents, read_sample, statuses_and_parents
 
 from harness import by_key
+from tool_samples import REQIF, VALVE_TEXT, details, parents, read_sample, statuses_and_parents
 
 
 def configure(project, fields):

@@ -1,9 +1,9 @@
 """The `needs.json` of sphinx-needs."""
 
 import pytest
-from tool_samples import details, needs_file, parents, read_sample, statuses_and_parents
 
 from harness import by_key
+from tool_samples import details, needs_file, parents, read_sample, statuses_and_parents
 
 
 @pytest.mark.req("REQ-TOOLS-02")

@@ -1,9 +1,9 @@
 """StrictDoc files."""
 
 import pytest
-from tool_samples import DRY_SOIL_TEXT, SDOC_HEADER, details, parents, read_sample, statuses_and_parents
 
 from harness import by_key, codes
+from tool_samples import DRY_SOIL_TEXT, SDOC_HEADER, details, parents, read_sample, statuses_and_parents
 
 
 @pytest.mark.req("REQ-TOOLS-04")

@@ -1,9 +1,9 @@
 """The parts of a test spec: its traceability table, its cases and what it says about itself."""
 
 import pytest
-from spec_samples import LOANS_SPEC
 
 from harness import by_key
+from spec_samples import LOANS_SPEC
 
 
 @pytest.mark.req("REQ-SPEC-01", "REQ-SPEC-02")

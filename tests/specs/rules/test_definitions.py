@@ -1,6 +1,7 @@
 """The ways in which a document defines a requirement, with its text and parents."""
 
 import pytest
+
 from spec_samples import texts
 
 

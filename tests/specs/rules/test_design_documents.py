@@ -1,9 +1,9 @@
 """A design document defines the requirements that a test spec summarises."""
 
 import pytest
-from spec_samples import LOANS_SPEC
 
 from harness import by_key, codes
+from spec_samples import LOANS_SPEC
 
 DESIGN = """
 | ID | Type | Requirement |

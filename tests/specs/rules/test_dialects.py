@@ -1,9 +1,9 @@
 """Specs as Kiro, OpenSpec, BMAD and Spec Kit write them."""
 
 import pytest
-from spec_samples import texts
 
 from harness import by_key, codes
+from spec_samples import texts
 
 
 @pytest.mark.req("REQ-SPEC-09")

@@ -1,6 +1,7 @@
 """The ways in which a cell names cases and tests."""
 
 import pytest
+
 from spec_samples import FIVE_CASES
 
 

@@ -1,6 +1,7 @@
 """The ways in which a spec withdraws or defers a requirement."""
 
 import pytest
+
 from spec_samples import LOANS_SPEC
 
 

@@ -1,6 +1,7 @@
 """Which column of a table holds what."""
 
 import pytest
+
 from spec_samples import FIVE_CASES
 
 

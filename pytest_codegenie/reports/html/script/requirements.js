@@ -98,7 +98,7 @@ function rowDetails(requirement) {
   const sections = {
     Text: requirement.text && element("div", "words", withCode(requirement.text)),
     Why: bullets(requirement.reasons.map((reason) => reasonText(requirement, reason))),
-    Evidence: bullets(requirement.proof),
+    Evidence: bullets(requirement.evidence),
     Cases: bullets(requirement.cases.map(describeCase)),
     Tests: bullets(testsWorstFirst.map(describeTest)),
     Parents: keyLinks(requirement.parents),

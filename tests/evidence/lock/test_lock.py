@@ -5,41 +5,26 @@ import pytest
 
 from pytest_codegenie import assert_matches_schema
 
-from harness import REPOSITORY
-
-SPEC = """
-- [ ] **FR-1** A member may hold five books.
-- [ ] **FR-2** A loan lasts three weeks.
-"""
-TESTS = """
-def check(value):
-    assert value > 0
-
-@pytest.mark.req("FR-1")
-def test_limit():
-    assert 2 + 3 == 5
-    with pytest.raises(ZeroDivisionError): 1 / 0
-
-@pytest.mark.req("FR-2")
-@pytest.mark.parametrize("days", [1, 21])
-def test_period(days):
-    check(days)
-"""
-VERIFIED = {"FR-1": "verified", "FR-2": "verified"}
+from harness import REPOSITORY, Sandbox
+from lending_project import SPEC, VERIFIED, write_lending_project
 
 
 @pytest.fixture
 def project(project):
-    # For the pytest that `codegenie lock` starts. Loading every installed plugin would take most of its time.
-    project.env["PYTEST_DISABLE_PLUGIN_AUTOLOAD"] = "1"
-    project.write("specs/a.md", SPEC)
-    project.tests(TESTS)
-    return project
+    return write_lending_project(project)
+
+
+@pytest.fixture(scope="module")
+def first_lock(tmp_path_factory):
+    project = write_lending_project(Sandbox(tmp_path_factory.mktemp("locked")))
+    project.write("pytest.ini", "[pytest]\n")
+    assert project.codegenie("lock", fresh=True).status == 0
+    return (project.root / "codegenie.lock").read_bytes()
 
 
 @pytest.fixture
-def locked(project):
-    assert project.codegenie("lock").status == 0
+def locked(project, first_lock):
+    project.write("codegenie.lock", first_lock)
     return project
 
 
@@ -151,113 +136,6 @@ def test_lock_refuses(locked, name, content, says):
     assert (run.status, says in run.stderr, (locked.root / "codegenie.lock").read_text()) == (3, True, before)
 
 
-@pytest.mark.req("REQ-CHANGE-05")
-def test_diff(project):
-    project.write("specs/a.md", SPEC + "- FR-3: Fines.\n- FR-4: Receipts.\n- FR-5: Moves.\n")
-    project.save_trace("old.json")
-    project.write("specs/a.md", SPEC.replace("five", "three") + "- FR-3: Fines.\n- FR-6: New.\n")
-    project.write("specs/b.md", "- FR-5: Moves.")
-    project.edit("tests/test_it.py", '"FR-2"', '"FR-3"')
-    project.save_trace("new.json")
-    run = project.codegenie("diff", "old.json", "new.json", "--format=json")
-    names = ("newly_verified", "regressed", "added", "reworded", "removed")
-    assert [[change["key"] for change in run.envelope["data"][name]] for name in names] == [
-        ["FR-3"],
-        ["FR-2", "FR-4"],
-        ["FR-6"],
-        ["FR-1"],
-        ["FR-4"],
-    ]
-    text, markdown = (
-        project.codegenie("diff", "old.json", "new.json", f"--format={f}") for f in ("text", "md")
-    )
-    assert (run.status, text.status, markdown.status) == (1, 1, 1)
-    assert "[-five-]{+three+}" in text.stdout
-    assert "### Removed (1)\n" in markdown.stdout
-    assert "| FR-4 | untested → removed |" in markdown.stdout
-    same = project.codegenie("diff", "new.json", "new.json")
-    assert (same.status, "No requirement changed" in same.stdout) == (0, True)
-
-
-@pytest.mark.req("REQ-CHANGE-06")
-@pytest.mark.parametrize(
-    ("name", "old", "new", "says"),
-    [
-        ("specs/a.md", "Old gap", "Old gap, reworded", None),
-        ("tests/test_it.py", "def check", "\n\ndef check", None),
-        ("tests/test_it.py", '"FR-1"', '"FR-1", "FR-3"', None),
-        ("specs/a.md", "- FR-3", "- FR-4: New.\n- FR-3", "1 new gap (FR-4)"),
-        ("specs/a.md", "- FR-3: Old gap.", "", "FR-3: untested to removed"),
-        ("specs/a.md", "Old gap.", "Old gap (deferred)", "FR-3: untested to deferred"),
-        ("tests/test_it.py", "check(days)", "pytest.skip()", "FR-2: verified to skipped"),
-        ("tests/test_it.py", '"FR-1"', '"FR-1", "FR-8"', "1 new error (unknown-id"),
-    ],
-)
-def test_baseline(project, name, old, new, says):
-    project.write("codegenie.toml", "strict = true")
-    project.write("specs/a.md", SPEC + "- FR-3: Old gap.\n")
-    project.edit("tests/test_it.py", '"FR-2"', '"FR-2", "OLD-9"')
-    project.save_trace("baseline.json")
-    project.edit(name, old, new)
-    run = project.pytest("--req-baseline=baseline.json")
-    assert (run.status, (says or "Passed requirements gate baseline") in run.words) == (
-        1 if says else 0,
-        True,
-    )
-
-
-@pytest.mark.req("REQ-CHANGE-06")
-def test_baselines_that_are_refused(project):
-    project.save_trace("partial.json", "-k", "limit")
-    project.save_trace("reports/req-trace.json")
-    for args, says in (
-        (["--req-baseline=partial.json"], "of a partial run"),
-        (["--req-baseline=reports/req-trace.json", "--req-report=json"], "overwrite its own baseline"),
-        (["--req-baseline=gone.json"], "There is no trace"),
-    ):
-        run = project.pytest(*args)
-        assert (run.status, says in run.stderr) == (4, True)
-    assert project.pytest("--req-baseline=reports/req-trace.json", "--req-select=FR-1").status == 0
-
-
-@pytest.mark.req("REQ-CHANGE-07")
-@pytest.mark.parametrize(
-    ("name", "old", "new", "selected"),
-    [
-        ("specs/a.md", "five", "three", ["FR-1"]),
-        ("specs/a.md", "may hold five", "may\n  hold *five*", []),
-        ("app.py", "1", "2", []),
-        ("tests/test_it.py", "2 + 3", "(2  +  3)", []),
-        ("tests/test_it.py", "2 + 3", "1 + 4", ["FR-1"]),
-        ("tests/test_it.py", "[1, 21]", "[1, 20]", ["FR-2"]),
-        ("tests/test_it.py", "value > 0", "value >= 1", ["FR-1", "FR-2"]),
-        ("tests/test_it.py", '@pytest.mark.req("FR-1")\n', "", ["FR-1"]),
-        ("tests/conftest.py", "1", "2", ["FR-1", "FR-2"]),
-    ],
-)
-def test_changed(project, name, old, new, selected):
-    project.write("app.py", "LIMIT = 1")
-    project.write("tests/conftest.py", "SETTING = 1")
-    project.tests('@pytest.mark.req("FR-1")\ndef test_elsewhere(): pass', "other/test_more.py")
-    project.commit()
-    project.edit(name, old, new)
-    run = project.trace("--req-changed=HEAD", "--req-strict")
-    assert (run.status, run.verdicts) == (0, dict.fromkeys(selected, "verified"))
-    assert ("No requirement differs" in run.stdout) == (not selected)
-    assert ("test_elsewhere" in run.stdout) == ("FR-1" in selected)
-
-
-@pytest.mark.req("REQ-CHANGE-07")
-def test_changed_with_new_files_workers_and_bad_refs(project):
-    assert "no git repository" in project.pytest("--req-changed=HEAD").stderr
-    project.commit()
-    assert "git does not know 'nope'" in project.pytest("--req-changed=nope").stderr
-    project.spec("FR-3", name="specs/new.md")
-    assert project.pytest("--req-changed=main", "--req-strict").status == 1
-    project.tests('@pytest.mark.req("FR-" + str(2))\ndef test_new(): pass', "tests/test_new.py")
-    assert project.trace("--req-changed=main", "-n2").verdicts == VERIFIED | {"FR-3": "untested"}
-
-
 @pytest.mark.req("REQ-CHANGE-02")
 @pytest.mark.parametrize(
     ("text", "verdict"),
@@ -287,16 +165,13 @@ def test_each_class_has_its_own_helper(project):
     assert project.trace().findings == [("test-weakened", "tests/test_it.py:4")]
 
 
-@pytest.mark.req("REQ-CHANGE-07")
-def test_changed_sees_inherited_tests_and_broken_markers(project):
-    project.write("tests/base.py", "class Base:\n    def test_shared(self): assert 1")
-    project.tests(
-        'from base import Base\n@pytest.mark.req("FR-1")\nclass TestA(Base): pass', "tests/test_a.py"
+@pytest.mark.req("REQ-CHANGE-04")
+def test_a_damaged_entry_is_named_by_its_line(locked):
+    locked.edit("codegenie.lock", 'text = "A loan', 'words = "A loan')
+    header = (
+        (locked.root / "codegenie.lock").read_text().splitlines().index('[requirements."specs/a.md"."FR-2"]')
     )
-    project.commit()
-    project.edit("tests/base.py", "assert 1", "assert 0")
-    assert project.trace("--req-changed=HEAD").verdicts == {"FR-1": "failed"}
-    project.commit()
-    project.write("specs/a.md", SPEC.partition("- [ ] **FR-2")[0])
-    run = project.trace("--req-changed=HEAD", "--req-strict")
-    assert (run.status, run.findings) == (1, [("unknown-id", "tests/test_it.py:10")])
+    run = locked.codegenie("lock", "--check")
+    assert run.status == 3
+    assert f"codegenie.lock:{header + 1}: requirements.specs/a.md.FR-2.text: Field required" in run.words
+    assert "Restore it from git" in run.words
