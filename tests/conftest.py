@@ -7,6 +7,7 @@ from hypothesis import HealthCheck, settings
 
 pytest.register_assert_rewrite("harness")
 
+from forking import fork_server  # noqa: E402
 from harness import Sandbox  # noqa: E402
 
 settings.register_profile(
@@ -21,6 +22,12 @@ settings.load_profile("seeded")
 
 # A shell's background jobs ignore Ctrl-C, and so would the processes that the tests interrupt.
 signal.signal(signal.SIGINT, signal.default_int_handler)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def forked_runs():
+    with fork_server():
+        yield
 
 
 @pytest.fixture

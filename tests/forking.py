@@ -1,124 +1,109 @@
-"""Run `python -m pytest` or `python -m pytest_codegenie` in a fork of a process that has imported both.
+"""Run `python -m ...` in a fork of a server that has already imported pytest and our package.
 
 A new Python spends most of a small run on its imports. The forks come from a server and not from the
 process that runs our tests, so they inherit none of its state.
 """
 
-import atexit
-import gc
 import json
 import os
-import pkgutil
-import runpy
+import select
 import signal
+import socket
+import struct
 import subprocess
 import sys
 import tempfile
-import traceback
-from functools import cache
-from importlib import import_module
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from types import SimpleNamespace
 
-# Parts that pytest must import itself, or that only work inside the processes that our commands start.
-NOT_PRELOADED = ("kit", "observer", "__main__")
-LIBRARIES = ["chardet", "pdb", "tabulate", "tomlkit", "tomllib", "wcwidth"]
+NUMBER = struct.Struct("i")
+# The variables that Python reads as it starts, and that a fork can take on later.
+CHANGEABLE_IN_A_FORK = ("PYTHONPATH", "PYTHONDONTWRITEBYTECODE", "PYTHONUTF8")
 
-
-def run_forked(module, arguments, cwd, env, timeout):
-    """Return the exit status, the standard output and the standard error of `python -m module`."""
-    server = start_server(os.getpid())
-    with tempfile.TemporaryDirectory() as folder:
-        outputs = [Path(folder, "stdout"), Path(folder, "stderr")]
-        job = {
-            "module": module,
-            "arguments": [os.fspath(argument) for argument in arguments],
-            "cwd": str(cwd),
-            "env": env,
-            "outputs": [str(file) for file in outputs],
-            "timeout": timeout,
-        }
-        print(json.dumps(job), file=server.stdin, flush=True)
-        status = int(server.stdout.readline())
-        return status, *(file.read_text(encoding="utf-8") for file in outputs)
+server_address = None
 
 
-@cache
-def start_server(owner_pid):
-    """Start one server for each process that asks. It ends when its input closes."""
-    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
-    server = subprocess.Popen([sys.executable, "-P", __file__], cwd="/", **pipes)
-    atexit.register(server.communicate)
-    return server
+@contextmanager
+def fork_server():
+    """Keep a server running for this process."""
+    with tempfile.TemporaryDirectory() as folder, socket.socket(socket.AF_UNIX) as listener:
+        listener.bind(f"{folder}/socket")
+        listener.listen()
+        command = [sys.executable, Path(__file__).with_name("fork_server.py"), str(listener.fileno())]
+        with subprocess.Popen(command, cwd="/", stdin=subprocess.PIPE, pass_fds=[listener.fileno()]):
+            fork_the_runs_of_commands(listener.getsockname())
+            # If the server dies, a job must then fail and not wait.
+            listener.close()
+            yield
 
 
-def preload():
-    from _pytest.config import default_plugins
+def fork_the_runs_of_commands(address):
+    """Have the server also take the pytest and mutmut runs that our commands start from this process."""
+    global server_address
+    server_address = address
 
-    for name in [*LIBRARIES, *(f"_pytest.{plugin}" for plugin in default_plugins)]:
-        import_module(name)
-    import_all_below(import_module("pytest_codegenie"))
-    # pydantic imports much of itself only when it is first used.
-    import_module("pydantic").TypeAdapter(list[int]).validate_python([])
-    gc.collect()
-    gc.freeze()
+    from pytest_codegenie._util import scratch
+
+    scratch.subprocess = SimpleNamespace(**vars(subprocess) | {"Popen": fork_or_spawn})
 
 
-def import_all_below(package):
-    for found in pkgutil.iter_modules(package.__path__):
-        if found.name not in NOT_PRELOADED:
-            module = import_module(f"{package.__name__}.{found.name}")
-            if found.ispkg:
-                import_all_below(module)
+def fork_or_spawn(command, **options):
+    """Stand in for `subprocess.Popen`."""
+    env = options.get("env") or {}
+    runs_a_module = command[0] == sys.executable and "-m" in command[1:3]
+    # pytest warns of an installed plugin that was imported before it, and ours is.
+    if runs_a_module and env.get("PYTEST_DISABLE_PLUGIN_AUTOLOAD") and starts_python_as_usual(env):
+        streams = [options[name] for name in ("stdin", "stdout", "stderr")]
+        return ForkedProcess(command, options["cwd"], env, streams)
+    return subprocess.Popen(command, **options)
 
 
-def serve():
-    preload()
-    for line in sys.stdin:
-        job = json.loads(line)
-        child = os.fork()
-        if child == 0:
-            run_job(job)
-        print(wait_for(child, job["timeout"]), flush=True)
+def starts_python_as_usual(env):
+    names = {name for name in {*env, *os.environ} if name.startswith(("PYTHON", "LC_", "LANG"))}
+    return all(env.get(name) == os.environ.get(name) for name in names.difference(CHANGEABLE_IN_A_FORK))
 
 
-def wait_for(child, timeout):
-    earlier = signal.signal(signal.SIGALRM, lambda *_: os.kill(child, signal.SIGKILL))
-    signal.alarm(timeout)
-    _, status = os.waitpid(child, 0)
-    signal.alarm(0)
-    signal.signal(signal.SIGALRM, earlier)
-    return os.waitstatus_to_exitcode(status)
+class ForkedProcess:
+    """A running `python [-P] -m MODULE ...` in a session of its own, with `pid` and `wait` as in `Popen`."""
+
+    def __init__(self, command, cwd, env, streams):
+        self.command = [os.fspath(word) for word in command]
+        self.returncode = None
+        module, *arguments = self.command[self.command.index("-m") + 1 :]
+        job = {"module": module, "arguments": arguments, "cwd": str(cwd), "env": env}
+        job["safe_path"] = self.command[1] == "-P"
+        self.connection = socket.socket(socket.AF_UNIX)
+        self.connection.connect(server_address)
+        socket.send_fds(self.connection, [b"."], [stream.fileno() for stream in streams])
+        self.connection.sendall(f"{json.dumps(job)}\n".encode())
+        self.pid = self.receive()
+
+    def wait(self, timeout=None):
+        if self.returncode is None:
+            if not select.select([self.connection], [], [], timeout)[0]:
+                raise subprocess.TimeoutExpired(self.command, timeout)
+            self.returncode = self.receive()
+            self.connection.close()
+        return self.returncode
+
+    def receive(self):
+        return NUMBER.unpack(self.connection.recv(NUMBER.size, socket.MSG_WAITALL))[0]
 
 
-def run_job(job):
-    """Become the process that the job describes. It never returns."""
-    status = 1
-    try:
-        take_on_surroundings(job)
-        runpy.run_module(job["module"], run_name="__main__", alter_sys=True)
-        status = 0
-    except SystemExit as stop:
-        status = int(stop.code or 0)
-    except BaseException:
-        traceback.print_exc()
-    finally:
-        sys.stdout.flush()
-        sys.stderr.flush()
-        os._exit(status)
-
-
-def take_on_surroundings(job):
-    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
-    for descriptor, file in enumerate(job["outputs"], start=1):
-        os.dup2(os.open(file, os.O_WRONLY | os.O_CREAT | os.O_APPEND), descriptor)
-    os.chdir(job["cwd"])
-    os.environ.clear()
-    os.environ.update(job["env"])
-    sys.dont_write_bytecode = bool(os.environ.get("PYTHONDONTWRITEBYTECODE"))
-    tempfile.tempdir = None
-    sys.path.insert(0, os.getcwd())
-    sys.argv[1:] = job["arguments"]
-
-
-if __name__ == "__main__":
-    serve()
+def run_forked(command, cwd, env, timeout):
+    """Return the command's exit status, its standard output and its standard error."""
+    with (
+        open(os.devnull) as stdin,
+        tempfile.TemporaryFile("w+", encoding="utf-8") as stdout,
+        tempfile.TemporaryFile("w+", encoding="utf-8") as stderr,
+    ):
+        process = ForkedProcess(command, cwd, env, [stdin, stdout, stderr])
+        try:
+            status = process.wait(timeout)
+        finally:
+            with suppress(ProcessLookupError):
+                os.killpg(process.pid, signal.SIGKILL)
+        stdout.seek(0)
+        stderr.seek(0)
+        return status, stdout.read(), stderr.read()

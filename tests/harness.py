@@ -1,7 +1,7 @@
 """A throwaway project, and real runs of pytest and codegenie in it.
 
-Runs are forked by default. Pass `fresh=True` where a test needs a new Python: for what it imports, how it
-starts, or how it exits.
+Runs are forked by default, and so are the runs that a forked command starts. xdist's workers never are.
+Pass `fresh=True` where a test needs a new Python throughout: for what it imports, how it starts or exits.
 """
 
 import json
@@ -9,7 +9,6 @@ import os
 import subprocess
 import sys
 import textwrap
-import threading
 import time
 import traceback
 from dataclasses import dataclass
@@ -119,21 +118,20 @@ class Sandbox:
         return Run(done.returncode, done.stdout, done.stderr)
 
     def run_module(self, module, *args, cwd=".", fresh=False, **env):
-        # Python reads its own variables only when it starts, and the fork server takes one job at a time.
+        command = [sys.executable, "-m", module, *args]
         configures_python = any(name.startswith(("PYTHON", "LC_", "LANG")) for name in self.env | env)
-        if fresh or configures_python or threading.current_thread() is not threading.main_thread():
-            return self.run(sys.executable, "-m", module, *args, cwd=cwd, **env)
-        return Run(*run_forked(module, args, self.root / cwd, self._environment(env), TIMEOUT_SECONDS))
+        if fresh or configures_python:
+            return self.run(*command, cwd=cwd, **env)
+        return Run(*run_forked(command, self.root / cwd, self._environment(env), TIMEOUT_SECONDS))
 
     def pytest(self, *args, **options):
         # Loading every installed plugin would take most of each run's time.
         if not options.setdefault("PYTEST_DISABLE_PLUGIN_AUTOLOAD", "1"):
             return self.run_module("pytest", *args, **options | {"fresh": True})
+        plugins = ["-p", "codegenie"]
         if any(arg.startswith("-n") for arg in args):
-            return self.run_module(
-                "pytest", "-p", "codegenie", "-p", "xdist", *args, **options | {"fresh": True}
-            )
-        return self.run_module("pytest", "-p", "codegenie", *args, **options)
+            plugins += ["-p", "xdist"]
+        return self.run_module("pytest", *plugins, *args, **options)
 
     def trace(self, *args, **options):
         file = self.root.with_name(f"{self.root.name}-trace.json")

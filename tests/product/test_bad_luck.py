@@ -66,11 +66,11 @@ def test_a_kill_while_writing(passing):
         "conftest.py",
         """
         import os
-        from pytest_codegenie.reports import json_trace
+        from pytest_codegenie.extensions import builtin_reports
         def render(trace):
             yield "{" * 100_000
             os.kill(os.getpid(), 9)
-        json_trace.render = render
+        builtin_reports.dump_trace = render
         """,
     )
     assert passing.pytest("--req-report=json").status == -9

@@ -112,5 +112,5 @@ def test_without_posix_modules(suite):
         """,
     )
     kinds = [f"--req-report={kind}" for kind in ("html", "md", "csv", "junit", "sarif", "needs", "github")]
-    run = suite.trace("tests/test_it.py", *kinds)
+    run = suite.trace("tests/test_it.py", *kinds, fresh=True)
     assert (run.verdicts, run.words.count("Wrote")) == (VERDICTS | {"FR-3": "incomplete"}, 8)
