@@ -76,14 +76,12 @@ def pytest_configure(config: pytest.Config) -> None:
     config.addinivalue_line("markers", _PEAK_MEMORY)
     config.addinivalue_line("markers", _PROBE)
     if _is_traced(config):
-        from pytest_codegenie._util.garbage import garbage_collection_paused
         from pytest_codegenie.run.plain_imports import import_without_rewriting
 
         import_without_rewriting(config)
-        with garbage_collection_paused():
-            from pytest_codegenie.run.start import start_tracing
+        from pytest_codegenie.run.start import start_tracing
 
-            start_tracing(config)
+        start_tracing(config)
 
 
 # Innermost, so that other plugins' work around the test does not count against it.

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from pytest_codegenie import extensions
+from pytest_codegenie._util.garbage import garbage_collection_paused
 from pytest_codegenie.commands.gating import GateOptions, choose_gates, gate_errors
 from pytest_codegenie.config import Project
 from pytest_codegenie.errors import CheckFailedError, CodegenieError, UsageError
@@ -29,6 +30,7 @@ class MergeResult:
     warnings: list[str]
 
 
+@garbage_collection_paused()
 def merge(
     project: Project,
     trace_files: Sequence[Path],

@@ -28,7 +28,8 @@ _AFTER_SLASH = re.compile(r"(?<=/)(?!/)")
 
 # Chinese and Japanese have no spaces. A line may end between two of their letters, or after 、 or 。
 _IDEOGRAPHS_AND_KANA = "\u3041-\u3096\u30a1-\u30fa\u3400-\u9fff"
-_BETWEEN_IDEOGRAPHS = re.compile(f"(?<=[{_IDEOGRAPHS_AND_KANA}、。，])(?=[{_IDEOGRAPHS_AND_KANA}])")
+# It takes milliseconds to compile, so `re` does that when a word first needs it.
+_BETWEEN_IDEOGRAPHS = f"(?<=[{_IDEOGRAPHS_AND_KANA}、。，])(?=[{_IDEOGRAPHS_AND_KANA}])"
 _NODE_ID_OR_PATH = re.compile(r"::|/[^/]*\.[a-z]")
 
 
@@ -109,7 +110,7 @@ def _split_word(word: str, room: int, terminal_width: int) -> list[str]:
     if width_of(word.lstrip()) <= room:
         return [word]
     if not word.isascii() and not _NODE_ID_OR_PATH.search(word):
-        return _BETWEEN_IDEOGRAPHS.split(word)
+        return re.split(_BETWEEN_IDEOGRAPHS, word)
     if width_of(word.strip(_AROUND_A_WORD)) <= terminal_width:
         return [word]
     parts = []

@@ -9,7 +9,6 @@ from pathlib import Path
 
 import pytest
 
-from pytest_codegenie._util.garbage import garbage_collection_paused
 from pytest_codegenie.findings import Code, Source
 from pytest_codegenie.markers.probes import read_probe
 from pytest_codegenie.run import causes, lost_tests
@@ -108,8 +107,7 @@ class Collector:
         """Take the inventory."""
         self._open_the_rest()
         try:
-            with garbage_collection_paused():
-                self._take_inventory(session)
+            self._take_inventory(session)
         except Exception as error:
             # The tests must still run. Half an inventory could pass for a whole one.
             self.inventory = Inventory(faults=[f"pytest-codegenie failed with {error!r}; please report this"])

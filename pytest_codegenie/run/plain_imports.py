@@ -1,4 +1,8 @@
-"""Import our own modules past pytest's assertion rewriting."""
+"""Import our own modules past pytest's assertion rewriting.
+
+pytest rewrites every module of a plugin's package. Where it cannot save the result, as in many containers,
+it does so on every run. The `no-bytecode` benchmark shows what this saves.
+"""
 
 from __future__ import annotations
 
@@ -9,18 +13,26 @@ from types import ModuleType
 
 import pytest
 
+_PACKAGE = __name__.partition(".")[0]
+
 
 class _PlainFinder:
     def find_spec(
         self, name: str, path: Sequence[str] | None, target: ModuleType | None = None
     ) -> ModuleSpec | None:
         # The kit's assertions are the ones that should read like pytest's.
-        is_ours = name.startswith("pytest_codegenie.") and not name.startswith("pytest_codegenie.kit")
-        return PathFinder.find_spec(name, path, target) if is_ours else None
+        if name.startswith(f"{_PACKAGE}.") and not name.startswith(f"{_PACKAGE}.kit"):
+            return PathFinder.find_spec(name, path, target)
+        return None
 
 
 def import_without_rewriting(config: pytest.Config) -> None:
-    """pytest recompiles a plugin's whole package, on every run where it cannot write its own cache."""
+    """Have Python import our modules in its usual way, until this pytest run ends."""
     finder = _PlainFinder()
     sys.meta_path.insert(0, finder)
-    config.add_cleanup(lambda: sys.meta_path.remove(finder) if finder in sys.meta_path else None)
+
+    def remove_finder() -> None:
+        if finder in sys.meta_path:
+            sys.meta_path.remove(finder)
+
+    config.add_cleanup(remove_finder)

@@ -15,7 +15,6 @@ from pytest_codegenie.findings import Code, Finding
 from pytest_codegenie.specs.ids import IdRules, normalise
 from pytest_codegenie.specs.lookup import Item, Lookup, Unresolved
 from pytest_codegenie.specs.model import Case, Catalog, Requirement
-from pytest_codegenie.specs.rules.references import find_references, numeric_ids
 from pytest_codegenie.trace.results import SuiteTest, UnknownLinks
 
 # A bare "1.2" in a docstring is usually a number. Kiro's own habit is "Validates: Requirements 1.2, 1.3".
@@ -130,6 +129,8 @@ class _Linker:
 
 
 def _ids_in(docstring: str, rules: IdRules) -> list[str]:
+    from pytest_codegenie.specs.rules.references import find_references, numeric_ids
+
     text = normalise(docstring)
     try:
         names = list(find_references(text, rules).ids)
