@@ -10,21 +10,17 @@ from typing import Literal, Self
 __all__ = ["Finding", "Source"]
 
 Severity = Literal["error", "warning"]
-#: An observed finding is a fact of a run. A derived one follows from the facts each time they are judged.
-Origin = Literal["observed", "derived"]
 
 
 class Code(StrEnum):
     """Every kind of finding that this package reports. Other packages give `Finding` codes of their own."""
 
     severity: Severity
-    origin: Origin
 
-    def __new__(cls, name: str, severity: Severity, origin: Origin = "observed") -> Self:
+    def __new__(cls, name: str, severity: Severity) -> Self:
         code = str.__new__(cls, name)
         code._value_ = name
         code.severity = severity
-        code.origin = origin
         return code
 
     # In the specs.
@@ -43,17 +39,17 @@ class Code(StrEnum):
     UNKNOWN_ID = "unknown-id", "error"
     AMBIGUOUS_ID = "ambiguous-id", "error"
     BAD_MARKER = "bad-marker", "error"
-    MISSING_TEST = "missing-test", "warning", "derived"
-    UNBOUND_CASE = "unbound-case", "warning", "derived"
-    WITHDRAWN_LINKED = "withdrawn-linked", "warning", "derived"
+    MISSING_TEST = "missing-test", "warning"
+    UNBOUND_CASE = "unbound-case", "warning"
+    WITHDRAWN_LINKED = "withdrawn-linked", "warning"
 
     # In the other evidence.
     TEST_WEAKENED = "test-weakened", "error"
     NO_ASSERTION = "no-assertion", "warning"
     BAD_PROBE = "bad-probe", "warning"
-    HOLLOW = "hollow", "warning", "derived"
-    NOT_RED = "not-red", "warning", "derived"
-    UNUSED_WAIVER = "unused-waiver", "warning", "derived"
+    HOLLOW = "hollow", "warning"
+    NOT_RED = "not-red", "warning"
+    UNUSED_WAIVER = "unused-waiver", "warning"
 
     # In the configuration.
     UNUSED_SETTING = "unused-setting", "warning"
@@ -94,11 +90,6 @@ class Finding:
         if code in _CODES:
             return cls(str(code), _CODES[code].severity, message, source, subjects)
         return cls(code, "warning", message, source, subjects)
-
-
-def is_derived(finding: Finding) -> bool:
-    """Return whether judging works this finding out from the facts."""
-    return finding.code in _CODES and _CODES[finding.code].origin == "derived"
 
 
 def in_order(findings: Iterable[Finding]) -> list[Finding]:

@@ -13,12 +13,13 @@ from pytest_codegenie.evidence.probes.facts import ProbeKind
 from pytest_codegenie.evidence.red.facts import RedKind
 from pytest_codegenie.evidence.waivers.facts import WaiverKind
 from pytest_codegenie.specs.model import Catalog
-from pytest_codegenie.trace.facts import Facts, facts_of_run, facts_of_trace
+from pytest_codegenie.trace.facts import Facts, facts_of_run
 from pytest_codegenie.trace.linking import link
 from pytest_codegenie.trace.model import Trace
 from pytest_codegenie.trace.narrowing import narrow
 from pytest_codegenie.trace.results import Results
 from pytest_codegenie.trace.selection import Selection
+from pytest_codegenie.trace.stored_facts import facts_of_trace
 
 KINDS: tuple[type[EvidenceKind], ...] = (LockKind, MutationKind, ProbeKind, RedKind, WaiverKind)
 

@@ -17,6 +17,8 @@ _GAP = 2
 _HANG = 2
 # A long word in one column does not squeeze the text of another below this width.
 _READABLE_WIDTH = 20
+# The first column names the rows, so it may take this much of the terminal whatever the others need.
+_SHARE_FOR_NAMES = 0.4
 # tabulate would widen a whole column for one long word, so it gets a row of these in the word's place.
 # No cell holds this character, since `safe_lines` escapes it.
 _PLACEHOLDER = "\uffff"
@@ -102,6 +104,8 @@ def _minimum_widths(columns: list[_Column], room: int, terminal_width: int) -> l
             # A word that starts a continued line is indented.
             wanted.update([min(width + _HANG, column.width) for width in wanted])
         available = max(room - sum(reserved), 0) + reserved[index]
+        if index == 0:
+            available = max(available, int(terminal_width * _SHARE_FOR_NAMES))
         longest = max((width for width in wanted if width <= available), default=0)
         minimums[index] = max(minimums[index], longest)
         reserved[index] = max(reserved[index], longest)

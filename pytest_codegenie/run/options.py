@@ -1,4 +1,4 @@
-"""The options of a traced run, laid over the project's configuration."""
+"""Read the options that `plugin.py` declares, and lay them over the project's configuration."""
 
 from __future__ import annotations
 

@@ -7,9 +7,10 @@ fields. A plugin's reader may keep its objects, subclass them or add attributes,
 from __future__ import annotations
 
 from dataclasses import fields
-from typing import TypeVar
+from typing import TypeVar, get_args
 
-from pytest_codegenie.findings import Finding, Source
+from pytest_codegenie.errors import UnreadableError
+from pytest_codegenie.findings import Finding, Severity, Source
 from pytest_codegenie.specs.model import Case, Document, Requirement, Row, SpecInfo
 
 _Record = TypeVar("_Record", Case, Finding, Requirement, Row, SpecInfo)
@@ -18,6 +19,7 @@ _Record = TypeVar("_Record", Case, Finding, Requirement, Row, SpecInfo)
 def adopt_document(original: Document) -> Document:
     """Return a copy of the document in the form that the built-in readers give: with every link in a row."""
     document = _copy_document(original)
+    _check_severities(document.findings)
     # A row links whichever definition of its ID is kept, so a restated requirement loses no link.
     new_rows = [_take_links(requirement) for requirement in document.requirements]
     for row in document.rows:
@@ -31,6 +33,14 @@ def adopt_document(original: Document) -> Document:
             new_rows.append(links)
     document.rows += [row for row in new_rows if row.cases or row.named_tests]
     return document
+
+
+def _check_severities(findings: list[Finding]) -> None:
+    """Refuse a finding that no gate would count, and that would make the trace unreadable."""
+    for finding in findings:
+        if finding.severity not in get_args(Severity):
+            problem = f"Its reader gave the finding {finding.code} the severity {finding.severity!r}."
+            raise UnreadableError(f'{problem} Have it give "error" or "warning".', finding.source.line)
 
 
 def _take_links(requirement: Requirement) -> Row:

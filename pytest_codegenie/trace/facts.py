@@ -1,4 +1,4 @@
-"""The facts that a trace is judged from. They come from a pytest run, or from a stored trace."""
+"""The facts that a trace is judged from, and how a pytest run gives them."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, Self
 
 from pytest_codegenie._util.words import natural_key
 from pytest_codegenie.config import Config
-from pytest_codegenie.findings import Code, Finding, is_derived
+from pytest_codegenie.findings import Finding
 from pytest_codegenie.observer.outcomes import outcome_of
 from pytest_codegenie.specs.model import Case, Catalog, Requirement, SpecInfo
 from pytest_codegenie.specs.wording import catalog_fingerprint
@@ -113,34 +113,3 @@ def _blind_spots(catalog: Catalog, results: Results) -> list[BlindSpot]:
         if keys != []:
             spots.append(BlindSpot(unknown.source, unknown.reason, keys, list(unknown.files)))
     return spots
-
-
-def facts_of_trace(trace: Trace, evidence: Sequence[Evidence]) -> Facts:
-    """Return the facts that a stored trace was judged from. `evidence` is what each kind finds in it."""
-    return Facts(
-        run=trace.run,
-        specs=trace.specs,
-        requirements=trace.requirements,
-        cases=trace.cases,
-        tests=trace.tests,
-        missing_tests=_missing_tests_in(trace),
-        findings=[finding for finding in trace.findings if not is_derived(finding)],
-        evidence=evidence,
-    )
-
-
-def _missing_tests_in(trace: Trace) -> dict[str, list[str]]:
-    lacking: set[tuple[str, ...]] = set()
-    for requirement in trace.requirements:
-        for name in requirement.missing_tests:
-            lacking.update((key, name) for key in (requirement.key, *requirement.cases))
-    # Only its finding tells of a case that no requirement lists.
-    lacking.update(finding.subjects for finding in trace.findings if finding.code == Code.MISSING_TEST)
-
-    missing = {}
-    items: list[Requirement | Case] = [*trace.requirements, *trace.cases]
-    for item in items:
-        names = [name for name in item.named_tests if (item.key, name) in lacking]
-        if names:
-            missing[item.key] = names
-    return missing

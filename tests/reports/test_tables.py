@@ -139,3 +139,13 @@ def test_tabulate_is_imported_on_first_use(project):
         print("tabulate" in sys.modules)
     """
     assert project.run(sys.executable, "-c", textwrap.dedent(script)).words == "False True"
+
+
+@pytest.mark.req("REQ-REPORT-11")
+def test_a_long_key_keeps_the_columns_aligned_in_a_narrow_terminal():
+    rows = [
+        [key, "active", "A refund is paid within three days", "specs/payments.md:1"]
+        for key in ("REQ-1", "REQ-PAYMENTS-REFUND-001")
+    ]
+    lines = table(["Requirement", "Status", "Title", "Source"], rows, 60)
+    assert {line.index("active") for line in lines if "active" in line} == {lines[0].index("Status")}

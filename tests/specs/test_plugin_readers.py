@@ -10,7 +10,7 @@ import pytest
 from pytest_codegenie import extensions
 from pytest_codegenie.config import Project
 from pytest_codegenie.errors import UnreadableError
-from pytest_codegenie.findings import Source
+from pytest_codegenie.findings import Finding, Source
 from pytest_codegenie.hookspecs import SpecReader
 from pytest_codegenie.specs import model
 from pytest_codegenie.specs.ids import DEFAULT_RULES
@@ -253,3 +253,16 @@ def test_doorstop_settings_count_in_a_warm_run(project):
     assert keys() == ["SYS001"]
     settings.unlink()
     assert keys() == []
+
+
+@pytest.mark.req("REQ-MODEL-03")
+def test_a_finding_of_an_unknown_severity_is_refused(project):
+    def read(file):
+        return Document(
+            SpecInfo(file.name), findings=[Finding("mine", "info", "Note.", Source(file.name, 2))]
+        )
+
+    project.write("specs/a.reqs", "")
+    catalog = load_with(project, read)
+    assert codes(catalog) == [("unreadable-spec", "specs/a.reqs:2")]
+    assert "the finding mine the severity 'info'" in catalog.findings[0].message

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pytest_codegenie.evidence.kinds import facts_in
-from pytest_codegenie.findings import Code, Finding, Source, is_derived
+from pytest_codegenie.findings import Code, Finding, Source
 from pytest_codegenie.specs.model import Requirement
 from pytest_codegenie.storage.trace_file import read_trace
 from pytest_codegenie.trace.facts import Evidence, Facts, Ruling
@@ -105,16 +105,6 @@ def test_report_judges_a_trace_again(project):
 
 
 @pytest.mark.req("REQ-MODEL-03")
-@pytest.mark.parametrize("sample", SAMPLES, ids=lambda file: file.name)
-def test_judging_gives_only_derived_findings(sample):
-    facts = facts_in(read_trace(sample))
-    requirements = [replace(requirement, status="withdrawn") for requirement in facts.requirements]
-    derived = judge(replace(facts, requirements=requirements, findings=[])).findings
-    assert derived
-    assert all(is_derived(finding) for finding in derived)
-
-
-@pytest.mark.req("REQ-MODEL-03")
 def test_the_codes_are_those_of_the_manual():
     manual = "".join(page.read_text() for page in (REPOSITORY / "docs").glob("*.md"))
     assert [code for code in Code if f"`{code}`" not in manual] == []
@@ -127,3 +117,24 @@ def test_other_packages_may_have_codes_of_their_own():
     trace = judge(replace(passing_family(), findings=[theirs]))
     assert theirs.severity == "warning"
     assert judge(merge_facts([("a", facts_in(trace))])).findings == [theirs]
+
+
+@pytest.mark.req("REQ-MODEL-03")
+@pytest.mark.parametrize("code", Code)
+def test_an_observed_finding_outlasts_a_stored_trace_whatever_its_code(code):
+    theirs = Finding(code.value, "error", "From a plugin's reader.", HERE)
+    trace = judge(replace(passing_family(), findings=[theirs]))
+    assert judge(facts_in(trace)).findings == [theirs]
+    assert judge(merge_facts([("a", facts_in(trace))])).findings == [theirs]
+
+
+@pytest.mark.req("REQ-MODEL-01")
+def test_a_derived_finding_in_other_words_is_not_kept():
+    facts = passing_family()
+    withdrawn = [replace(requirement, status="withdrawn") for requirement in facts.requirements]
+    trace = judge(replace(facts, requirements=withdrawn))
+    assert [finding.code for finding in trace.findings] == ["withdrawn-linked"] * 2
+    reworded = replace(
+        trace, findings=[replace(finding, message="Older words.") for finding in trace.findings]
+    )
+    assert judge(facts_in(reworded)).findings == trace.findings

@@ -210,3 +210,12 @@ def test_order_repeats_and_grouping_do_not_matter(traces, data):
     expected = "".join(dump_trace(merged(*traces)))
     assert "".join(dump_trace(merged(*data.draw(st.permutations([*traces, traces[0]]))))) == expected
     assert "".join(dump_trace(merged(merged(*traces[1:]), traces[0]))) == expected
+
+
+@pytest.mark.req("REQ-MERGE-01")
+def test_a_waiver_that_two_shards_saw_is_listed_once(project):
+    project.tests('@pytest.mark.req("FR-1", waive="it must only not raise")\ndef test_a(): pass', A)
+    project.save_trace("a.json", A)
+    project.save_trace("b.json", B)
+    (waiver,) = project.merge("a.json", "b.json").requirement("FR-1")["waivers"]
+    assert (waiver["reason"], waiver["excuses_a_test"]) == ("it must only not raise", True)

@@ -37,7 +37,9 @@ class WaiverEvidence(Evidence):
         """Fill in `waivers`."""
         if key not in self._waivers:
             return {}
-        return {"waivers": sorted(self._waivers[key])}
+        # A shard that only read a test's source cannot know that its waiver excuses it. That one sorts first.
+        by_marker = {(waiver.reason, waiver.source): waiver for waiver in sorted(self._waivers[key])}
+        return {"waivers": list(by_marker.values())}
 
     def findings(self, trace: Trace) -> Iterable[Finding]:
         """Return the unused waivers. In a narrowed trace, a requirement that is left out may need one."""
