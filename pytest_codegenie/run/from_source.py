@@ -5,7 +5,7 @@ from __future__ import annotations
 import sys
 from collections.abc import Iterable
 from dataclasses import replace
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
 import pytest
 
@@ -110,11 +110,11 @@ class SourceReader:
 
     def _why_dropped(self, name: str) -> str | None:
         """Return why collection dropped the file, or a folder above it."""
-        if not self._dropped:
-            return None
-        for path in (name, *map(str, PurePosixPath(name).parents)):
-            if path in self._dropped:
-                return self._dropped[path].reason
+        path = name
+        while path not in self._dropped and path != ".":
+            path = path.rpartition("/")[0] or "."
+        if path in self._dropped:
+            return self._dropped[path].reason
         return None
 
     def _scan(self, file: Path) -> FileScan:
