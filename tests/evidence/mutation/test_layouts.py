@@ -12,11 +12,11 @@ from harness import Sandbox
 DOUBLE = "def double(number):\n    return number * 2\n"
 
 
-def assert_sensitive(project, ids=("R-3",), repository=None):
+def assert_sensitive(project, ids=("R-3",), repository=None, **options):
     """Check that these requirements notice every mutant, and that the user's files stay as they are."""
     repository = repository or project
     before = repository.snapshot()
-    run = mutate(project, *(f"--select={each}" for each in ids))
+    run = mutate(project, *(f"--select={each}" for each in ids), **options)
     assert run.results == dict.fromkeys(ids, "sensitive")
     assert {row["strength"] for row in run.rows.values()} == {1}
     after = {name: content for name, content in repository.snapshot().items() if "evidence" not in name}
@@ -83,4 +83,5 @@ def test_a_project_that_pytest_itself_imports(project):
         file.write("from .extra import double\n")
     project.spec("R-3")
     project.tests('import iniconfig\n@pytest.mark.req("R-3")\ndef test_it(): assert iniconfig.double(4) == 8')
-    assert_sensitive(project)
+    # A forked run would have the installed iniconfig already.
+    assert_sensitive(project, fresh=True)
