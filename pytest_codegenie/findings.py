@@ -25,8 +25,10 @@ class Code(StrEnum):
 
     # In the specs.
     UNREADABLE_SPEC = "unreadable-spec", "error"
+    UNREAD_ID = "unread-id", "error"
     DUPLICATE_ID = "duplicate-id", "error"
     PARENT_CYCLE = "parent-cycle", "error"
+    UNREAD_FILE = "unread-file", "warning"
     EMPTY_SPEC = "empty-spec", "warning"
     MISSING_ID = "missing-id", "warning"
     MISSING_DESIGN_DOC = "missing-design-doc", "warning"
@@ -39,6 +41,7 @@ class Code(StrEnum):
     UNKNOWN_ID = "unknown-id", "error"
     AMBIGUOUS_ID = "ambiguous-id", "error"
     BAD_MARKER = "bad-marker", "error"
+    LOST_MARKER = "lost-marker", "warning"
     MISSING_TEST = "missing-test", "warning"
     UNBOUND_CASE = "unbound-case", "warning"
     WITHDRAWN_LINKED = "withdrawn-linked", "warning"
