@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from pytest_codegenie._util.words import first_few
+from pytest_codegenie.findings import Source
 from pytest_codegenie.observer.outcomes import Outcome
 from pytest_codegenie.trace.facts import Evidence, Ruling
 from pytest_codegenie.trace.model import VERDICTS, BlindSpot, TracedCase, TracedRequirement, TracedTest
@@ -36,6 +37,8 @@ class Grounds:
     children: list[TracedRequirement] = field(default_factory=list)
     #: The keys of children that wait on this requirement's own verdict.
     circular: list[str] = field(default_factory=list)
+    #: Where its markers that reached no test are written.
+    lost_markers: list[Source] = field(default_factory=list)
 
 
 def decide(requirement: TracedRequirement, grounds: Grounds) -> Ruling:
@@ -57,8 +60,9 @@ def at_most(limit: int, reasons: list[str]) -> list[str]:
 
 
 def _not_counted(requirement: TracedRequirement, grounds: Grounds) -> Ruling | None:
-    """A deferred requirement counts again once a test links it."""
-    if requirement.status == "active" or (requirement.status == "deferred" and grounds.tests):
+    """A deferred requirement counts again once a test links it, or was meant to."""
+    is_linked = grounds.tests or grounds.lost_markers
+    if requirement.status == "active" or (requirement.status == "deferred" and is_linked):
         return None
     reason: str = requirement.status
     if requirement.status_reason:
@@ -77,7 +81,7 @@ def _failed(requirement: TracedRequirement, grounds: Grounds) -> Ruling | None:
 
 
 def _untested(requirement: TracedRequirement, grounds: Grounds) -> Ruling | None:
-    if grounds.tests or grounds.blind_spots:
+    if grounds.tests or grounds.blind_spots or grounds.lost_markers:
         return None
     if any(child.verdict != "untested" for child in grounds.children):
         return None
@@ -91,7 +95,7 @@ def _untested(requirement: TracedRequirement, grounds: Grounds) -> Ruling | None
 
 def _skipped(requirement: TracedRequirement, grounds: Grounds) -> Ruling | None:
     skips = _tests_that(grounds, "skipped", "xfailed")
-    if not skips or len(skips) < len(grounds.tests) or grounds.blind_spots:
+    if not skips or len(skips) < len(grounds.tests) or grounds.blind_spots or grounds.lost_markers:
         return None
     return Ruling("skipped", skips)
 
@@ -99,6 +103,8 @@ def _skipped(requirement: TracedRequirement, grounds: Grounds) -> Ruling | None:
 def _incomplete(requirement: TracedRequirement, grounds: Grounds) -> Ruling | None:
     shortfalls: set[Outcome] = {"not-run", "skipped", "partly-skipped", "xfailed", "xpassed"}
     reasons = _tests_that(grounds, *shortfalls.difference(_tolerated_outcomes(grounds)))
+    for place in grounds.lost_markers:
+        reasons.append(f"its marker at {place} reached no test")
     for spot in grounds.blind_spots:
         reasons.append(f"{spot.source} might link it: {spot.reason}")
     for child in grounds.children:
