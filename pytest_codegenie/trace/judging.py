@@ -11,6 +11,7 @@ from pytest_codegenie._util.words import plural
 from pytest_codegenie.findings import Code, Finding, in_order
 from pytest_codegenie.specs.model import Case, Requirement
 from pytest_codegenie.trace.facts import Facts
+from pytest_codegenie.trace.lost_markers import LostMarkers
 from pytest_codegenie.trace.model import (
     NOT_COUNTED,
     BlindSpot,
@@ -49,6 +50,7 @@ def judge(facts: Facts) -> Trace:
     )
 
     findings = [*facts.findings, *_missing_tests(facts), *_unbound_cases(trace), *_withdrawn_links(trace)]
+    findings += index.lost_markers.findings()
     for evidence in facts.evidence:
         findings += evidence.findings(trace)
     return replace(trace, findings=in_order(findings))
@@ -91,6 +93,7 @@ class _Index:
 
         self.cases = {case.key: self._traced_case(case) for case in facts.cases}
 
+        self.lost_markers = LostMarkers(run.lost_markers, facts)
         self._spots: dict[str, list[BlindSpot]] = defaultdict(list)
         for spot in run.blind_spots:
             for key in spot.could_link or ():
@@ -127,6 +130,7 @@ def _judge_requirements(facts: Facts, index: _Index) -> list[TracedRequirement]:
             blind_spots=index.blind_spots_of(requirement),
             evidence=facts.evidence,
             allow_skips=facts.run.allow_skips,
+            lost_markers=index.lost_markers.places_of(requirement.key),
         )
         for child in children.get(requirement.key, ()):
             if child.key not in judged:

@@ -11,6 +11,7 @@ from pytest_codegenie.errors import CodegenieError
 from pytest_codegenie.findings import Finding
 from pytest_codegenie.specs.model import Case, Requirement, SpecInfo
 from pytest_codegenie.trace.facts import Evidence, Facts
+from pytest_codegenie.trace.lost_markers import merge_lost_markers
 from pytest_codegenie.trace.merge_tests import TestMerger, union_in_order
 from pytest_codegenie.trace.model import BlindSpot, Run, TracedTest
 
@@ -119,6 +120,8 @@ def _merge_runs(
         interruptions=union_in_order(run.interruptions for run in runs),
         whole_files=union_in_order(run.whole_files for run in runs),
         lost_runs=_lost_runs(runs, expected),
+        lost_markers=merge_lost_markers((run.lost_markers, run.followed_files) for run in runs),
+        followed_files=union_in_order(run.followed_files for run in runs),
         blind_spots=_remaining_blind_spots(runs, tests),
     )
     if requirement_count == merged.catalog_size:
@@ -139,7 +142,8 @@ def _lost_runs(runs: list[Run], expected: Iterable[str]) -> list[str]:
 
 def _remaining_blind_spots(runs: list[Run], tests: list[TracedTest]) -> list[BlindSpot]:
     """Return the blind spots, but for those whose files some run has seen all the markers of."""
-    unfinished = {test.nodeid.partition("::")[0] for test in tests if test.outcome in ("not-run", "skipped")}
+    cut_short = ("not-run", "skipped", "failed", "xfailed")
+    unfinished = {test.nodeid.partition("::")[0] for test in tests if test.outcome in cut_short}
     seen: set[str] = set()
     spots: dict[str, BlindSpot] = {}
     for run in runs:

@@ -10,6 +10,7 @@ from typing import Literal, get_args
 from pytest_codegenie._util.words import percent
 from pytest_codegenie.findings import Finding, Source
 from pytest_codegenie.markers.claims import Claim
+from pytest_codegenie.markers.lost import LostMarker
 from pytest_codegenie.markers.probes import Probe
 from pytest_codegenie.observer.outcomes import Attempt, Outcome
 from pytest_codegenie.specs.model import Case, Requirement, SpecInfo
@@ -124,6 +125,10 @@ class Run:
     entry_points: dict[str, list[str]] = field(default_factory=dict)
     #: The git ref, where the run was narrowed to what changed since one.
     changed_since: str | None = None
+    #: Those of the whole suite, also where the run was narrowed.
+    lost_markers: list[LostMarker] = field(default_factory=list)
+    #: The files that pytest imported, and whose markers were followed to its tests.
+    followed_files: list[str] = field(default_factory=list)
 
 
 @dataclass
