@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
 from enum import StrEnum
 from typing import Literal, Self
 
 __all__ = ["Finding", "Source"]
 
 Severity = Literal["error", "warning"]
+#: What the `severity` setting can make of a kind of finding.
+Level = Literal["error", "warning", "ignore"]
 
 
 class Code(StrEnum):
@@ -29,6 +31,7 @@ class Code(StrEnum):
     DUPLICATE_ID = "duplicate-id", "error"
     PARENT_CYCLE = "parent-cycle", "error"
     UNREAD_FILE = "unread-file", "warning"
+    RESTATED_ID = "restated-id", "warning"
     EMPTY_SPEC = "empty-spec", "warning"
     MISSING_ID = "missing-id", "warning"
     MISSING_DESIGN_DOC = "missing-design-doc", "warning"
@@ -62,7 +65,7 @@ class Code(StrEnum):
         return Finding(self.value, self.severity, message, source, subjects)
 
 
-_CODES = {code.value: code for code in Code}
+CODES = {code.value: code for code in Code}
 
 
 @dataclass(frozen=True, order=True, slots=True)
@@ -90,8 +93,8 @@ class Finding:
     @classmethod
     def of(cls, code: str, message: str, source: Source, *subjects: str) -> Finding:
         """Return a finding with its code's severity. A code that is not one of ours gives a warning."""
-        if code in _CODES:
-            return cls(str(code), _CODES[code].severity, message, source, subjects)
+        if code in CODES:
+            return cls(str(code), CODES[code].severity, message, source, subjects)
         return cls(code, "warning", message, source, subjects)
 
 
@@ -100,3 +103,27 @@ def in_order(findings: Iterable[Finding]) -> list[Finding]:
     return sorted(
         set(findings), key=lambda f: (f.severity != "error", f.source, f.code, f.message, f.subjects)
     )
+
+
+def level_of(finding: Finding, levels: Mapping[str, Level]) -> Level:
+    """Return how grave a finding is under the `severity` setting. An unreadable spec is never lowered."""
+    if finding.code == Code.UNREADABLE_SPEC:
+        return finding.severity
+    return levels.get(finding.code, finding.severity)
+
+
+def apply_severity(
+    findings: Iterable[Finding], levels: Mapping[str, Level]
+) -> tuple[list[Finding], list[Finding]]:
+    """Return the findings to report, at the severity that the setting gives them, and those it ignores."""
+    reported = []
+    ignored = []
+    for finding in findings:
+        level = level_of(finding, levels)
+        if level == "ignore":
+            ignored.append(finding)
+        elif level == finding.severity:
+            reported.append(finding)
+        else:
+            reported.append(replace(finding, severity=level))
+    return in_order(reported), in_order(ignored)

@@ -29,14 +29,17 @@ def natural_key(text: str) -> str:
     return f"{''.join(parts)}\0{text}"
 
 
-def nearest(word: str, known: Iterable[str], most: int = 1) -> list[str]:
-    """Return up to `most` of the known names that `word` may be a typo for, the likeliest first."""
+def nearest(word: str, known: Iterable[str], most: int = 1, likeness: float = 0.6) -> list[str]:
+    """Return up to `most` of the known names that `word` may be a typo for, the likeliest first.
+
+    `likeness` is how alike they must be at least, from 0 to 1.
+    """
     by_spelling = {_normal_spelling(name): name for name in known}
     spelling = _normal_spelling(word)
     if spelling in by_spelling and most == 1:
         return [by_spelling[spelling]]
     # difflib is slow on long words.
-    matches = difflib.get_close_matches(spelling[:200], by_spelling, most)
+    matches = difflib.get_close_matches(spelling[:200], by_spelling, most, likeness)
     return [by_spelling[match] for match in matches]
 
 

@@ -9,6 +9,7 @@ from pathlib import Path
 from pytest_codegenie import extensions
 from pytest_codegenie._util.garbage import garbage_collection_paused
 from pytest_codegenie.commands.gating import GateOptions, choose_gates, gate_errors
+from pytest_codegenie.commands.severity import with_severity
 from pytest_codegenie.config import Project
 from pytest_codegenie.errors import CheckFailedError, CodegenieError, UsageError
 from pytest_codegenie.evidence.kinds import facts_in
@@ -47,7 +48,8 @@ def merge(
     target = target_at(extensions.report_formats()["json"], output, base or project.root)
     if target is None:
         raise UsageError("--output is empty.", "Give the merged trace a path.")
-    shards = ((str(file), facts_in(read_trace(file))) for file in dict.fromkeys(trace_files))
+    files = dict.fromkeys(trace_files)
+    shards = ((str(file), with_severity(project, facts_in(read_trace(file)))) for file in files)
     trace = judge(merge_facts(shards, expect))
     gates = choose_gates(project, gate_options or GateOptions(), [target.path])
     target.write(trace)

@@ -23,7 +23,7 @@ from pytest_codegenie.evidence.mutation.mutmut_run import mutmut_version
 from pytest_codegenie.evidence.mutation.store import StoredResult, Survivor
 from pytest_codegenie.evidence.mutation.updating import MutationOptions, ResultUpdater, linked_functions
 from pytest_codegenie.evidence.waivers.facts import unused_waivers
-from pytest_codegenie.findings import Finding, in_order
+from pytest_codegenie.findings import Finding, apply_severity
 from pytest_codegenie.storage.locations import make_evidence_folder
 from pytest_codegenie.trace.evidence_records import Mutation
 from pytest_codegenie.trace.model import NOT_COUNTED, Trace, TracedRequirement
@@ -237,5 +237,5 @@ def _unused_waivers(trace: Trace, results: Mapping[str, StoredResult], keys: set
         stored = results.get(requirement.key)
         if stored and stored.tests == linked_functions(requirement):
             requirement.mutation = stored.mutation
-    findings = unused_waivers(trace.requirements)
-    return in_order(finding for finding in findings if not keys.isdisjoint(finding.subjects))
+    findings, _ = apply_severity(unused_waivers(trace.requirements), trace.run.severity)
+    return [finding for finding in findings if not keys.isdisjoint(finding.subjects)]

@@ -130,7 +130,7 @@ def _check_limits(settings: ProbeSettings) -> None:
 
 def _check_markers(trace: Trace) -> None:
     """Raise an error if a `probe` marker is wrong, since a slip could dismiss a finding."""
-    bad = [finding for finding in trace.findings if finding.code == Code.BAD_PROBE]
+    bad = [finding for finding in trace.all_findings if finding.code == Code.BAD_PROBE]
     if bad:
         raise UsageError(
             " ".join(f"{finding.source}: {finding.message}" for finding in bad[:_MAX_BAD_MARKERS])

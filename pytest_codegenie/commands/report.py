@@ -8,6 +8,7 @@ from pathlib import Path
 from pytest_codegenie import extensions
 from pytest_codegenie._util.files import absolute
 from pytest_codegenie.commands.gating import GateOptions, choose_gates, gate_errors
+from pytest_codegenie.commands.severity import with_severity
 from pytest_codegenie.config import Project
 from pytest_codegenie.errors import CodegenieError, UsageError
 from pytest_codegenie.evidence.kinds import facts_in
@@ -56,7 +57,7 @@ def report(
     if absolute(trace_file) in writes:
         raise UsageError("--output would overwrite the trace.", "Give another path.")
 
-    trace = judge(facts_in(read_trace(trace_file)))
+    trace = judge(with_severity(project, facts_in(read_trace(trace_file))))
     gates = choose_gates(project, gate_options or GateOptions(), writes)
     result = ReportResult(trace, gate_errors(check_gates(trace, gates)))
     if report_format is None:

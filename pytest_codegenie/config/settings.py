@@ -91,6 +91,8 @@ class Config:
     prefixes: types.Strings = ()
     #: Read only the IDs that match this regular expression.
     id_pattern: types.IdPattern | None = None
+    #: IDs or globs that are not requirements, though they stand where a definition would.
+    ignore_ids: types.Strings = ()
     #: Other marker names to read, besides `req`.
     markers: types.MarkerNames = ()
     #: From a glob of requirement keys to why they are postponed. The reason may be empty.
@@ -109,6 +111,8 @@ class Config:
     fail_under: types.Percentage | None = None
     #: Fail on a regression or a new gap against this trace.
     baseline: types.OnePath | None = None
+    #: From a finding's code to `error`, `warning` or `ignore`.
+    severity: types.Levels = field(default_factory=dict)
     #: Add each test's requirements to pytest's own JUnit XML.
     junit_property: types.Flag = False
     #: Where the repository can be browsed, for the links in reports.

@@ -8,6 +8,7 @@ from typing import Annotated, Any, Literal
 
 from pytest_codegenie.config.lazy_pydantic import Accepts, After, Constraints
 from pytest_codegenie.config.probe_terms import FLOORS, SHAPES
+from pytest_codegenie.findings import CODES, Code, Level
 
 # Without `strict`, pydantic would take "yes" for true, and true or "80" for a number.
 _Bool = Annotated[bool, Constraints(strict=True)]
@@ -95,6 +96,21 @@ def _command(written: str | list[str]) -> str | tuple[str, ...]:
     return _as_stripped_tuple(written)
 
 
+def _levels_by_code(written: dict[str, Level]) -> dict[str, Level]:
+    """Return the table, with `-` for `_` in our own codes. Those of other packages stay as they are."""
+    levels = {}
+    for code, level in written.items():
+        if code.replace("_", "-") in CODES:
+            code = code.replace("_", "-")
+        levels[code] = level
+    if levels.get(Code.UNREADABLE_SPEC, "error") != "error":
+        raise ValueError(
+            "a table that leaves unreadable-spec an error, since such a spec may hold any requirement. "
+            "Repair the file, or list it in exclude"
+        )
+    return levels
+
+
 def underscore_keys(table: Any) -> Any:
     """Return the table with `_` for each `-` in its keys. Anything else is left for pydantic to refuse."""
     if isinstance(table, dict):
@@ -147,6 +163,8 @@ EntryPoints = Annotated[
     Accepts(Strings | dict[str, Strings], "a list of names, or a table from each name to its shapes"),
     After(_shapes_by_name),
 ]
+_Level = Annotated[Level, Accepts(Level, '"error", "warning" or "ignore"')]
+Levels = Annotated[dict[str, _Level], After(_levels_by_code)]
 Floor = Annotated[String, After(_floor)]
 Command = Annotated[
     str | tuple[str, ...],

@@ -46,7 +46,8 @@ def gather_facts(
         evidence, findings = kind.in_run(run)
         all_evidence.append(evidence)
         all_findings += findings
-    facts = replace(facts, evidence=all_evidence, findings=all_findings)
+    with_severity = replace(facts.run, severity=config.severity)
+    facts = replace(facts, run=with_severity, evidence=all_evidence, findings=all_findings)
     if selection:
         return narrow(facts, selection)
     return facts

@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
+
 from pytest_codegenie._util.words import plural
+from pytest_codegenie.findings import Code, Finding
 from pytest_codegenie.trace.model import Summary, Trace, TracedRequirement
 
 #: Above the rows of `spec_row`.
@@ -20,9 +23,29 @@ def after_headline(trace: Trace) -> str:
     errors = count_errors(trace)
     if errors:
         counts.append(plural(errors, "error finding"))
+    if trace.ignored_findings:
+        counts.append(plural(len(trace.ignored_findings), "ignored finding"))
+    parts = [", ".join(counts), not_read(trace.all_findings)]
+    return "".join(f"; {part}" for part in parts if part)
+
+
+def not_read(findings: Iterable[Finding]) -> str:
+    """Return what the total may lack, such as "1 file and 3 IDs not read". It may be empty."""
+    files = set()
+    ids = set()
+    for finding in findings:
+        if finding.code in (Code.UNREAD_FILE, Code.UNREADABLE_SPEC):
+            files.add(finding.source.path)
+        elif finding.code == Code.UNREAD_ID:
+            ids.add(finding.subjects[:1] or finding.source)
+    counts = []
+    if files:
+        counts.append(plural(len(files), "file"))
+    if ids:
+        counts.append(plural(len(ids), "ID"))
     if not counts:
         return ""
-    return "; " + ", ".join(counts)
+    return f"{' and '.join(counts)} not read"
 
 
 def count_errors(trace: Trace) -> int:

@@ -7,7 +7,7 @@ from urllib.parse import quote
 
 from pytest_codegenie import __version__
 from pytest_codegenie._util.words import printable
-from pytest_codegenie.findings import Code, Finding
+from pytest_codegenie.findings import Code, Finding, apply_severity
 from pytest_codegenie.reports.evidence_text import evidence_lines
 from pytest_codegenie.reports.repository_links import path_in_repository
 from pytest_codegenie.trace.model import Run, Trace
@@ -16,7 +16,8 @@ from pytest_codegenie.trace.model import Run, Trace
 def render(trace: Trace) -> str:
     """Return the file's text, with one result for each finding and each hollow requirement."""
     evidence = _evidence_by_key(trace)
-    findings = trace.findings + _hollow_findings(trace, evidence)
+    hollow, _ = apply_severity(_hollow_findings(trace, evidence), trace.run.severity)
+    findings = trace.findings + hollow
     run: dict[str, object] = {
         "tool": {"driver": {"name": "pytest-codegenie", "version": __version__, "rules": _rules(findings)}},
         "invocations": [_invocation(trace.run)],

@@ -10,6 +10,7 @@ from pytest_codegenie._util.words import first_few, natural_key, plural
 from pytest_codegenie.findings import Code, Finding
 from pytest_codegenie.reports.colours import Paint, no_colour
 from pytest_codegenie.reports.evidence_text import evidence_lines, evidence_totals
+from pytest_codegenie.reports.folding import describe_entry, fold
 from pytest_codegenie.reports.grouping import gaps_by_urgency, summaries_by_spec
 from pytest_codegenie.reports.matrix_text import (
     SPEC_HEADERS,
@@ -17,6 +18,7 @@ from pytest_codegenie.reports.matrix_text import (
     case_labels,
     count_errors,
     headline,
+    not_read,
     spec_row,
 )
 from pytest_codegenie.reports.text_table import table
@@ -71,7 +73,7 @@ def render_matrix(trace: Trace, terminal: Terminal) -> list[str]:
     """Return the lines of the whole report: the specs, the matrix, the findings and the totals."""
     if not trace.requirements and trace.is_narrowed:
         nothing = f"No requirement differs ({' '.join(trace.run.selection)}), so no test was run."
-        return render_findings(trace.findings, terminal) + terminal.say(nothing)
+        return render_findings(trace.findings, terminal) + terminal.say(nothing) + _unread(trace, terminal)
     if not trace.requirements:
         return _marked_ids(trace, terminal)
     lines = terminal.say("Read " + terminal.names([spec.path for spec in trace.specs]))
@@ -97,20 +99,31 @@ def render_totals(trace: Trace, terminal: Terminal) -> list[str]:
 
 
 def render_findings(findings: list[Finding], terminal: Terminal) -> list[str]:
-    """Return the lines that list findings, each with its place first."""
-    shown = findings
+    """Return the lines that list findings, each with its place first. Without -v, they are folded."""
+    entries = [[finding] for finding in findings]
     if not terminal.verbose:
-        shown = findings[:_MOST_FINDINGS]
+        entries = fold(findings, _MOST_FINDINGS)[:_MOST_FINDINGS]
     lines = []
-    for finding in shown:
+    for entry in entries:
+        finding = entry[0]
         label = f"{finding.severity} {finding.code}"
         coloured_label = terminal.paint(label, _SEVERITY_COLOURS.get(finding.severity, "yellow"))
         first, *rest = terminal.say(f"{finding.source}: {label}: {finding.message}")
         lines += [first.replace(label, coloured_label, 1), *rest]
-    hidden = len(findings) - len(shown)
+        if len(entry) > 1:
+            lines += terminal.say(f"  {describe_entry(entry)}", "dim")
+    hidden = len(findings) - sum(len(entry) for entry in entries)
     if hidden:
         lines += terminal.say(f"and {plural(hidden, 'more finding')}; -v shows all", "dim")
     return lines
+
+
+def _unread(trace: Trace, terminal: Terminal) -> list[str]:
+    """Return the count of what was not read, for a report that has no totals to put it in."""
+    count = not_read(trace.all_findings)
+    if not count:
+        return []
+    return terminal.say(f"{count}.", "yellow")
 
 
 def _partial_run(reasons: list[str], terminal: Terminal) -> list[str]:
@@ -130,7 +143,8 @@ def _colour_of_totals(trace: Trace) -> str:
     summary = trace.summary
     if count_errors(trace) or "failed" in summary.by_verdict:
         return "red"
-    if 0 < summary.verified == summary.total and not trace.run.blind_spots:
+    has_doubts = trace.run.blind_spots or not_read(trace.findings)
+    if 0 < summary.verified == summary.total and not has_doubts:
         return "green"
     return "yellow"
 
@@ -276,7 +290,7 @@ def _marked_ids(trace: Trace, terminal: Terminal) -> list[str]:
     if hidden:
         lines += terminal.say(f"and {hidden} more IDs; -v shows all", "dim")
     findings = [finding for finding in trace.findings if finding.code != Code.UNKNOWN_ID]
-    lines += render_findings(findings, terminal)
+    lines += render_findings(findings, terminal) + _unread(trace, terminal)
     return lines + terminal.say(
         "No specs were found, so gaps cannot be seen: a requirement without a test would not show. "
         "Name your specs with --req-spec=PATH, or run `codegenie init`.",

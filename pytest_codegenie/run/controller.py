@@ -11,6 +11,7 @@ import pytest
 
 from pytest_codegenie._util.files import relative
 from pytest_codegenie._util.garbage import garbage_collection_paused
+from pytest_codegenie.commands.severity import with_severity
 from pytest_codegenie.errors import CodegenieError
 from pytest_codegenie.evidence.kinds import gather_facts, open_evidence
 from pytest_codegenie.observer.attempts import AttemptLog
@@ -163,7 +164,7 @@ class Controller:
             from pytest_codegenie.run.pinpoint import at_their_markers
 
             findings = at_their_markers(findings, project)
-        return replace(facts, run=run, findings=findings)
+        return with_severity(project, replace(facts, run=run, findings=findings))
 
     def _why_stopped(self, session: pytest.Session) -> str | None:
         limit = self._config.getoption("maxfail")

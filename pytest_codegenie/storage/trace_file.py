@@ -13,6 +13,12 @@ from pytest_codegenie.markers.claims import Claim
 from pytest_codegenie.storage.versioned import Format
 from pytest_codegenie.trace.model import Run, Trace, summarise
 
+#: The fields that a file leaves out while they are empty.
+_ONLY_WHERE_SET: dict[type, tuple[str, ...]] = {
+    Run: ("changed_since", "severity", "lost_markers", "followed_files"),
+    Trace: ("ignored_findings",),
+}
+
 
 def _migrate(data: dict[str, Any]) -> None:
     for test in data["tests"]:
@@ -97,6 +103,7 @@ def as_data(record: Any) -> dict[str, Any]:
         # Most markers give only an ID, and there is a claim for each test.
         data["metadata"] = dict(record.metadata)
         return {name: value for name, value in data.items() if value}
-    if type(record) is Run and record.changed_since is None:
-        del data["changed_since"]
+    for name in _ONLY_WHERE_SET.get(type(record), ()):
+        if not data[name]:
+            del data[name]
     return data

@@ -13,7 +13,7 @@ from pytest_codegenie._util.hashing import content_hash_bytes
 from pytest_codegenie.config import Project
 from pytest_codegenie.errors import CodegenieError
 from pytest_codegenie.evidence.mutation.fingerprints import read_file
-from pytest_codegenie.findings import Code
+from pytest_codegenie.findings import Code, apply_severity
 from pytest_codegenie.observer.layout import Layout
 from pytest_codegenie.specs.loading import load_catalog
 from pytest_codegenie.specs.model import GENERATED_MARK, Catalog, Requirement
@@ -112,7 +112,7 @@ def _selected_requirements(project: Project, globs: list[str]) -> list[Requireme
     """Return the requirements to work on, or raise CodegenieError with the first reason against them."""
     catalog = load_catalog(project, extensions.spec_readers(), (), project.root)
     chosen = with_children(catalog.requirements, globs)
-    _check_findings(catalog, chosen)
+    _check_findings(project, catalog, chosen)
     _check_unambiguous(globs, chosen)
     live = [requirement for requirement in chosen if requirement.status != "withdrawn"]
     if not live:
@@ -120,10 +120,11 @@ def _selected_requirements(project: Project, globs: list[str]) -> list[Requireme
     return live
 
 
-def _check_findings(catalog: Catalog, chosen: list[Requirement]) -> None:
+def _check_findings(project: Project, catalog: Catalog, chosen: list[Requirement]) -> None:
     """Refuse a spec that cannot be read, and an error about a chosen requirement."""
     names = {requirement.id for requirement in chosen} | {requirement.key for requirement in chosen}
-    for finding in catalog.findings:
+    findings, _ = apply_severity(catalog.findings, project.config.severity)
+    for finding in findings:
         is_about_chosen = finding.severity == "error" and not names.isdisjoint(finding.subjects)
         if finding.code == Code.UNREADABLE_SPEC or is_about_chosen:
             raise CodegenieError("BLOCKED", f"{finding.source}: {finding.message}")

@@ -6,7 +6,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 
 from pytest_codegenie._util.words import first_few, plural
-from pytest_codegenie.findings import Code, Finding, Source
+from pytest_codegenie.findings import Code, Finding, Source, apply_severity
 from pytest_codegenie.specs.wording import identity_of, pair_up, word_diff, words_of
 from pytest_codegenie.trace.model import NOT_COUNTED, Summary, Trace, TracedRequirement, Verdict
 
@@ -114,17 +114,24 @@ def _change(requirement: TracedRequirement, old: Verdict | None, new: Verdict | 
 
 def _new_errors(old: Trace, new: Trace) -> list[Finding]:
     """Return the errors that the old trace lacks. An old error on a new line stays an old one."""
-    known = Counter(_topic(finding) for finding in old.findings if finding.severity == "error")
-    unmoved = set(old.findings)
+    # A finding is no newer for having been raised to an error since.
+    old_findings, _ = apply_severity(old.all_findings, new.run.severity)
+    known = Counter(_topic(finding) for finding in old_findings if _was_an_error(finding, old))
+    unmoved = {(finding.source, finding.message) for finding in old_findings}
     errors = [finding for finding in new.findings if finding.severity == "error"]
     # Those that have not moved are the old ones, so they are matched first.
-    errors.sort(key=lambda finding: finding not in unmoved)
+    errors.sort(key=lambda finding: (finding.source, finding.message) not in unmoved)
     added = []
     for finding in errors:
         known[_topic(finding)] -= 1
         if known[_topic(finding)] < 0:
             added.append(finding)
     return added
+
+
+def _was_an_error(finding: Finding, old: Trace) -> bool:
+    """Return whether an old finding counts as an old error. One that was lowered then may be so."""
+    return finding.severity == "error" or finding.code in old.run.severity
 
 
 def _topic(finding: Finding) -> tuple[str, str]:

@@ -8,7 +8,7 @@ from dataclasses import fields, replace
 from typing import Any
 
 from pytest_codegenie._util.words import plural
-from pytest_codegenie.findings import Code, Finding, in_order
+from pytest_codegenie.findings import Code, Finding, apply_severity
 from pytest_codegenie.specs.model import Case, Requirement
 from pytest_codegenie.trace.facts import Facts
 from pytest_codegenie.trace.lost_markers import LostMarkers
@@ -53,7 +53,8 @@ def judge(facts: Facts) -> Trace:
     findings += index.lost_markers.findings()
     for evidence in facts.evidence:
         findings += evidence.findings(trace)
-    return replace(trace, findings=in_order(findings))
+    reported, ignored = apply_severity(findings, run.severity)
+    return replace(trace, findings=reported, ignored_findings=ignored)
 
 
 def partial_reasons(run: Run, tests: Sequence[TracedTest]) -> list[str]:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import TypeVar
 
@@ -17,7 +17,7 @@ from pytest_codegenie.trace.model import BlindSpot, Run, TracedTest
 
 AnyItem = TypeVar("AnyItem", Requirement, Case)
 
-_SHOWN_OF_A_VALUE = 19
+_SHOWN_OF_A_VALUE = 40
 
 
 def merge_facts(shards: Iterable[tuple[str, Facts]], expected: Iterable[str] = ()) -> Facts:
@@ -97,12 +97,21 @@ def _check_compatible(runs: dict[str, Run]) -> None:
             ("were made from different specs", first.catalog, other.catalog),
             ("differ in allow_skips", first.allow_skips, other.allow_skips),
             ("differ in exclude_tests", sorted(first.exclude_tests), sorted(other.exclude_tests)),
+            ("differ in severity", *_first_difference(first.severity, other.severity)),
         ]
         for difference, ours, theirs in comparisons:
             if ours != theirs:
                 values = f"{str(ours)[:_SHOWN_OF_A_VALUE]} and {str(theirs)[:_SHOWN_OF_A_VALUE]}"
                 message = f"{first_name} and {name} {difference} ({values})."
                 raise CodegenieError("TRACES_DIFFER", message, "Merge only the runs of one checkout.")
+
+
+def _first_difference(ours: Mapping[str, str], theirs: Mapping[str, str]) -> tuple[str, str]:
+    """Return how each table sets the first key on which they differ, or two empty strings."""
+    for key in sorted(ours.keys() | theirs.keys()):
+        if ours.get(key) != theirs.get(key):
+            return f"{key}: {ours.get(key, 'unset')}", theirs.get(key, "unset")
+    return "", ""
 
 
 def _merge_runs(

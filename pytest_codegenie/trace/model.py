@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import Literal, get_args
 
 from pytest_codegenie._util.words import percent
-from pytest_codegenie.findings import Finding, Source
+from pytest_codegenie.findings import Finding, Level, Source
 from pytest_codegenie.markers.claims import Claim
 from pytest_codegenie.markers.lost import LostMarker
 from pytest_codegenie.markers.probes import Probe
@@ -125,6 +125,8 @@ class Run:
     entry_points: dict[str, list[str]] = field(default_factory=dict)
     #: The git ref, where the run was narrowed to what changed since one.
     changed_since: str | None = None
+    #: The setting of that name.
+    severity: dict[str, Level] = field(default_factory=dict)
     #: Those of the whole suite, also where the run was narrowed.
     lost_markers: list[LostMarker] = field(default_factory=list)
     #: The files that pytest imported, and whose markers were followed to its tests.
@@ -154,6 +156,13 @@ class Trace:
     findings: list[Finding]
     red: list[RedResult] = field(default_factory=list)
     probes: list[Probe] = field(default_factory=list)
+    #: Those that the `severity` setting keeps out of `findings`. No report lists them.
+    ignored_findings: list[Finding] = field(default_factory=list)
+
+    @property
+    def all_findings(self) -> list[Finding]:
+        """The findings, ignored or not. Whatever draws a conclusion from a finding must take these."""
+        return self.findings + self.ignored_findings
 
     @property
     def is_narrowed(self) -> bool:

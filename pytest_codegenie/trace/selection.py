@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from fnmatch import fnmatchcase
 from typing import TypeVar
 
 from pytest_codegenie._util.words import did_you_mean
@@ -35,6 +36,15 @@ class Selection:
         if self.changed_since:
             options.append(f"--req-changed={self.changed_since}")
         return options
+
+    def could_name(self, identifier: str) -> bool:
+        """Return whether a glob fits an ID that is not in the catalog, whichever spec it is in."""
+        for written in self.globs:
+            for glob in (written, *written.split(",")):
+                unqualified = glob.rpartition(":")[2]
+                if fnmatchcase(identifier, glob.strip()) or fnmatchcase(identifier, unqualified.strip()):
+                    return True
+        return False
 
     def wants(self, test: Links | TracedTest) -> bool:
         """Return whether a test links something that is selected."""

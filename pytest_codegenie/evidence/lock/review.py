@@ -48,7 +48,8 @@ def review(
         chosen = {requirement.key for requirement in matching(live, live_globs)}
 
     changes = LockChanges(len(chosen), removed=dropped_ids)
-    changes.weakened = [f for f in trace.findings if f.code == Code.TEST_WEAKENED and f.subjects[0] in chosen]
+    weakened = [finding for finding in trace.all_findings if finding.code == Code.TEST_WEAKENED]
+    changes.weakened = [finding for finding in weakened if finding.subjects[0] in chosen]
     weakened_keys = {finding.subjects[0] for finding in changes.weakened}
     reader = BodyReader(root)
     tests = {test.nodeid: test for test in trace.tests}

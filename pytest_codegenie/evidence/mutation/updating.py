@@ -176,7 +176,7 @@ class ResultUpdater:
 
     def _prepare_tests(self, baseline: Baseline) -> None:
         """Tell the baseline's tests which of them can check nothing, and narrow them to `source`."""
-        findings = self._trace.findings
+        findings = self._trace.all_findings
         without_checks = {finding.source for finding in findings if finding.code == Code.NO_ASSERTION}
         for traced in self._trace.tests:
             test = baseline.tests.get(traced.nodeid)

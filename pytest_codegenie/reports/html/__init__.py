@@ -18,7 +18,7 @@ from pytest_codegenie._util.words import printable
 from pytest_codegenie.reports.evidence_text import evidence_totals
 from pytest_codegenie.reports.grouping import summaries_by_spec
 from pytest_codegenie.reports.html.page_data import VERDICT_SYMBOLS, page_data
-from pytest_codegenie.reports.matrix_text import count_errors
+from pytest_codegenie.reports.matrix_text import count_errors, not_read
 from pytest_codegenie.reports.probe_grid import as_table, coverage
 from pytest_codegenie.trace.model import NOT_COUNTED, VERDICTS, Trace
 from pytest_codegenie.trace.probe_grid import grid_of
@@ -47,6 +47,7 @@ def render(trace: Trace) -> str:
         specs=list(summaries_by_spec(trace).items()),
         specs_with_scope=[spec for spec in trace.specs if spec.control or spec.non_coverage],
         errors=count_errors(trace),
+        not_read=not_read(trace.all_findings),
         evidence_totals=[total.replace("`", "") for total in evidence_totals(trace)],
         probes=as_table(probe_cells),
         probe_coverage=coverage(probe_cells),
