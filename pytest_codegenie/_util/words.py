@@ -4,10 +4,14 @@ from __future__ import annotations
 
 import difflib
 import re
+from bisect import bisect_left
 from collections.abc import Iterable
 
 _NUMBER = re.compile(r"([0-9]+)")
 _PADDED_DIGITS = 12
+# More unknown words than this are not slips.
+_MOST_SEARCHES = 50
+_NEIGHBOURS = 50
 _LEADING_ZEROS = re.compile(r"(?<!\d)0+(?=\d)")
 _UNPRINTABLE = re.compile(
     "["
@@ -49,6 +53,35 @@ def did_you_mean(word: str, known: Iterable[str]) -> str:
     if not names:
         return ""
     return f"Did you mean {names[0]}?"
+
+
+class Suggester:
+    """`did_you_mean` for many words against the same names, in time that is linear in both."""
+
+    def __init__(self, known: Iterable[str]) -> None:
+        self._by_spelling = {_normal_spelling(name): name for name in known}
+        self._forwards = sorted(self._by_spelling)
+        self._backwards = sorted(spelling[::-1] for spelling in self._by_spelling)
+        self._searches = 0
+
+    def did_you_mean(self, word: str) -> str:
+        """Return a question that suggests a near name, or nothing."""
+        spelling = _normal_spelling(word)
+        if spelling in self._by_spelling:
+            return did_you_mean(word, [self._by_spelling[spelling]])
+        self._searches += 1
+        if self._searches > _MOST_SEARCHES:
+            return ""
+        # One slip leaves the start or the end of a name as it was.
+        candidates = _neighbours(spelling, self._forwards)
+        candidates += [backwards[::-1] for backwards in _neighbours(spelling[::-1], self._backwards)]
+        return did_you_mean(word, [self._by_spelling[candidate] for candidate in candidates])
+
+
+def _neighbours(word: str, ordered: list[str]) -> list[str]:
+    """Return the names that would stand around the word in a sorted list."""
+    position = bisect_left(ordered, word)
+    return ordered[max(position - _NEIGHBOURS, 0) : position + _NEIGHBOURS]
 
 
 def _normal_spelling(name: str) -> str:

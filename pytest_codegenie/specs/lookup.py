@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import PurePosixPath
 
-from pytest_codegenie._util.words import did_you_mean, first_few
+from pytest_codegenie._util.words import Suggester, first_few
 from pytest_codegenie.findings import Code
 from pytest_codegenie.specs.ids import normalise
 from pytest_codegenie.specs.model import Case, Catalog, Requirement
@@ -17,8 +17,6 @@ Item = Requirement | Case
 
 # File names that say less about a spec than its folder does.
 _GENERIC_STEMS = {"spec", "requirements", "readme", "index"}
-# Each suggestion compares against every ID, and thousands of unknown IDs are not slips.
-_MAX_SUGGESTIONS = 50
 # The most comma-separated parts that are tried together as one ID.
 _MAX_PARTS_OF_AN_ID = 8
 
@@ -125,11 +123,14 @@ class Lookup:
             for alias in requirement.aliases:
                 self._by_alias[alias].append(requirement)
         self._paths = {item.source.path for item in items}
-        self._hints_given = 0
 
     @cached_property
     def _qualifiers(self) -> Qualifiers:
         return Qualifiers(self._paths)
+
+    @cached_property
+    def _suggester(self) -> Suggester:
+        return Suggester(self._by_id)
 
     def defines(self, identifier: str) -> bool:
         """Return whether some spec has this ID or alias."""
@@ -145,11 +146,7 @@ class Lookup:
 
     def hint(self, identifier: str) -> str:
         """Return what to do about an ID that no spec defines, with the nearest one if there is any."""
-        self._hints_given += 1
-        suggestion = ""
-        if self._hints_given <= _MAX_SUGGESTIONS:
-            suggestion = did_you_mean(identifier, self._by_id)
-        return suggestion or "Define it, or correct the ID."
+        return self._suggester.did_you_mean(identifier) or "Define it, or correct the ID."
 
     def _is_known(self, written: str) -> bool:
         """Return whether some spec defines the ID, as it is or without its qualifier."""
