@@ -6,16 +6,20 @@ PYTEST_DONT_REWRITE
 from __future__ import annotations
 
 import argparse
+import os
 from collections.abc import Generator, Iterator
 from typing import TYPE_CHECKING
 
 import pytest
 
 if TYPE_CHECKING:
+    from pathlib import Path
+
     from pytest_codegenie.kit.guidance import GuidanceTree
     from pytest_codegenie.kit.registry import SkillRegistry
     from pytest_codegenie.kit.tiers import SkillTiers
 
+_MARKED_TRACES: pytest.StashKey[list[Path]] = pytest.StashKey()
 _MARKER = (
     "req(*ids, spec=None, waive=None, characterization=False): "
     "link this test to the requirements or planned cases that it verifies."
@@ -52,18 +56,31 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     group.addoption("--codegenie-job", help=argparse.SUPPRESS)
 
 
-def _is_traced(config: pytest.Config) -> bool:
+def _is_traced(options: argparse.Namespace) -> bool:
     """Return whether one of our options is given, and pytest is to do more than print information."""
     only_informs = ("help", "version", "markers", "showfixtures", "show_fixtures_per_test", "cacheshow")
-    asked = any(config.getoption(flag) is not None for flag, *_ in _OPTIONS)
-    return asked and not any(config.getoption(name, None) for name in only_informs)
+    asked = any(getattr(options, flag[2:].replace("-", "_")) is not None for flag, *_ in _OPTIONS)
+    return asked and not any(getattr(options, name, None) for name in only_informs)
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_load_initial_conftests(early_config: pytest.Config) -> None:
+    """Keep the last run's trace from passing for this one's, should this one never write its own."""
+    known = early_config.known_args_namespace
+    if _is_traced(known) and not known.codegenie_job and "PYTEST_XDIST_WORKER" not in os.environ:
+        from pytest_codegenie.run.plain_imports import import_without_rewriting
+
+        import_without_rewriting(early_config)
+        from pytest_codegenie.run.unfinished import mark_expected_traces
+
+        early_config.stash[_MARKED_TRACES] = mark_expected_traces(early_config)
 
 
 @pytest.hookimpl(wrapper=True, tryfirst=True)
 def pytest_cmdline_main(config: pytest.Config) -> Generator[None, int, int]:
     """Keep a traced run from exiting 0 past its gates."""
     status = yield
-    if status == pytest.ExitCode.OK and _is_traced(config):
+    if status == pytest.ExitCode.OK and _is_traced(config.option):
         from pytest_codegenie.run.start import status_in_place_of_success
 
         return status_in_place_of_success(config)
@@ -75,13 +92,18 @@ def pytest_configure(config: pytest.Config) -> None:
     config.addinivalue_line("markers", _MARKER)
     config.addinivalue_line("markers", _PEAK_MEMORY)
     config.addinivalue_line("markers", _PROBE)
-    if _is_traced(config):
+    marked = config.stash.get(_MARKED_TRACES, [])
+    if _is_traced(config.option):
         from pytest_codegenie.run.plain_imports import import_without_rewriting
 
         import_without_rewriting(config)
         from pytest_codegenie.run.start import start_tracing
 
-        start_tracing(config)
+        start_tracing(config, marked)
+    elif marked:
+        from pytest_codegenie.run.unfinished import correct_marks
+
+        correct_marks(marked, [])
 
 
 # Innermost, so that other plugins' work around the test does not count against it.

@@ -46,9 +46,11 @@ def env_without_git_vars() -> dict[str, str]:
     return {name: value for name, value in os.environ.items() if name not in _REPOSITORY_VARIABLES}
 
 
-def describe(root: Path, ignoring: Iterable[Path] = ()) -> tuple[str | None, bool]:
+def describe(root: Path, ignoring: Iterable[Path] = (), ignored_suffix: str = "") -> tuple[str | None, bool]:
     """Return the current commit, and whether the project differs from it. Without git: `(None, False)`."""
     excluded = [f":(exclude,literal){relative(path, root)}" for path in ignoring if path.is_relative_to(root)]
+    if ignored_suffix:
+        excluded.append(f":(exclude)*{ignored_suffix}")
     commit = None
     is_dirty = False
     for line in _git_text(root, "status", "--porcelain=v2", "--branch", "--", ".", *excluded).splitlines():
@@ -98,8 +100,34 @@ def resolve(root: Path, ref: str) -> str:
     raise UsageError(f"git does not know {ref!r}.", hint)
 
 
+def has_commit(root: Path, commit: str) -> bool:
+    """Tell whether the folder is in a repository that has this commit."""
+    return _git(root, "cat-file", "-e", "--end-of-options", f"{commit}^{{commit}}") is not None
+
+
+def visible_files(root: Path, *globs: str) -> list[str]:
+    """Return the files that git tracks or would track, or those of them that match. Without git, none."""
+    listed = _git(root, "ls-files", "--cached", "--others", "--exclude-standard", "-z", "--", *globs)
+    return [os.fsdecode(name) for name in _split_at_nul(listed)]
+
+
 def changed_files(root: Path, commit: str) -> list[str]:
     """Return the files that differ between the commit and the working tree, untracked ones included."""
+    tracked = _diff(root, commit)
+    untracked = _git(root, "ls-files", "--others", "--exclude-standard", "-z")
+    if tracked is None or untracked is None:
+        message = f"git cannot compare the working tree with {commit[:7]}."
+        raise UsageError(message, "Run `git status` to see why.")
+    return sorted({os.fsdecode(name) for name in _split_at_nul(tracked + untracked)})
+
+
+def edited_files(root: Path, commit: str) -> list[str]:
+    """Return the files of the commit that the working tree lacks, or has with other content."""
+    return [os.fsdecode(name) for name in _split_at_nul(_diff(root, commit, "--diff-filter=a"))]
+
+
+def _diff(root: Path, commit: str, *options: str) -> bytes | None:
+    """Return the names of the tracked files that differ between the commit and the working tree."""
     # `git diff` rewrites the index where only a file's time has changed, so it gets a copy.
     with tempfile.TemporaryDirectory() as folder:
         index_copy = Path(folder, "index")
@@ -107,12 +135,8 @@ def changed_files(root: Path, commit: str) -> list[str]:
             shutil.copy2(root / _git_text(root, "rev-parse", "--git-path", "index"), index_copy)
         env = os.environ | {"GIT_INDEX_FILE": str(index_copy)}
         _unhide_files(root, env)
-        tracked = _git(root, "diff", "--name-only", "--no-renames", "--relative", "-z", commit, "--", env=env)
-    untracked = _git(root, "ls-files", "--others", "--exclude-standard", "-z")
-    if tracked is None or untracked is None:
-        message = f"git cannot compare the working tree with {commit[:7]}."
-        raise UsageError(message, "Run `git status` to see why.")
-    return sorted({os.fsdecode(name) for name in _split_at_nul(tracked + untracked)})
+        names_only = ("--name-only", "--no-renames", "--relative", "-z")
+        return _git(root, "diff", *names_only, *options, "--end-of-options", commit, "--", env=env)
 
 
 def _unhide_files(root: Path, env: dict[str, str]) -> None:

@@ -36,7 +36,9 @@ def run(options: argparse.Namespace) -> Answer:
         gate_options=gate_options(options),
     )
     trace = result.trace
-    answer = Answer({"summary": trace.summary, "run": trace.run}, errors=result.errors)
+    answer = Answer(
+        {"summary": trace.summary, "run": trace.run}, warnings=result.warnings, errors=result.errors
+    )
     if result.output:
         answer.data["output"] = str(result.output)
         answer.text = lambda terminal: render_totals(trace, terminal) + result.console

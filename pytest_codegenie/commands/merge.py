@@ -9,12 +9,11 @@ from pathlib import Path
 from pytest_codegenie import extensions
 from pytest_codegenie._util.garbage import garbage_collection_paused
 from pytest_codegenie.commands.gating import GateOptions, choose_gates, gate_errors
-from pytest_codegenie.commands.severity import with_severity
+from pytest_codegenie.commands.stored_traces import StoredTraces
 from pytest_codegenie.config import Project
 from pytest_codegenie.errors import CheckFailedError, CodegenieError, UsageError
-from pytest_codegenie.evidence.kinds import facts_in
 from pytest_codegenie.reports.targets import target_at
-from pytest_codegenie.storage.trace_file import read_trace
+from pytest_codegenie.storage.unfinished import mark_unfinished
 from pytest_codegenie.trace.gates import check_gates
 from pytest_codegenie.trace.judging import judge
 from pytest_codegenie.trace.merge import merge_facts
@@ -48,14 +47,17 @@ def merge(
     target = target_at(extensions.report_formats()["json"], output, base or project.root)
     if target is None:
         raise UsageError("--output is empty.", "Give the merged trace a path.")
-    files = dict.fromkeys(trace_files)
-    shards = ((str(file), with_severity(project, facts_in(read_trace(file)))) for file in files)
+    if all(file.resolve() != target.path.resolve() for file in trace_files):
+        # If this merge is refused, the last one's result must not pass for it.
+        mark_unfinished(target.path)
+    stored = StoredTraces(project)
+    shards = ((str(file), stored.facts_in(file)) for file in dict.fromkeys(trace_files))
     trace = judge(merge_facts(shards, expect))
     gates = choose_gates(project, gate_options or GateOptions(), [target.path])
     target.write(trace)
 
     errors = _missing_runs(trace.run) + gate_errors(check_gates(trace, gates, is_merged=True))
-    warnings = []
+    warnings = stored.warnings(trace, [target.path])
     if trace.run.dirty:
         warnings.append("A run had uncommitted changes, so the runs may not be of the same code.")
     return MergeResult(trace, target.path, errors, warnings)

@@ -8,12 +8,10 @@ from pathlib import Path
 from pytest_codegenie import extensions
 from pytest_codegenie._util.files import absolute
 from pytest_codegenie.commands.gating import GateOptions, choose_gates, gate_errors
-from pytest_codegenie.commands.severity import with_severity
+from pytest_codegenie.commands.stored_traces import StoredTraces
 from pytest_codegenie.config import Project
 from pytest_codegenie.errors import CodegenieError, UsageError
-from pytest_codegenie.evidence.kinds import facts_in
 from pytest_codegenie.reports.targets import format_named, render_bytes, target_at
-from pytest_codegenie.storage.trace_file import read_trace
 from pytest_codegenie.trace.gates import check_gates
 from pytest_codegenie.trace.judging import judge
 from pytest_codegenie.trace.model import Trace
@@ -29,6 +27,7 @@ class ReportResult:
     content: bytes | None = None
     #: Lines that the format wants on standard output, beside the report.
     console: list[str] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
 
 
 def report(
@@ -57,9 +56,12 @@ def report(
     if absolute(trace_file) in writes:
         raise UsageError("--output would overwrite the trace.", "Give another path.")
 
-    trace = judge(with_severity(project, facts_in(read_trace(trace_file))))
+    stored = StoredTraces(project)
+    trace = judge(stored.facts_in(trace_file))
     gates = choose_gates(project, gate_options or GateOptions(), writes)
-    result = ReportResult(trace, gate_errors(check_gates(trace, gates)))
+    result = ReportResult(
+        trace, gate_errors(check_gates(trace, gates)), warnings=stored.warnings(trace, writes)
+    )
     if report_format is None:
         return result
     if target:

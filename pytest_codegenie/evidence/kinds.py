@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from pytest_codegenie.config import Config, Project
+from pytest_codegenie.evidence.checkout.facts import CheckoutEvidence
 from pytest_codegenie.evidence.interface import EvidenceKind, LinkedRun
 from pytest_codegenie.evidence.lock.facts import LockKind
 from pytest_codegenie.evidence.mutation.facts import MutationKind
@@ -55,4 +56,5 @@ def gather_facts(
 
 def facts_in(trace: Trace) -> Facts:
     """Return all the facts that a stored trace holds."""
-    return facts_of_trace(trace, [kind.in_trace(trace) for kind in KINDS])
+    evidence = [kind.in_trace(trace) for kind in KINDS]
+    return facts_of_trace(trace, [*evidence, CheckoutEvidence(trace.files)])

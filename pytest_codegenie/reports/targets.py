@@ -12,6 +12,7 @@ from pytest_codegenie._util.files import absolute, why_unwritable, write_atomica
 from pytest_codegenie._util.words import did_you_mean
 from pytest_codegenie.errors import CodegenieError, UsageError
 from pytest_codegenie.hookspecs import ReportFormat
+from pytest_codegenie.storage.unfinished import mark_finished
 from pytest_codegenie.trace.model import Trace
 
 _NEVER_REPORTS = (".py", ".toml", ".ini", ".cfg", ".lock")
@@ -26,6 +27,11 @@ class ReportTarget:
     #: The report goes after what the file already holds.
     appends: bool = False
 
+    @property
+    def is_trace(self) -> bool:
+        """Whether the report is the trace itself, which gates can be run on."""
+        return self.format.kind == "json"
+
     def write(self, trace: Trace) -> None:
         """Write the report, whole or not at all."""
         try:
@@ -35,6 +41,8 @@ class ReportTarget:
             write_atomically(self.path, chain([earlier], render_bytes(self.format, trace)))
         except OSError as error:
             raise CodegenieError("REPORT_FAILED", f"Cannot write {self.path}: {error.strerror}.") from error
+        if self.is_trace:
+            mark_finished(self.path)
 
 
 def render_bytes(report: ReportFormat, trace: Trace) -> Iterator[bytes]:

@@ -1,4 +1,4 @@
-"""What git says of the project, for reports to show and for `merge` to compare."""
+"""The state of the project as a run begins, for reports to show and for `report` and `merge` to compare."""
 
 from __future__ import annotations
 
@@ -6,17 +6,37 @@ from pathlib import Path
 from typing import Any
 
 from pytest_codegenie._util import git
+from pytest_codegenie._util.files import absolute, relative
 from pytest_codegenie.config import Project
+from pytest_codegenie.evidence.checkout.facts import CheckoutEvidence
+from pytest_codegenie.evidence.checkout.files import code_files, edited_files, hash_files, settings_files
+from pytest_codegenie.reports.targets import ReportTarget
+from pytest_codegenie.run.options import RunOptions
+from pytest_codegenie.specs.model import Catalog
+from pytest_codegenie.storage.unfinished import NOTE_SUFFIX
 
 
-def describe_checkout(project: Project, reports: list[Path]) -> dict[str, Any]:
-    """Return the fields of `Run` that come from git. The run's own reports do not make it dirty."""
-    commit, dirty = git.describe(project.root, reports)
+def describe_checkout(options: RunOptions, reports: list[Path]) -> dict[str, Any]:
+    """Return the fields of `Run` that say what was run. The run's own reports do not make it dirty."""
+    project = options.project
+    specs = [absolute(options.cwd / Path(written).expanduser()) for written in options.specs]
+    fields: dict[str, Any] = {"spec_paths": [relative(path, project.root) for path in specs]}
+    commit, dirty = git.describe(project.root, reports, NOTE_SUFFIX)
     if commit is None:
-        return {}
-    return {
+        return fields
+    return fields | {
         "commit": commit,
         "dirty": dirty,
         "repository": project.config.repository_url or git.web_address(project.root),
         "folder": git.folder_in_repository(project.root),
     }
+
+
+def record_checkout(
+    project: Project, catalog: Catalog, described: dict[str, Any], targets: list[ReportTarget]
+) -> CheckoutEvidence:
+    """Return the hashes of the specs, code and settings, and of the other files with uncommitted edits."""
+    names = [*code_files(project.root), *settings_files(project.root), *(spec.path for spec in catalog.specs)]
+    if described.get("dirty"):
+        names += edited_files(project, described["commit"], [target.path for target in targets])
+    return CheckoutEvidence(hash_files(project.root, names))

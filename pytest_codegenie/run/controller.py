@@ -15,6 +15,7 @@ from pytest_codegenie.commands.severity import with_severity
 from pytest_codegenie.errors import CodegenieError
 from pytest_codegenie.evidence.kinds import gather_facts, open_evidence
 from pytest_codegenie.observer.attempts import AttemptLog
+from pytest_codegenie.reports.targets import ReportTarget
 from pytest_codegenie.reports.terminal import render_matrix, render_totals
 from pytest_codegenie.run.collector import Collector
 from pytest_codegenie.run.gather import gather_results
@@ -24,7 +25,7 @@ from pytest_codegenie.run.output import RunOutput
 from pytest_codegenie.run.suite import Suite
 from pytest_codegenie.run.worker import INVENTORY, REMARKED
 from pytest_codegenie.specs.model import Catalog
-from pytest_codegenie.trace.facts import Facts
+from pytest_codegenie.trace.facts import Evidence, Facts
 from pytest_codegenie.trace.gates import check_gates
 from pytest_codegenie.trace.judging import judge
 from pytest_codegenie.trace.model import Trace
@@ -45,6 +46,7 @@ class Controller:
         catalog: Catalog,
         selection: Selection | None,
         collector: Collector,
+        targets: list[ReportTarget],
     ) -> None:
         #: What an exit status of 0 becomes. None until the session has been judged.
         self.status: pytest.ExitCode | None = None
@@ -54,7 +56,7 @@ class Controller:
         self._catalog = catalog
         self._selection = selection
         self._collector = collector
-        self._targets = options.targets(catalog)
+        self._targets = targets
         self._gates = options.gates(self._targets)
         self._evidence = open_evidence(options.project)
         self._attempts = AttemptLog(options.label)
@@ -63,11 +65,14 @@ class Controller:
         self._has_collection_errors = False
         self._interruption: str | None = None
         self._checkout: dict[str, Any] = {}
-        if self._targets:
+        self._files: list[Evidence] = []
+        if targets:
             # Only reports show it. It is read now, because the tests may leave files behind.
-            from pytest_codegenie.run.checkout import describe_checkout
+            from pytest_codegenie.run.checkout import describe_checkout, record_checkout
 
-            self._checkout = describe_checkout(options.project, [target.path for target in self._targets])
+            self._checkout = describe_checkout(options, [target.path for target in targets])
+            if any(target.is_trace for target in targets) and not config.option.codegenie_job:
+                self._files = [record_checkout(options.project, catalog, self._checkout, targets)]
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
@@ -164,7 +169,8 @@ class Controller:
             from pytest_codegenie.run.pinpoint import at_their_markers
 
             findings = at_their_markers(findings, project)
-        return with_severity(project, replace(facts, run=run, findings=findings))
+        facts = replace(facts, run=run, findings=findings, evidence=[*facts.evidence, *self._files])
+        return with_severity(project, facts)
 
     def _why_stopped(self, session: pytest.Session) -> str | None:
         limit = self._config.getoption("maxfail")

@@ -69,7 +69,7 @@ def read_options(config: pytest.Config) -> RunOptions:
     """Return the options that pytest was given, with the project that they belong to."""
     option = config.option
     cwd = config.invocation_params.dir
-    project = find_project(_starting_folder(config), config.rootpath)
+    project = find_project(starting_folder(cwd, option.file_or_dir), config.rootpath)
     if option.req_docstrings:
         project = replace(project, config=replace(project.config, docstrings=True))
     _refuse_empty_values(config)
@@ -115,11 +115,10 @@ def _refuse_empty_values(config: pytest.Config) -> None:
             raise UsageError(f"{flag} is empty.", "Give it a value, or leave it out.")
 
 
-def _starting_folder(config: pytest.Config) -> Path:
+def starting_folder(cwd: Path, arguments: Iterable[str] | None) -> Path:
     """Return where to look for the project. As for pytest's rootdir, the paths on the command line decide."""
-    cwd = config.invocation_params.dir
     folders = []
-    for argument in config.getoption("file_or_dir") or ():
+    for argument in arguments or ():
         path = absolute(cwd / argument.partition("::")[0])
         if os.path.isdir(path):
             folders.append(path)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import sys
 from contextlib import suppress
+from pathlib import Path
 
 import pytest
 
@@ -18,14 +19,17 @@ from pytest_codegenie.trace.selection import Selection, matching, select
 _CONTROLLER = "codegenie-controller"
 
 
-def start_tracing(config: pytest.Config) -> None:
-    """Register the plugins of a traced run: the collector, and the controller or a worker's relay."""
+def start_tracing(config: pytest.Config, marked: list[Path]) -> None:
+    """Register the plugins of a traced run: the collector, and the controller or a worker's relay.
+
+    `marked` are the traces that were marked as unfinished before the options were final.
+    """
     try:
         options = read_options(config)
         if hasattr(config, "workerinput"):
             collector = _start_worker(config, options)
         else:
-            collector = _start_controller(config, options)
+            collector = _start_controller(config, options, marked)
     except CodegenieError as error:
         raise pytest.UsageError(str(error)) from None
     config.pluginmanager.register(collector, "codegenie-collector")
@@ -49,15 +53,18 @@ def status_in_place_of_success(config: pytest.Config) -> pytest.ExitCode:
     return pytest.ExitCode.TESTS_FAILED
 
 
-def _start_controller(config: pytest.Config, options: RunOptions) -> Collector:
+def _start_controller(config: pytest.Config, options: RunOptions, marked: list[Path]) -> Collector:
     # Only here, since a worker judges and reports nothing.
     from pytest_codegenie.run.controller import Controller
+    from pytest_codegenie.run.unfinished import correct_marks
 
     suite = Suite(options.project, config)
     catalog = options.catalog()
+    targets = options.targets(catalog)
+    correct_marks(marked, [target.path for target in targets if target.is_trace])
     selection = _selection(config, options, suite, catalog)
     collector = Collector(suite, catalog, selection)
-    controller = Controller(config, options, suite, catalog, selection, collector)
+    controller = Controller(config, options, suite, catalog, selection, collector, targets)
     config.pluginmanager.register(controller, _CONTROLLER)
     return collector
 

@@ -10,13 +10,14 @@ from typing import Any
 
 from pytest_codegenie.errors import UsageError
 from pytest_codegenie.markers.claims import Claim
+from pytest_codegenie.storage.unfinished import is_unfinished
 from pytest_codegenie.storage.versioned import Format
 from pytest_codegenie.trace.model import Run, Trace, summarise
 
 #: The fields that a file leaves out while they are empty.
 _ONLY_WHERE_SET: dict[type, tuple[str, ...]] = {
-    Run: ("changed_since", "severity", "lost_markers", "followed_files"),
-    Trace: ("ignored_findings",),
+    Run: ("changed_since", "severity", "lost_markers", "followed_files", "spec_paths", "stale_traces"),
+    Trace: ("files", "ignored_findings"),
 }
 
 
@@ -53,6 +54,14 @@ def read_trace(file: Path) -> Trace:
             f"{file}: Its requirements, tests and totals do not agree, as if it was edited."
         )
     trace.summary = summary  # In our order, if a tool has sorted the keys.
+    return trace
+
+
+def read_latest_trace(file: Path) -> Trace:
+    """Return the trace in a file as that of the last run. It says so if that run did not write it."""
+    trace = read_trace(file)
+    if is_unfinished(file):
+        trace.run.stale_traces = list(dict.fromkeys([*trace.run.stale_traces, file.as_posix()]))
     return trace
 
 

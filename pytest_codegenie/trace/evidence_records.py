@@ -53,3 +53,12 @@ class RedResult:
     characterization: bool = False
     #: What has changed since. Empty while the result is current.
     outdated: str = ""
+
+
+@dataclass(frozen=True, order=True)
+class FileHash:
+    """One file of the project, as a run found it."""
+
+    path: str
+    #: Empty if it was missing or could not be read.
+    fingerprint: str

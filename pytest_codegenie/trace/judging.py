@@ -10,6 +10,7 @@ from typing import Any
 from pytest_codegenie._util.words import plural
 from pytest_codegenie.findings import Code, Finding, apply_severity
 from pytest_codegenie.specs.model import Case, Requirement
+from pytest_codegenie.trace.evidence_records import FileHash
 from pytest_codegenie.trace.facts import Facts
 from pytest_codegenie.trace.lost_markers import LostMarkers
 from pytest_codegenie.trace.model import (
@@ -23,6 +24,7 @@ from pytest_codegenie.trace.model import (
     summarise,
 )
 from pytest_codegenie.trace.verdicts import MAX_REASONS, Grounds, at_most, decide
+from pytest_codegenie.trace.versions import mixed_evidence
 
 _MAX_PARTIAL_REASONS = 50
 _REQUIREMENT_FIELDS = [field.name for field in fields(Requirement)]
@@ -31,13 +33,13 @@ _CASE_FIELDS = [field.name for field in fields(Case)]
 
 def judge(facts: Facts) -> Trace:
     """Return the trace that follows from the facts, with its verdicts, totals and findings."""
-    run = _judge_run(facts)
-    index = _Index(facts, run)
-    requirements = _judge_requirements(facts, index)
-
     evidence_fields: dict[str, Any] = {}
     for evidence in facts.evidence:
         evidence_fields |= evidence.trace_fields(facts.tests)
+    run = _judge_run(facts, evidence_fields.get("files", ()))
+    index = _Index(facts, run)
+    requirements = _judge_requirements(facts, index)
+
     trace = Trace(
         run=run,
         summary=summarise(requirements),
@@ -71,10 +73,10 @@ def partial_reasons(run: Run, tests: Sequence[TracedTest]) -> list[str]:
     return reasons + at_most(_MAX_PARTIAL_REASONS, unseen)
 
 
-def _judge_run(facts: Facts) -> Run:
+def _judge_run(facts: Facts, files: Sequence[FileHash]) -> Run:
     spots = sorted(facts.run.blind_spots, key=lambda spot: (spot.source, spot.reason))
     run = replace(facts.run, blind_spots=spots)
-    reasons = partial_reasons(run, facts.tests)
+    reasons = mixed_evidence(run, files, facts.tests) + partial_reasons(run, facts.tests)
     return replace(run, complete=not reasons, partial_reasons=reasons)
 
 

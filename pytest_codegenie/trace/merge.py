@@ -129,6 +129,8 @@ def _merge_runs(
         interruptions=union_in_order(run.interruptions for run in runs),
         whole_files=union_in_order(run.whole_files for run in runs),
         lost_runs=_lost_runs(runs, expected),
+        stale_traces=union_in_order(run.stale_traces for run in runs),
+        spec_paths=union_in_order(run.spec_paths for run in runs),
         lost_markers=merge_lost_markers((run.lost_markers, run.followed_files) for run in runs),
         followed_files=union_in_order(run.followed_files for run in runs),
         blind_spots=_remaining_blind_spots(runs, tests),
@@ -143,7 +145,7 @@ def _lost_runs(runs: list[Run], expected: Iterable[str]) -> list[str]:
     """Return the expected labels that no finished run has. A run that only collected did not finish."""
     finished: set[str] = set()
     for run in runs:
-        if not (run.interruptions or run.only_collected):
+        if not (run.interruptions or run.only_collected or run.stale_traces):
             finished.update(run.labels)
     wanted = union_in_order([expected, *(run.lost_runs for run in runs)])
     return [label for label in wanted if label not in finished]

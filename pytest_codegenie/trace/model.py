@@ -14,7 +14,7 @@ from pytest_codegenie.markers.lost import LostMarker
 from pytest_codegenie.markers.probes import Probe
 from pytest_codegenie.observer.outcomes import Attempt, Outcome
 from pytest_codegenie.specs.model import Case, Requirement, SpecInfo
-from pytest_codegenie.trace.evidence_records import LockState, Mutation, RedResult, Waiver
+from pytest_codegenie.trace.evidence_records import FileHash, LockState, Mutation, RedResult, Waiver
 
 Verdict = Literal[
     "withdrawn",
@@ -125,6 +125,10 @@ class Run:
     entry_points: dict[str, list[str]] = field(default_factory=dict)
     #: The git ref, where the run was narrowed to what changed since one.
     changed_since: str | None = None
+    #: What `--req-spec` named, from the project.
+    spec_paths: list[str] = field(default_factory=list)
+    #: The trace files among its inputs that a later run set out to replace, and did not.
+    stale_traces: list[str] = field(default_factory=list)
     #: The setting of that name.
     severity: dict[str, Level] = field(default_factory=dict)
     #: Those of the whole suite, also where the run was narrowed.
@@ -156,6 +160,8 @@ class Trace:
     findings: list[Finding]
     red: list[RedResult] = field(default_factory=list)
     probes: list[Probe] = field(default_factory=list)
+    #: The files that the run began with. A merge has each version of one that differed between its runs.
+    files: list[FileHash] = field(default_factory=list)
     #: Those that the `severity` setting keeps out of `findings`. No report lists them.
     ignored_findings: list[Finding] = field(default_factory=list)
 

@@ -44,7 +44,9 @@ def test_a_full_disk(passing):
     with_fault(passing, FULL_DISK.format("pytest"))
     run = passing.pytest(*reports)
     assert (run.status, "1 passed" in run.words, "Cannot write" in run.words) == (3, True, True)
-    assert stored(passing) == before
+    after = stored(passing)
+    assert after.pop("reports/req-trace.json.unfinished")
+    assert after == before
     with_fault(passing, FULL_DISK.format("lock"))
     passing.edit("specs/spec.md", "shall", "must")
     run = passing.codegenie("lock")
@@ -75,6 +77,7 @@ def test_a_kill_while_writing(passing):
     )
     assert passing.pytest("--req-report=json").status == -9
     assert (passing.root / "reports/req-trace.json").read_bytes() == before
+    assert passing.codegenie("report", "reports/req-trace.json", "--strict").status == 1
 
 
 @pytest.mark.req("REQ-SAFE-03")

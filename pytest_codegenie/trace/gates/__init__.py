@@ -9,6 +9,7 @@ from typing import Protocol
 from pytest_codegenie._util.words import first_few, plural
 from pytest_codegenie.findings import Code
 from pytest_codegenie.trace.model import Trace
+from pytest_codegenie.trace.versions import mixed_evidence
 
 
 class Gate(Protocol):
@@ -38,7 +39,7 @@ def check_gates(trace: Trace, gates: Iterable[Gate], is_merged: bool = False) ->
 
 def _doubts_about_the_totals(trace: Trace, is_merged: bool) -> list[str]:
     run = trace.run
-    doubts = []
+    doubts = mixed_evidence(run, trace.files, trace.tests)
     unreadable = [finding.source.path for finding in trace.findings if finding.code == Code.UNREADABLE_SPEC]
     if unreadable:
         doubts.append(f"cannot read {first_few(unreadable)}")

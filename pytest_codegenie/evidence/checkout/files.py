@@ -1,0 +1,84 @@
+"""Which of a project's files can bear on its tests, and their hashes."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Iterable
+from pathlib import Path
+
+from pytest_codegenie._util import git
+from pytest_codegenie._util.files import absolute, read_bytes, relative
+from pytest_codegenie._util.hashing import content_hash_bytes
+from pytest_codegenie.config import Project
+from pytest_codegenie.errors import UnreadableError
+from pytest_codegenie.storage.locations import LOCK_FILE
+from pytest_codegenie.storage.unfinished import NOTE_SUFFIX
+from pytest_codegenie.trace.evidence_records import FileHash
+
+CODE_SUFFIXES = (".py", ".feature")
+
+_SETTINGS_FILES = ("codegenie.toml", "pyproject.toml", "pytest.toml", "pytest.ini", "tox.ini", "setup.cfg")
+_NOT_THE_PROJECTS = {"__pycache__", "node_modules", "site-packages", "build", "_build", "dist"}
+_NOT_RUN = re.compile(
+    r"""
+      .* \. (?: md | rst | adoc | pdf | docx | png | jpe?g | gif | svg )  # documents and pictures
+    | (?:.*/)? (?: LICEN[CS]E | NOTICE | AUTHORS | README | CHANGELOG ) (?:\.txt)?
+    | (?:.*/)? \. [^/]+ (?:/.*)?                                          # hidden files and folders
+    | reports/req-.*                                                      # our reports, by default
+    """,
+    re.VERBOSE,
+)
+
+
+def code_files(root: Path) -> list[str]:
+    """Return the project's test and production code, without what git ignores."""
+    return git.visible_files(root, *(f"*{suffix}" for suffix in CODE_SUFFIXES)) or _walk(root)
+
+
+def settings_files(root: Path) -> list[str]:
+    """Return the project's files that may hold pytest's settings or ours, and its lock file."""
+    return [name for name in (*_SETTINGS_FILES, LOCK_FILE) if os.path.isfile(root / name)]
+
+
+def edited_files(project: Project, commit: str, reports: Iterable[Path]) -> list[str]:
+    """Return the files of a commit that have been edited or deleted since, and that tests may depend on."""
+    return may_affect_tests(project, git.edited_files(project.root, commit), reports)
+
+
+def may_affect_tests(project: Project, names: Iterable[str], reports: Iterable[Path]) -> list[str]:
+    """Return the names but for those of documents, hidden files, reports and the baseline."""
+    configured = [written.partition(":")[2] for written in project.config.reports]
+    paths = [*map(str, reports), *configured, project.config.baseline or ""]
+    outputs = {relative(absolute(project.root / path), project.root) for path in paths}
+    kept = []
+    for name in names:
+        in_its_folder = name.replace("../", "")
+        if not (name in outputs or name.endswith(NOTE_SUFFIX) or _NOT_RUN.fullmatch(in_its_folder)):
+            kept.append(name)
+    return kept
+
+
+def hash_files(root: Path, names: Iterable[str]) -> list[FileHash]:
+    """Return the hash of each file. It is empty for one that is missing or cannot be read."""
+    hashes = []
+    for name in set(names):
+        try:
+            # git may give each platform its own line ends.
+            fingerprint = content_hash_bytes(read_bytes(root / name).replace(b"\r\n", b"\n"))
+        except UnreadableError:
+            fingerprint = ""
+        hashes.append(FileHash(name, fingerprint))
+    return hashes
+
+
+def _walk(root: Path) -> list[str]:
+    names = []
+    for folder, subfolders, files in os.walk(root):
+        is_environment = "pyvenv.cfg" in files or "conda-meta" in subfolders
+        if is_environment and folder != str(root):
+            subfolders.clear()
+            continue
+        subfolders[:] = [name for name in subfolders if name[0] != "." and name not in _NOT_THE_PROJECTS]
+        names += [relative(Path(folder, name), root) for name in files if name.endswith(CODE_SUFFIXES)]
+    return names

@@ -1,0 +1,64 @@
+"""Mark the traces that a run will replace, before a `conftest.py` or a usage error can stop it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import Path
+
+import pytest
+
+from pytest_codegenie._util.files import absolute
+from pytest_codegenie.config.settings_file import settings_tables
+from pytest_codegenie.errors import CodegenieError
+from pytest_codegenie.extensions.builtin_reports import codegenie_report_formats
+from pytest_codegenie.reports.targets import parse_target
+from pytest_codegenie.run.options import starting_folder
+from pytest_codegenie.storage.unfinished import mark_finished, mark_unfinished
+
+
+def mark_expected_traces(config: pytest.Config) -> list[Path]:
+    """Mark the traces that the arguments or settings ask for, and return those that had no mark yet.
+
+    No mistake is reported here. The run does that later, if it gets so far.
+    """
+    known = config.known_args_namespace
+    cwd = config.invocation_params.dir
+    root, configured = _configured_reports(starting_folder(cwd, known.file_or_dir), config.rootpath)
+    base = cwd if known.req_report else root
+    # Other packages' formats may need what a conftest.py sets up, so they are not loaded yet.
+    formats = {report.kind: report for report in codegenie_report_formats()}
+    marked = []
+    for written in known.req_report or configured:
+        if written.partition(":")[0] != "json":
+            continue
+        with suppress(CodegenieError):
+            trace = parse_target(written, formats, base, root).path
+            if mark_unfinished(trace):
+                marked.append(trace)
+    return marked
+
+
+def correct_marks(marked: Iterable[Path], traces: list[Path]) -> None:
+    """Mark the traces that the run will really write, since a plugin may have changed the options."""
+    for trace in traces:
+        mark_unfinished(trace)
+    for trace in set(marked).difference(traces):
+        mark_finished(trace)
+
+
+def _configured_reports(start: Path, rootdir: Path) -> tuple[Path, list[str]]:
+    """Return the project's root and its `reports`, even if another of its settings is wrong."""
+    for folder in (start, *start.parents):
+        try:
+            tables = settings_tables(folder)
+        except CodegenieError:
+            return folder, []
+        if not tables:
+            continue
+        reports = []
+        for table in tables.values():
+            written = table.get("reports", [])
+            reports += written if isinstance(written, list) else [written]
+        return folder, [str(report).strip().replace("\\", "/") for report in reports]
+    return absolute(rootdir), []
