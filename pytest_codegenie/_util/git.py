@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import io
 import os
+import posixpath
 import re
 import shutil
 import subprocess
@@ -24,6 +25,7 @@ _REPOSITORY_VARIABLES = (
     "GIT_OBJECT_DIRECTORY",
     "GIT_PREFIX",
 )
+_LIST_UNTRACKED = ("ls-files", "--others", "--exclude-standard", "-z")
 _REMOTE_URL = re.compile(
     r"""
     (?: (?P<scheme>https?):// (?:[^/]*@)? (?P<web_host>[\w.-]+(?::\d+)?) /  # https://token@host:port/
@@ -111,10 +113,34 @@ def visible_files(root: Path, *globs: str) -> list[str]:
     return [os.fsdecode(name) for name in _split_at_nul(listed)]
 
 
+def untracked_files(root: Path) -> list[str]:
+    """Return the files that git neither tracks nor ignores."""
+    return [os.fsdecode(name) for name in _split_at_nul(_git(root, *_LIST_UNTRACKED))]
+
+
+def beyond_comparison(root: Path, names: Iterable[str]) -> set[str]:
+    """Return those of the files whose edits `changed_files` would not show.
+
+    They are ignored, outside the folder, in a submodule or another repository, or reached through a link.
+    """
+    visible = set(visible_files(root))
+    real_root = root.resolve()
+    return {name for name in names if name not in visible or (root / name).resolve() != real_root / name}
+
+
+def changed_files_outside(root: Path, commit: str) -> list[str]:
+    """Return `changed_files` for the rest of the repository, as paths from the folder."""
+    folder = folder_in_repository(root)
+    if not folder:
+        return []
+    names = changed_files(top_folder(root), commit)
+    return [posixpath.relpath(name, folder) for name in names if not name.startswith(folder)]
+
+
 def changed_files(root: Path, commit: str) -> list[str]:
     """Return the files that differ between the commit and the working tree, untracked ones included."""
     tracked = _diff(root, commit)
-    untracked = _git(root, "ls-files", "--others", "--exclude-standard", "-z")
+    untracked = _git(root, *_LIST_UNTRACKED)
     if tracked is None or untracked is None:
         message = f"git cannot compare the working tree with {commit[:7]}."
         raise UsageError(message, "Run `git status` to see why.")

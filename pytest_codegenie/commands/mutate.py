@@ -25,6 +25,8 @@ from pytest_codegenie.evidence.mutation.updating import MutationOptions, ResultU
 from pytest_codegenie.evidence.waivers.facts import unused_waivers
 from pytest_codegenie.findings import Finding, apply_severity
 from pytest_codegenie.storage.locations import make_evidence_folder
+from pytest_codegenie.storage.trace_file import read_trace
+from pytest_codegenie.trace.diff import diff_traces
 from pytest_codegenie.trace.evidence_records import Mutation
 from pytest_codegenie.trace.model import NOT_COUNTED, Trace, TracedRequirement
 from pytest_codegenie.trace.selection import with_children
@@ -118,7 +120,39 @@ def mutate(
             updater = ResultUpdater(workspace, trace, options, progress)
             chosen = updater.update(chosen, commit)
             updater.save()
-    return _summarise(updater, trace, chosen)
+    result = _summarise(updater, trace, chosen)
+    if changed:
+        result.warnings += _unseen_changes(updater) + _removed_since_baseline(project, trace)
+    return result
+
+
+def _unseen_changes(updater: ResultUpdater) -> list[str]:
+    """Return the warnings about what `changed` could not compare, or did not look at."""
+    warnings = []
+    if updater.uncompared:
+        warnings.append(
+            f"git cannot compare {first_few(updater.uncompared)}, so all there counts as changed."
+        )
+    if updater.unexamined:
+        warnings.append(
+            "Production code changed and was not looked at, since no chosen requirement's test runs it: "
+            f"{first_few(updater.unexamined)}."
+        )
+    return warnings
+
+
+def _removed_since_baseline(project: Project, trace: Trace) -> list[str]:
+    """Return a warning about the requirements that the configured baseline has, and the specs have lost."""
+    if project.config.baseline is None:
+        return []
+    try:
+        baseline = read_trace(project.root / project.config.baseline)
+    except CodegenieError as error:
+        return [f"Cannot tell whether a requirement was removed. {error}"]
+    removed = [change.key for change in diff_traces(baseline, trace).removed]
+    if not removed:
+        return []
+    return [f"Removed since the baseline: {first_few(removed)}."]
 
 
 def _normalised(path: str) -> str:

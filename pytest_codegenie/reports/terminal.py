@@ -73,7 +73,12 @@ def render_matrix(trace: Trace, terminal: Terminal) -> list[str]:
     """Return the lines of the whole report: the specs, the matrix, the findings and the totals."""
     if not trace.requirements and trace.is_narrowed:
         nothing = f"No requirement differs ({' '.join(trace.run.selection)}), so no test was run."
-        return render_findings(trace.findings, terminal) + terminal.say(nothing) + _unread(trace, terminal)
+        lines = render_findings(trace.findings, terminal) + terminal.say(nothing)
+        if trace.run.unexamined_files:
+            files = terminal.names(trace.run.unexamined_files)
+            note = f"Production code or other files changed, and were not looked at: {files}."
+            lines += terminal.say(f"{note} Only a whole run tests those.", "yellow")
+        return lines + _unread(trace, terminal)
     if not trace.requirements:
         return _marked_ids(trace, terminal)
     lines = terminal.say("Read " + terminal.names([spec.path for spec in trace.specs]))

@@ -9,7 +9,9 @@ import pytest
 
 from pytest_codegenie import extensions
 from pytest_codegenie._util import git
+from pytest_codegenie.config import Config
 from pytest_codegenie.errors import UnreadableError
+from pytest_codegenie.evidence.checkout.files import changed_sources
 from pytest_codegenie.findings import Code, Source
 from pytest_codegenie.markers.claims import Claim
 from pytest_codegenie.markers.static.bodies import ModuleBodies, canonical
@@ -17,26 +19,49 @@ from pytest_codegenie.markers.static.locate import written_markers
 from pytest_codegenie.markers.static.modules import parse_source
 from pytest_codegenie.run.from_source import SourceReader
 from pytest_codegenie.run.inventory import Inventory
+from pytest_codegenie.run.options import RunOptions
 from pytest_codegenie.run.suite import Suite
-from pytest_codegenie.specs.changes import reworded_since
-from pytest_codegenie.specs.model import Catalog, Requirement
+from pytest_codegenie.specs.changes import spec_changes
+from pytest_codegenie.specs.model import Catalog
 from pytest_codegenie.trace.linking import could_link, link
 from pytest_codegenie.trace.results import Results, SuiteTest
+from pytest_codegenie.trace.selection import Change
 
 _EMPTY_MODULE = ast.Module([], [])
 
 
-def changed_requirements(
-    config: pytest.Config, suite: Suite, catalog: Catalog, ref: str
-) -> list[Requirement]:
+def change_since(
+    config: pytest.Config, suite: Suite, catalog: Catalog, options: RunOptions, ref: str
+) -> Change:
     """Return the requirements that were reworded since the ref, or that an edited test links or linked."""
     project = suite.project
     commit = git.resolve(project.root, ref)
-    changed_files = git.changed_files(project.root, commit)
-    keys = reworded_since(project, extensions.spec_readers(), commit, changed_files, catalog)
+    changed = git.changed_files(project.root, commit)
+    specs = spec_changes(project, extensions.spec_readers(), commit, changed, catalog)
 
-    results = _edited_tests(config, suite, commit, [name for name in changed_files if name.endswith(".py")])
-    linking = link(catalog, results.tests, project.config)
+    test_files = [suite.name_of(file) for file in suite.test_files()]
+    uncompared = git.beyond_comparison(project.root, test_files)
+    python_files = [name for name in changed if name.endswith(".py") and name not in uncompared]
+    old_contents = git.contents_at(project.root, commit, python_files)
+    results, examined = _edited_tests(config, suite, [*python_files, *uncompared], old_contents)
+
+    examined.update(test_files, catalog.passed_over, (spec.path for spec in catalog.specs))
+    reports = [target.path for target in options.targets(catalog)]
+    if options.gate_options.baseline:
+        reports.append(options.gate_options.baseline)
+    others = changed_sources(project, commit, changed, reports)
+    return Change(
+        ref=ref,
+        keys=frozenset(specs.keys | _linked_keys(results, catalog, project.config)),
+        uncompared=sorted([*specs.uncompared, *uncompared]),
+        unexamined=[name for name in others if name not in examined],
+    )
+
+
+def _linked_keys(results: Results, catalog: Catalog, config: Config) -> set[str]:
+    """Return the keys of the requirements that these tests link or may link, also through a case."""
+    keys: set[str] = set()
+    linking = link(catalog, results.tests, config)
     for links in linking.by_test.values():
         keys.update(links.requirements, links.cases)
     for finding in linking.findings:
@@ -46,9 +71,9 @@ def changed_requirements(
     for unknown in results.unknown_links:
         possible = could_link(unknown, catalog)
         if possible is None:
-            return catalog.requirements
+            return {requirement.key for requirement in catalog.requirements}
         keys.update(possible)
-    return [r for r in catalog.requirements if r.key in keys or not keys.isdisjoint(r.cases)]
+    return {r.key for r in catalog.requirements if r.key in keys or not keys.isdisjoint(r.cases)}
 
 
 class _Edits:
@@ -90,11 +115,16 @@ class _Edits:
         return any(PurePosixPath(name).is_relative_to(folder) for folder in self._conftest_folders)
 
 
-def _edited_tests(config: pytest.Config, suite: Suite, commit: str, changed_files: list[str]) -> Results:
-    """Return the edited tests, old and new. They are read from source, before any worker collects."""
+def _edited_tests(
+    config: pytest.Config, suite: Suite, changed_files: list[str], old_contents: dict[str, bytes]
+) -> tuple[Results, set[str]]:
+    """Return the edited tests, old and new, and the changed files that are accounted for by them.
+
+    They are read from source, before any worker collects.
+    """
     root = suite.project.root
-    old_contents = git.contents_at(root, commit, changed_files)
     edits = _Edits()
+    examined = set()
     stand_ins: list[SuiteTest] = []
     for name in changed_files:
         file = root / name
@@ -104,8 +134,12 @@ def _edited_tests(config: pytest.Config, suite: Suite, commit: str, changed_file
         new = _parse(file.read_bytes() if file.is_file() else b"")
         edited = _differing_tests(old, new, tuple(config.getini("python_functions")))
         edits.add(name, edited, new or _EMPTY_MODULE)
+        own_tests = []
         for tree in (old, new):
-            stand_ins += _stand_ins(name, tree or _EMPTY_MODULE, edited, suite.project.config.marker_names)
+            own_tests += _stand_ins(name, tree or _EMPTY_MODULE, edited, suite.project.config.marker_names)
+        stand_ins += own_tests
+        if edited == set() or name.endswith("conftest.py") or any(test.claims for test in own_tests):
+            examined.add(name)
 
     scanned = Results()
     if changed_files:
@@ -117,7 +151,7 @@ def _edited_tests(config: pytest.Config, suite: Suite, commit: str, changed_file
     for unknown in scanned.unknown_links:
         if any(edits.touch_file(name) for name in (unknown.source.path, *unknown.files)):
             results.unknown_links.append(unknown)
-    return results
+    return results, examined
 
 
 def _parse(source: bytes) -> ast.Module | None:

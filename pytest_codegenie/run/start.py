@@ -14,7 +14,7 @@ from pytest_codegenie.run.options import RunOptions, read_options
 from pytest_codegenie.run.suite import Suite
 from pytest_codegenie.run.worker import WorkerRelay
 from pytest_codegenie.specs.model import Catalog
-from pytest_codegenie.trace.selection import Selection, matching, select
+from pytest_codegenie.trace.selection import Selection, select
 
 _CONTROLLER = "codegenie-controller"
 
@@ -86,10 +86,8 @@ def _selection(
 ) -> Selection | None:
     if not (options.select or options.changed):
         return None
-    wanted = matching(catalog.requirements, options.select)
-    if options.changed:
-        from pytest_codegenie.run.changed import changed_requirements
+    if not options.changed:
+        return select(catalog, options.select)
+    from pytest_codegenie.run.changed import change_since
 
-        changed = {r.key for r in changed_requirements(config, suite, catalog, options.changed)}
-        wanted = [requirement for requirement in wanted if requirement.key in changed]
-    return select(catalog, wanted, options.select, options.changed)
+    return select(catalog, options.select, change_since(config, suite, catalog, options, options.changed))

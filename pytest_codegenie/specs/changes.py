@@ -5,41 +5,48 @@ from __future__ import annotations
 import tempfile
 from collections.abc import Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 from pytest_codegenie._util import git
 from pytest_codegenie.config import Project
 from pytest_codegenie.hookspecs import SpecReader
-from pytest_codegenie.specs.loading import DocumentLoader, known_suffixes, load_catalog
+from pytest_codegenie.specs.loading import DocumentLoader, known_suffixes
 from pytest_codegenie.specs.model import Catalog
 from pytest_codegenie.specs.wording import identity_of, pair_up, words_of
 
 
-def reworded_since(
-    project: Project,
-    readers: Sequence[SpecReader],
-    commit: str,
-    changed: list[str],
-    catalog: Catalog | None = None,
-) -> set[str]:
-    """Return the keys of the requirements that are new or changed since the commit.
+class SpecChanges(NamedTuple):
+    """How the specs differ from a commit's."""
 
-    `changed` are the files that differ from the commit. `catalog` is the present one, if it is at hand.
-    """
-    if catalog is None:
-        catalog = load_catalog(project, readers)
-    return _changed_keys(_catalog_at(commit, changed, catalog, project, readers), catalog)
+    #: The keys of the requirements that are new or changed.
+    keys: set[str]
+    #: The specs that git cannot compare. All that they say counts as changed.
+    uncompared: list[str]
+
+
+def spec_changes(
+    project: Project, readers: Sequence[SpecReader], commit: str, changed: list[str], catalog: Catalog
+) -> SpecChanges:
+    """Compare the present catalog with a commit's. `changed` are the files that differ from the commit."""
+    paths = [spec.path for spec in catalog.specs]
+    uncompared = git.beyond_comparison(project.root, paths)
+    suffixes = known_suffixes(readers)
+    edited = [name for name in changed if name.lower().endswith(suffixes)]
+    if not (edited or uncompared):
+        return SpecChanges(set(), [])
+    compared = [path for path in paths if path not in uncompared]
+    deleted = [name for name in edited if not (project.root / name).exists()]
+    old = _catalog_at(commit, compared, deleted, project, readers)
+    keys = _changed_keys(old, catalog)
+    # The commit may have the same words in another file, which says nothing of this one's past.
+    keys.update(r.key for r in catalog.requirements if r.source.path in uncompared)
+    return SpecChanges(keys, sorted(uncompared))
 
 
 def _catalog_at(
-    commit: str, changed: list[str], catalog: Catalog, project: Project, readers: Sequence[SpecReader]
+    commit: str, current: list[str], deleted: list[str], project: Project, readers: Sequence[SpecReader]
 ) -> Catalog:
-    """Return the catalog that the commit's versions of the specs give."""
-    suffixes = known_suffixes(readers)
-    edited = [name for name in changed if name.lower().endswith(suffixes)]
-    if not edited:
-        return catalog
-    current = [spec.path for spec in catalog.specs if not spec.path.startswith("../")]
-    deleted = [name for name in edited if not (project.root / name).exists()]
+    """Return the catalog that the commit's versions of these specs give."""
     settings = _settings_files_beside(current, project.root)
     contents = git.contents_at(project.root, commit, [*current, *deleted, *settings])
     with tempfile.TemporaryDirectory() as folder:

@@ -16,7 +16,17 @@ from pytest_codegenie.trace.model import Run, Trace, summarise
 
 #: The fields that a file leaves out while they are empty.
 _ONLY_WHERE_SET: dict[type, tuple[str, ...]] = {
-    Run: ("changed_since", "severity", "lost_markers", "followed_files", "spec_paths", "stale_traces"),
+    Run: (
+        "changed_since",
+        "uncompared_files",
+        "unexamined_files",
+        "catalog_ids",
+        "severity",
+        "lost_markers",
+        "followed_files",
+        "spec_paths",
+        "stale_traces",
+    ),
     Trace: ("files", "ignored_findings"),
 }
 

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from pytest_codegenie._util.words import first_few, plural
 from pytest_codegenie.findings import Code, Finding, Source, apply_severity
-from pytest_codegenie.specs.wording import identity_of, pair_up, word_diff, words_of
+from pytest_codegenie.specs.wording import Identity, identity_of, pair_up, word_diff, words_of
 from pytest_codegenie.trace.model import NOT_COUNTED, Summary, Trace, TracedRequirement, Verdict
 
 
@@ -44,9 +45,10 @@ class Diff:
 
 
 def diff_traces(old: Trace, new: Trace) -> Diff:
-    """Compare two traces. A narrowed one says nothing of the requirements that it leaves out."""
+    """Compare two traces. Of the requirements that it leaves out, a narrowed one says at most which exist."""
     result = Diff(old.summary, new.summary, new_errors=_new_errors(old, new))
-    pairs = pair_up([identity_of(r) for r in old.requirements], [identity_of(r) for r in new.requirements])
+    present = [*map(identity_of, new.requirements), *_left_out(new)]
+    pairs = pair_up([identity_of(r) for r in old.requirements], present)
     for position, now in enumerate(new.requirements):
         if position in pairs:
             before = old.requirements[pairs[position]]
@@ -55,12 +57,34 @@ def diff_traces(old: Trace, new: Trace) -> Diff:
         elif not old.is_narrowed:
             result.added.append(_verdict_change(None, now))
             _note_verdict(result, None, now)
-    if not new.is_narrowed:
-        kept = set(pairs.values())
-        for position, before in enumerate(old.requirements):
-            if position not in kept:
-                _note_removal(result, before)
+    if not new.is_narrowed or new.run.catalog_ids:
+        for before in _removed(old.requirements, present, pairs, len(new.requirements)):
+            _note_removal(result, before)
     return result
+
+
+def _left_out(trace: Trace) -> list[Identity]:
+    """Return the requirements that a trace lists and does not hold. Their words are not known."""
+    held = {(requirement.source.path, requirement.id) for requirement in trace.requirements}
+    identities = []
+    for path, ids in trace.run.catalog_ids.items():
+        identities += [(path, name, "") for name in ids if (path, name) not in held]
+    return identities
+
+
+def _removed(
+    old: list[TracedRequirement], present: list[Identity], pairs: dict[int, int], first_left_out: int
+) -> Iterator[TracedRequirement]:
+    """Yield the old requirements that no present one is."""
+    # Without its words, one that has moved to another spec can only be known by its ID.
+    left_out = range(first_left_out, len(present))
+    moved = Counter(present[position][1] for position in left_out if position not in pairs)
+    kept = set(pairs.values())
+    for position, before in enumerate(old):
+        if position not in kept:
+            moved[before.id] -= 1
+            if moved[before.id] < 0:
+                yield before
 
 
 def regressions(changes: Diff) -> list[str]:

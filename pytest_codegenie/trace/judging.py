@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import fields, replace
 from typing import Any
 
-from pytest_codegenie._util.words import plural
+from pytest_codegenie._util.words import first_few, plural
 from pytest_codegenie.findings import Code, Finding, apply_severity
 from pytest_codegenie.specs.model import Case, Requirement
 from pytest_codegenie.trace.evidence_records import FileHash
@@ -64,6 +64,13 @@ def partial_reasons(run: Run, tests: Sequence[TracedTest]) -> list[str]:
     reasons = [f"the run {label} is missing or did not finish" for label in run.lost_runs]
     if run.selection:
         reasons.append(f"narrowed by {' '.join(run.selection)}")
+    if run.uncompared_files:
+        reasons.append(
+            f"git cannot compare {first_few(run.uncompared_files)}, so all there counts as changed"
+        )
+    if run.unexamined_files:
+        files = first_few(run.unexamined_files)
+        reasons.append(f"production code or other files changed, and were not looked at: {files}")
     reasons += run.interruptions
 
     unseen = [f"cannot tell what {spot.source} links: {spot.reason}" for spot in run.blind_spots]

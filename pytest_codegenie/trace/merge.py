@@ -126,6 +126,10 @@ def _merge_runs(
         labels=union_in_order(run.labels for run in runs),
         selection=union_in_order(run.selection for run in runs),
         changed_since=min((run.changed_since for run in runs if run.changed_since), default=None),
+        uncompared_files=union_in_order(run.uncompared_files for run in runs),
+        unexamined_files=union_in_order(run.unexamined_files for run in runs),
+        # The shards have one catalog, so all that list it agree.
+        catalog_ids=max((run.catalog_ids for run in runs), key=len),
         interruptions=union_in_order(run.interruptions for run in runs),
         whole_files=union_in_order(run.whole_files for run in runs),
         lost_runs=_lost_runs(runs, expected),
@@ -137,7 +141,9 @@ def _merge_runs(
     )
     if requirement_count == merged.catalog_size:
         # Together, the selections are the whole catalog.
-        return replace(merged, selection=[], changed_since=None)
+        return replace(
+            merged, selection=[], changed_since=None, uncompared_files=[], unexamined_files=[], catalog_ids={}
+        )
     return merged
 
 

@@ -125,6 +125,11 @@ class Run:
     entry_points: dict[str, list[str]] = field(default_factory=dict)
     #: The git ref, where the run was narrowed to what changed since one.
     changed_since: str | None = None
+    #: Only then: the files that git could not compare, and those that changed and were not looked at.
+    uncompared_files: list[str] = field(default_factory=list)
+    unexamined_files: list[str] = field(default_factory=list)
+    #: Only then: the IDs of the whole catalog by spec, to tell a removed requirement from an unchanged one.
+    catalog_ids: dict[str, list[str]] = field(default_factory=dict)
     #: What `--req-spec` named, from the project.
     spec_paths: list[str] = field(default_factory=list)
     #: The trace files among its inputs that a later run set out to replace, and did not.

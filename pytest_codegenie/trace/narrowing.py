@@ -9,8 +9,8 @@ from dataclasses import replace
 
 from pytest_codegenie.findings import Code, Finding, level_of
 from pytest_codegenie.trace.facts import Facts
-from pytest_codegenie.trace.model import BlindSpot, TracedTest
-from pytest_codegenie.trace.selection import Selection
+from pytest_codegenie.trace.model import BlindSpot, Run, TracedTest
+from pytest_codegenie.trace.selection import Change, Selection
 
 
 def narrow(facts: Facts, selection: Selection) -> Facts:
@@ -19,11 +19,12 @@ def narrow(facts: Facts, selection: Selection) -> Facts:
     run = replace(
         facts.run,
         selection=selection.options,
-        changed_since=selection.changed_since,
         blind_spots=list(_blind_spots(facts.run.blind_spots, selection)),
         # A narrowed trace leaves tests out, so it vouches for no file.
         whole_files=[],
     )
+    if selection.change:
+        run = _with_change(run, selection.change, facts)
     return replace(
         facts,
         run=run,
@@ -31,6 +32,19 @@ def narrow(facts: Facts, selection: Selection) -> Facts:
         cases=[case for case in facts.cases if case.key in selection.cases],
         tests=tests,
         findings=list(_findings(facts, tests, selection)),
+    )
+
+
+def _with_change(run: Run, change: Change, facts: Facts) -> Run:
+    catalog_ids: dict[str, list[str]] = {}
+    for requirement in facts.requirements:
+        catalog_ids.setdefault(requirement.source.path, []).append(requirement.id)
+    return replace(
+        run,
+        changed_since=change.ref,
+        uncompared_files=list(change.uncompared),
+        unexamined_files=list(change.unexamined),
+        catalog_ids=catalog_ids,
     )
 
 
@@ -60,7 +74,7 @@ def _findings(facts: Facts, tests: list[TracedTest], selection: Selection) -> It
         is_unread = finding.code == Code.UNREAD_FILE or finding in possible_parts
         # A change can break a marker that it does not touch, by removing its requirement.
         is_grave = finding.code == Code.UNREAD_ID or level_of(finding, facts.run.severity) == "error"
-        may_come_from_the_change = selection.changed_since and is_grave
+        may_come_from_the_change = selection.change and is_grave
         if is_about_the_selection or is_general or is_unread or may_come_from_the_change:
             yield finding
 

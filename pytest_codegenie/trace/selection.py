@@ -19,13 +19,26 @@ AnyRequirement = TypeVar("AnyRequirement", bound=Requirement)
 
 
 @dataclass(frozen=True)
+class Change:
+    """What differs from a git ref."""
+
+    ref: str
+    #: Of the requirements whose text or tests differ.
+    keys: frozenset[str] = frozenset()
+    #: The specs and test files that git cannot compare, which count as changed.
+    uncompared: Sequence[str] = ()
+    #: The other files that changed, such as production code. They select nothing.
+    unexamined: Sequence[str] = ()
+
+
+@dataclass(frozen=True)
 class Selection:
     """The keys that a run is narrowed to, and what chose them."""
 
     requirements: frozenset[str]
     cases: frozenset[str]
     globs: tuple[str, ...]
-    changed_since: str | None
+    change: Change | None
 
     @property
     def options(self) -> list[str]:
@@ -33,8 +46,8 @@ class Selection:
         options = []
         if self.globs:
             options.append(f"--req-select={','.join(self.globs)}")
-        if self.changed_since:
-            options.append(f"--req-changed={self.changed_since}")
+        if self.change:
+            options.append(f"--req-changed={self.change.ref}")
         return options
 
     def could_name(self, identifier: str) -> bool:
@@ -51,15 +64,16 @@ class Selection:
         return not (self.requirements.isdisjoint(test.requirements) and self.cases.isdisjoint(test.cases))
 
 
-def select(
-    catalog: Catalog, wanted: Iterable[Requirement], globs: Sequence[str], changed_since: str | None
-) -> Selection:
-    """Return the selection of these requirements, their children and their cases."""
+def select(catalog: Catalog, globs: Sequence[str], change: Change | None = None) -> Selection:
+    """Return the requirements that the globs name and the change touches, with their children and cases."""
+    wanted = matching(catalog.requirements, globs)
+    if change:
+        wanted = [requirement for requirement in wanted if requirement.key in change.keys]
     chosen = _add_children(catalog.requirements, wanted)
     cases: set[str] = set()
     for requirement in chosen:
         cases.update(requirement.cases)
-    return Selection(frozenset(r.key for r in chosen), frozenset(cases), tuple(globs), changed_since)
+    return Selection(frozenset(r.key for r in chosen), frozenset(cases), tuple(globs), change)
 
 
 def matching(requirements: Sequence[AnyRequirement], globs: Sequence[str]) -> list[AnyRequirement]:

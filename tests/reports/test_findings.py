@@ -8,7 +8,7 @@ from pytest_codegenie.reports.terminal import Terminal, render_findings, render_
 from pytest_codegenie.specs.model import Catalog, Requirement
 from pytest_codegenie.trace.judging import judge
 from pytest_codegenie.trace.results import Results
-from pytest_codegenie.trace.selection import matching, select
+from pytest_codegenie.trace.selection import Change, select
 
 WIDE = Terminal(width=300)
 
@@ -26,9 +26,9 @@ def trace_with(findings, globs=(), changed_since=None, **severity):
     catalog = Catalog(requirements=requirements, findings=findings)
     selection = None
     if globs:
-        selection = select(catalog, matching(requirements, globs), globs, changed_since)
+        selection = select(catalog, globs)
     if changed_since:
-        selection = select(catalog, [], (), changed_since)
+        selection = select(catalog, (), Change(changed_since))
     levels = {code.replace("_", "-"): level for code, level in severity.items()}
     return judge(gather_facts(catalog, Results(), Config(severity=levels), (), selection))
 

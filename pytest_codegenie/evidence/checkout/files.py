@@ -43,10 +43,23 @@ def settings_files(root: Path) -> list[str]:
 
 def edited_files(project: Project, commit: str, reports: Iterable[Path]) -> list[str]:
     """Return the files of a commit that have been edited or deleted since, and that tests may depend on."""
-    return may_affect_tests(project, git.edited_files(project.root, commit), reports)
+    return _may_affect_tests(project, git.edited_files(project.root, commit), reports)
 
 
-def may_affect_tests(project: Project, names: Iterable[str], reports: Iterable[Path]) -> list[str]:
+def changed_sources(project: Project, commit: str, changed: list[str], reports: Iterable[Path]) -> list[str]:
+    """Return those of the `changed` files that tests may depend on, and changed code beside the project.
+
+    An untracked file counts only if it is code, since any other is most likely some tool's output.
+    """
+    untracked = set(git.untracked_files(project.root))
+    names = [name for name in changed if name not in untracked or name.endswith(CODE_SUFFIXES)]
+    names += [
+        name for name in git.changed_files_outside(project.root, commit) if name.endswith(CODE_SUFFIXES)
+    ]
+    return _may_affect_tests(project, names, reports)
+
+
+def _may_affect_tests(project: Project, names: Iterable[str], reports: Iterable[Path]) -> list[str]:
     """Return the names but for those of documents, hidden files, reports and the baseline."""
     configured = [written.partition(":")[2] for written in project.config.reports]
     paths = [*map(str, reports), *configured, project.config.baseline or ""]

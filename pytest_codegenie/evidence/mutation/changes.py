@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping
 
 from pytest_codegenie._util.hashing import content_hash_bytes
 from pytest_codegenie.evidence.mutation.fingerprints import FileState, state_of
@@ -34,6 +35,22 @@ class CodeChanges:
                 if self._function_differs(name, function):
                     return f"{function} in {name} has changed"
         return ""
+
+    def not_run(self, changed: Iterable[str], runs: Iterable[Mapping[str, list[str]]]) -> list[str]:
+        """Name the changed files, or the changed functions in them, that none of the runs got to."""
+        reached: dict[str, set[str]] = defaultdict(set)
+        for ran in runs:
+            for name, functions in ran.items():
+                reached[name].update(functions)
+        missed = []
+        for name in changed:
+            if name in self.edited:
+                recorded = self._recorded[name]
+                others = sorted(set(recorded.functions) - reached[name] - set(recorded.run_on_import))
+                missed += [f"{other} in {name}" for other in others if self._function_differs(name, other)]
+            elif name not in self._recorded:
+                missed.append(name)
+        return missed
 
     def lines_moved(self, name: str, function: str) -> int:
         """Return how many lines down an unchanged function has moved."""

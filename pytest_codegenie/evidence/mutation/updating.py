@@ -11,6 +11,7 @@ from pytest_codegenie._util import git
 from pytest_codegenie._util.nodeids import without_parameters
 from pytest_codegenie._util.progress import Progress
 from pytest_codegenie._util.words import plural
+from pytest_codegenie.evidence.checkout.files import changed_sources
 from pytest_codegenie.evidence.mutation.baseline import Baseline, BaselineTest, run_baseline
 from pytest_codegenie.evidence.mutation.changes import CodeChanges
 from pytest_codegenie.evidence.mutation.facts import pair_results
@@ -25,7 +26,8 @@ from pytest_codegenie.evidence.mutation.store import (
     write_store,
 )
 from pytest_codegenie.findings import Code
-from pytest_codegenie.specs.changes import reworded_since
+from pytest_codegenie.specs.changes import spec_changes
+from pytest_codegenie.specs.loading import load_catalog
 from pytest_codegenie.specs.wording import identity_of
 from pytest_codegenie.trace.model import Trace, TracedRequirement
 from pytest_codegenie.workspace.copy import Workspace
@@ -72,6 +74,9 @@ class ResultUpdater:
         #: The keys of the requirements that were tested, and not taken from the store.
         self.redone: set[str] = set()
         self.mutants_run = 0
+        #: With a commit: the files that git cannot compare, and the changed code that no chosen test runs.
+        self.uncompared: list[str] = []
+        self.unexamined: list[str] = []
 
     def update(self, chosen: list[TracedRequirement], commit: str | None) -> list[TracedRequirement]:
         """Bring these up to date, or with a commit only those that differ from it. Return which they are."""
@@ -131,18 +136,39 @@ class ResultUpdater:
         project = self._workspace.project
         edited = git.changed_files(project.root, commit)
         changes = self._changes_since(commit, edited)
-        differing = set(reworded_since(project, extensions.spec_readers(), commit, edited))
+        differing = self._reworded_or_uncompared(commit, edited, chosen)
         stale_keys = {requirement.key for requirement in stale}
+        runs = []
         for requirement in chosen:
             if requirement.key in stale_keys:
                 tests = _tests_of(requirement, baseline)
+                ran = _functions_run_by(tests)
                 # A test that fails never gets to all that it would run.
-                differs = failing_baseline(tests) or changes.first_in(_functions_run_by(tests))
+                if failing_baseline(tests):
+                    differing.add(requirement.key)
             else:
-                differs = changes.first_in(self.results[requirement.key].ran)
-            if differs:
+                ran = self.results[requirement.key].ran
+            runs.append(ran)
+            if changes.first_in(ran):
                 differing.add(requirement.key)
+
+        sources = set(changed_sources(project, commit, edited, [])) - {
+            spec.path for spec in self._trace.specs
+        }
+        self.unexamined = changes.not_run(filter(self._observer.layout.is_production, sorted(sources)), runs)
         return differing
+
+    def _reworded_or_uncompared(
+        self, commit: str, edited: list[str], chosen: list[TracedRequirement]
+    ) -> set[str]:
+        """Return the keys of the requirements whose specs differ, or whose tests git cannot compare."""
+        project = self._workspace.project
+        readers = extensions.spec_readers()
+        specs = spec_changes(project, readers, commit, edited, load_catalog(project, readers))
+        files = {test.nodeid: test.source.path for test in self._trace.tests}
+        test_files = git.beyond_comparison(project.root, set(files.values()))
+        self.uncompared = sorted([*specs.uncompared, *test_files])
+        return specs.keys | {r.key for r in chosen if any(files[nodeid] in test_files for nodeid in r.tests)}
 
     def _changes_since(self, commit: str, edited: Sequence[str]) -> CodeChanges:
         """Compare the files that the results rest on with their content at the commit."""

@@ -81,3 +81,34 @@ def test_code_that_source_leaves_out_may_be_what_a_test_checks(mutated):
     row = mutate(mutated, "--select=R-3", "--source=shop/prices.py").rows["R-3"]
     assert (row["result"], "--source left out" in row["reason"]) == ("inconclusive", True)
     assert mutate(mutated, "--select=R-3").results == {"R-3": "sensitive"}
+
+
+def changed(project):
+    run = project.codegenie("mutate", "--changed=HEAD", "--json", PYTEST_DISABLE_PLUGIN_AUTOLOAD="1")
+    return [each["key"] for each in run.envelope["data"]["requirements"]], " ".join(run.envelope["warnings"])
+
+
+@pytest.mark.req("REQ-STALE-06")
+@pytest.mark.parametrize("name", ["specs/spec.md", "tests/test_it.py"])
+def test_changed_takes_what_git_cannot_compare(mutated, name):
+    mutated.write(".git/info/exclude", name)
+    mutated.git("rm", "--cached", name)
+    mutated.commit()
+    assert changed(mutated) == (
+        ["R-1", "R-2", "R-3"],
+        f"git cannot compare {name}, so all there counts as changed.",
+    )
+
+
+@pytest.mark.req("REQ-STALE-07", "REQ-STALE-08")
+def test_changed_says_what_it_did_not_look_at(mutated):
+    mutated.spec("R-9", name="specs/more.md")
+    mutated.save_trace("base.json")
+    (mutated.root / "specs/more.md").unlink()
+    mutated.write("codegenie.toml", 'baseline = "base.json"')
+    mutated.commit()
+    mutated.edit("shop/prices.py", "def double", "def unused(): pass\n\n\ndef double")
+    mutated.write("shop/tax.py", "RATE = 21")
+    keys, warnings = changed(mutated)
+    assert keys == []
+    assert "test runs it: unused in shop/prices.py, shop/tax.py. Removed since the baseline: R-9." in warnings
