@@ -10,7 +10,7 @@ from dataclasses import replace
 from pytest_codegenie.findings import Code, Finding, level_of
 from pytest_codegenie.trace.facts import Facts
 from pytest_codegenie.trace.model import BlindSpot, Run, TracedTest
-from pytest_codegenie.trace.selection import Change, Selection
+from pytest_codegenie.trace.selection import Change, Selection, could_name
 
 
 def narrow(facts: Facts, selection: Selection) -> Facts:
@@ -65,7 +65,7 @@ def _findings(facts: Facts, tests: list[TracedTest], selection: Selection) -> It
     possible_parts = _possible_parts(facts, selection)
 
     def is_selected(subject: str) -> bool:
-        return subject in names or selection.could_name(subject)
+        return subject in names or could_name(selection.globs, subject)
 
     for finding in facts.findings:
         is_about_the_selection = finding.source in test_sources or any(map(is_selected, finding.subjects))

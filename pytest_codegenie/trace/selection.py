@@ -10,6 +10,7 @@ from typing import TypeVar
 
 from pytest_codegenie._util.words import did_you_mean
 from pytest_codegenie.errors import UsageError
+from pytest_codegenie.findings import Code
 from pytest_codegenie.specs.lookup import Qualifiers
 from pytest_codegenie.specs.model import Catalog, Requirement
 from pytest_codegenie.trace.linking import Links
@@ -50,15 +51,6 @@ class Selection:
             options.append(f"--req-changed={self.change.ref}")
         return options
 
-    def could_name(self, identifier: str) -> bool:
-        """Return whether a glob fits an ID that is not in the catalog, whichever spec it is in."""
-        for written in self.globs:
-            for glob in (written, *written.split(",")):
-                unqualified = glob.rpartition(":")[2]
-                if fnmatchcase(identifier, glob.strip()) or fnmatchcase(identifier, unqualified.strip()):
-                    return True
-        return False
-
     def wants(self, test: Links | TracedTest) -> bool:
         """Return whether a test links something that is selected."""
         return not (self.requirements.isdisjoint(test.requirements) and self.cases.isdisjoint(test.cases))
@@ -66,7 +58,13 @@ class Selection:
 
 def select(catalog: Catalog, globs: Sequence[str], change: Change | None = None) -> Selection:
     """Return the requirements that the globs name and the change touches, with their children and cases."""
-    wanted = matching(catalog.requirements, globs)
+    try:
+        wanted = matching(catalog.requirements, globs)
+    except UsageError as error:
+        for finding in catalog.findings:
+            if finding.code == Code.UNREAD_ID and any(could_name(globs, name) for name in finding.subjects):
+                raise UsageError(error.message, f"{finding.source}: unread-id: {finding.message}") from None
+        raise
     if change:
         wanted = [requirement for requirement in wanted if requirement.key in change.keys]
     chosen = _add_children(catalog.requirements, wanted)
@@ -74,6 +72,16 @@ def select(catalog: Catalog, globs: Sequence[str], change: Change | None = None)
     for requirement in chosen:
         cases.update(requirement.cases)
     return Selection(frozenset(r.key for r in chosen), frozenset(cases), tuple(globs), change)
+
+
+def could_name(globs: Sequence[str], identifier: str) -> bool:
+    """Return whether a glob fits an ID that is not in the catalog, whichever spec it is in."""
+    for written in globs:
+        for glob in (written, *written.split(",")):
+            unqualified = glob.rpartition(":")[2]
+            if fnmatchcase(identifier, glob.strip()) or fnmatchcase(identifier, unqualified.strip()):
+                return True
+    return False
 
 
 def matching(requirements: Sequence[AnyRequirement], globs: Sequence[str]) -> list[AnyRequirement]:

@@ -65,6 +65,17 @@ def test_commits_count_by_what_they_change(project):
     assert f"and this checkout of {project.commit()[:7]}" in warnings(project)
 
 
+@pytest.mark.req("REQ-STALE-04")
+def test_a_project_in_a_larger_repository(project):
+    for arguments in (["init"], ["add", "."], ["commit", "-m", "x"]):
+        project.git("-C", "..", *arguments)
+    project.save_trace("t.json")
+    project.write("venv/lib/site-packages/other.py", "")
+    assert warnings(project, "report", "project/t.json", cwd="..") == ""
+    project.write("app.py", "LIMIT = 2")
+    assert "differs from the trace in app.py." in warnings(project, "report", "project/t.json", cwd="..")
+
+
 @pytest.mark.req("REQ-STALE-05")
 @pytest.mark.parametrize(
     ("name", "status"), [("tests/test_a.py", 1), ("tests/helpers.py", 1), ("app.py", 0), ("conftest.py", 0)]

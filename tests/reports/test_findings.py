@@ -1,6 +1,7 @@
 import pytest
 
 from pytest_codegenie.config import Config
+from pytest_codegenie.errors import UsageError
 from pytest_codegenie.evidence.kinds import gather_facts
 from pytest_codegenie.findings import Code, Source
 from pytest_codegenie.reports import html, markdown
@@ -119,3 +120,9 @@ def test_a_change_keeps_unread_ids_and_what_is_raised_to_an_error():
         ("orphan-case", "error"),
         ("unread-id", "warning"),
     ]
+
+
+@pytest.mark.req("REQ-FINDING-06")
+def test_selecting_only_an_unread_id_points_at_it():
+    with pytest.raises(UsageError, match=r"No requirement matches 'FR-3'\. b\.md:7: unread-id: Wrong"):
+        trace_with([finding(Code.UNREAD_ID, "b.md:7", "FR-3")], ["FR-3"])

@@ -9,9 +9,15 @@ from pathlib import Path
 from pytest_codegenie import extensions
 from pytest_codegenie._util import cache, git
 from pytest_codegenie._util.words import first_few, natural_key
-from pytest_codegenie.config import Project
+from pytest_codegenie.config import Project, find_project
 from pytest_codegenie.errors import CodegenieError
-from pytest_codegenie.evidence.checkout.files import CODE_SUFFIXES, code_files, edited_files, hash_files
+from pytest_codegenie.evidence.checkout.files import (
+    CODE_SUFFIXES,
+    code_files,
+    edited_files,
+    hash_files,
+    settings_files,
+)
 from pytest_codegenie.specs.loading import load_catalog
 from pytest_codegenie.trace.model import Trace
 
@@ -21,6 +27,7 @@ def checkout_warnings(project: Project, trace: Trace, reports: Sequence[Path]) -
 
     There is none if the project is no checkout of it. `reports` are the command's own inputs and outputs.
     """
+    project = _project_of(trace, project)
     root = project.root
     known = [spec.path for spec in trace.specs]
     known += [file.path for file in trace.files if file.path.endswith(CODE_SUFFIXES)]
@@ -49,6 +56,19 @@ def checkout_warnings(project: Project, trace: Trace, reports: Sequence[Path]) -
     return []
 
 
+def _project_of(trace: Trace, project: Project) -> Project:
+    """Return the project that the trace is of, which in a monorepo may be beside or below the command's."""
+    if trace.run.commit is None:
+        return project
+    root = git.top_folder(project.root) / trace.run.folder
+    if not os.path.isdir(root) or root.resolve() == project.root.resolve():
+        return project
+    other = find_project(root, root)
+    if other.root != root:
+        return Project(root)
+    return other
+
+
 def _differing_files(project: Project, trace: Trace) -> set[str]:
     """Return the recorded files that are edited or gone, and the code and specs that are new."""
     if not trace.files:
@@ -56,7 +76,8 @@ def _differing_files(project: Project, trace: Trace) -> set[str]:
     recorded = {file.path for file in trace.files}
     now = hash_files(project.root, recorded)
     edited = {file.path for file in set(now).difference(trace.files)}
-    return edited | {*code_files(project.root), *_specs(project, trace)}.difference(recorded)
+    present = {*code_files(project.root), *settings_files(project.root), *_specs(project, trace)}
+    return edited | (present - recorded)
 
 
 def _specs(project: Project, trace: Trace) -> list[str]:

@@ -19,7 +19,8 @@ from pytest_codegenie.trace.evidence_records import FileHash
 CODE_SUFFIXES = (".py", ".feature")
 
 _SETTINGS_FILES = ("codegenie.toml", "pyproject.toml", "pytest.toml", "pytest.ini", "tox.ini", "setup.cfg")
-_NOT_THE_PROJECTS = {"__pycache__", "node_modules", "site-packages", "build", "_build", "dist"}
+_INSTALLED = {"node_modules", "site-packages"}
+_BUILT = {"build", "_build", "dist"}
 _NOT_RUN = re.compile(
     r"""
       .* \. (?: md | rst | adoc | pdf | docx | png | jpe?g | gif | svg )  # documents and pictures
@@ -33,7 +34,8 @@ _NOT_RUN = re.compile(
 
 def code_files(root: Path) -> list[str]:
     """Return the project's test and production code, without what git ignores."""
-    return git.visible_files(root, *(f"*{suffix}" for suffix in CODE_SUFFIXES)) or _walk(root)
+    names = git.visible_files(root, *(f"*{suffix}" for suffix in CODE_SUFFIXES)) or _walk(root)
+    return [name for name in names if _is_own_code(name)]
 
 
 def settings_files(root: Path) -> list[str]:
@@ -52,10 +54,8 @@ def changed_sources(project: Project, commit: str, changed: list[str], reports: 
     An untracked file counts only if it is code, since any other is most likely some tool's output.
     """
     untracked = set(git.untracked_files(project.root))
-    names = [name for name in changed if name not in untracked or name.endswith(CODE_SUFFIXES)]
-    names += [
-        name for name in git.changed_files_outside(project.root, commit) if name.endswith(CODE_SUFFIXES)
-    ]
+    names = [name for name in changed if name not in untracked or _is_own_code(name)]
+    names += [name for name in git.changed_files_outside(project.root, commit) if _is_own_code(name)]
     return _may_affect_tests(project, names, reports)
 
 
@@ -85,13 +85,22 @@ def hash_files(root: Path, names: Iterable[str]) -> list[FileHash]:
     return hashes
 
 
+def _is_own_code(name: str) -> bool:
+    """Return whether a file is code, and not part of an environment that git was not told to ignore."""
+    return name.endswith(CODE_SUFFIXES) and _INSTALLED.isdisjoint(name.split("/"))
+
+
 def _walk(root: Path) -> list[str]:
+    """Return the code below the folder, but for hidden folders, environments and the project's builds."""
     names = []
     for folder, subfolders, files in os.walk(root):
-        is_environment = "pyvenv.cfg" in files or "conda-meta" in subfolders
-        if is_environment and folder != str(root):
+        skipped = {"__pycache__", *_INSTALLED}
+        if folder == str(root):
+            skipped |= _BUILT
+        elif "pyvenv.cfg" in files or "conda-meta" in subfolders:
             subfolders.clear()
             continue
-        subfolders[:] = [name for name in subfolders if name[0] != "." and name not in _NOT_THE_PROJECTS]
-        names += [relative(Path(folder, name), root) for name in files if name.endswith(CODE_SUFFIXES)]
+        subfolders[:] = [name for name in subfolders if not name.startswith(".") and name not in skipped]
+        prefix = Path(folder).relative_to(root)
+        names += [(prefix / name).as_posix() for name in files if name.endswith(CODE_SUFFIXES)]
     return names
