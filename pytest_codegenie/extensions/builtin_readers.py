@@ -19,18 +19,18 @@ _YAML = (".yaml", ".yml")
 def codegenie_spec_readers() -> list[SpecReader]:
     """Offer the built-in readers. They are asked in order, so a tool's reader precedes the general one."""
     return [
-        BuiltinReader(_MARKDOWN, _read_doorstop, can_cache=_has_no_doorstop_settings),
+        BuiltinReader(_MARKDOWN, _read_doorstop, can_cache=_has_no_doorstop_settings, has_typed_items=True),
         BuiltinReader(_MARKDOWN, _read_openfasttrace),
         BuiltinReader(_MARKDOWN, _read_markdown),
         BuiltinReader((".csv", ".tsv"), _read_csv),
-        BuiltinReader(_YAML, _read_doorstop, can_cache=_has_no_doorstop_settings),
+        BuiltinReader(_YAML, _read_doorstop, can_cache=_has_no_doorstop_settings, has_typed_items=True),
         BuiltinReader(_YAML, _read_yaml),
-        BuiltinReader((".json",), _read_sphinx_needs),
+        BuiltinReader((".json",), _read_sphinx_needs, has_typed_items=True),
         BuiltinReader((".json",), _read_json),
         # The answers of these two rest on included files, and on an optional library.
-        BuiltinReader((".sdoc",), _read_strictdoc, can_cache=_never),
+        BuiltinReader((".sdoc",), _read_strictdoc, can_cache=_never, has_typed_items=True),
         # An archive cannot be read, but it must be reported and not passed over.
-        BuiltinReader((".reqif", ".reqifz"), _read_reqif, can_cache=_never),
+        BuiltinReader((".reqif", ".reqifz"), _read_reqif, can_cache=_never, has_typed_items=True),
     ]
 
 

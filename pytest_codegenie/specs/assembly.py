@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from graphlib import CycleError, TopologicalSorter
 
 from pytest_codegenie._util.words import natural_key
@@ -11,10 +12,11 @@ from pytest_codegenie.specs.definitions import choose_definitions
 from pytest_codegenie.specs.index import Designs, ItemIndex
 from pytest_codegenie.specs.lookup import assign_keys
 from pytest_codegenie.specs.model import Case, Catalog, Document, Requirement
+from pytest_codegenie.specs.ranges import RangeBudget
 from pytest_codegenie.specs.rows import RowLinker
 
 
-def assemble(documents: list[Document], designs: Designs, project: Project) -> Catalog:
+def assemble(documents: list[Document], designs: Designs, project: Project, ranges: RangeBudget) -> Catalog:
     """Return the catalog of the documents.
 
     Their records are changed and become the catalog's. Only rows link cases: see `adopt_document`.
@@ -28,7 +30,7 @@ def assemble(documents: list[Document], designs: Designs, project: Project) -> C
         for case in document.cases:
             cases.add(case)
 
-    linker = RowLinker(requirements, cases, designs)
+    linker = RowLinker(requirements, cases, designs, ranges)
     linker.apply(documents)
     # After the rows, which add the cases that no section describes.
     assign_keys([*requirements.items, *cases.items])
@@ -36,6 +38,7 @@ def assemble(documents: list[Document], designs: Designs, project: Project) -> C
         requirement.cases = sorted({case.key for case in linker.cases_of(requirement)}, key=natural_key)
 
     findings += linker.findings
+    findings += _find_files_of_one_id(requirements.items)
     findings += _resolve_parents(requirements)
     findings += _find_parent_cycles(requirements.items)
     findings += _find_orphan_cases(requirements.items, cases.items)
@@ -51,6 +54,29 @@ def assemble(documents: list[Document], designs: Designs, project: Project) -> C
 
 def _by_file_and_id(item: Requirement | Case) -> tuple[str, str]:
     return natural_key(item.source.path), natural_key(item.id)
+
+
+def _find_files_of_one_id(requirements: list[Requirement]) -> list[Finding]:
+    """Report files of one folder that are named after the same ID. Both still count."""
+    first_of: dict[tuple[str, str], Requirement] = {}
+    findings = []
+    for requirement in requirements:
+        folder, _, file_name = requirement.source.path.rpartition("/")
+        if requirement.key == requirement.id or not _is_named_after(file_name, requirement.id):
+            continue
+        first = first_of.setdefault((folder, requirement.id), requirement)
+        if first.text != requirement.text:
+            message = f"{first.source.path} is about {requirement.id} too. Give one of them another ID."
+            findings.append(
+                Code.DUPLICATE_ID.finding(message, requirement.source, first.key, requirement.key)
+            )
+    return findings
+
+
+def _is_named_after(file_name: str, identifier: str) -> bool:
+    """Return whether the name starts with the ID, as `REQ-009-door.md` does."""
+    start = re.split(r"(?<=\d)[-_ .](?!\d)", file_name.upper(), maxsplit=1)[0]
+    return start == identifier.upper() and not identifier.isdigit()
 
 
 def _resolve_parents(requirements: ItemIndex[Requirement]) -> list[Finding]:

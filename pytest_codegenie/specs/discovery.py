@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import glob
 import os
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
@@ -11,6 +12,7 @@ from pathlib import Path
 
 from pytest_codegenie._util.files import absolute, relative
 from pytest_codegenie.config import Project, is_project
+from pytest_codegenie.specs.accounting.model import Rule
 
 #: Where specs are looked for without configuration.
 USUAL_FOLDERS = ("specs", ".kiro/specs", "openspec/specs", "requirements")
@@ -29,6 +31,9 @@ class FoundFiles:
     #: Each file, and whether it was named itself and not just its folder.
     files: dict[Path, bool] = field(default_factory=dict)
     unreadable_folders: list[OSError] = field(default_factory=list)
+    empty_folders: list[Path] = field(default_factory=list)
+    #: The other files and folders that the search came upon, each with why it is not read.
+    left_out: dict[Path, Rule] = field(default_factory=dict)
 
 
 def expand(pattern: str, base: Path) -> list[Path]:
@@ -49,12 +54,15 @@ def find_files(
     found = FoundFiles()
     first_paths: dict[str, Path] = {}
     for pattern in patterns:
-        for path, named in _files_of(pattern, base, project, found.unreadable_folders):
-            is_wanted = path.name.lower().endswith(suffixes) and not _is_excluded(path, project)
-            if named or is_wanted or _is_lost_folder(path):
+        for path, named in _files_of(pattern, base, project, found):
+            if not named and _is_excluded(path, project):
+                found.left_out[path] = Rule.EXCLUDED
+            elif named or path.name.lower().endswith(suffixes) or _is_lost_folder(path):
                 # Links can give one file several paths.
                 first = first_paths.setdefault(os.path.realpath(path), path)
                 found.files[first] = named or found.files.get(first, False)
+            else:
+                found.left_out[path] = Rule.NO_READER
     return found
 
 
@@ -71,50 +79,72 @@ def _as_path(pattern: str, base: Path) -> Path:
     return absolute(base / Path(pattern).expanduser())
 
 
-def _files_of(
-    pattern: str, base: Path, project: Project, errors: list[OSError]
-) -> Iterator[tuple[Path, bool]]:
+def _files_of(pattern: str, base: Path, project: Project, found: FoundFiles) -> Iterator[tuple[Path, bool]]:
     """Yield each file that the pattern leads to, and whether the pattern is that file's own path."""
     as_written = _as_path(pattern, base)
     for match in expand(pattern, base):
         named = match == as_written
         if not named and _is_archived(match) and "archive" not in pattern:
-            continue
-        if os.path.isdir(match):
-            for path in _walk(match, project, errors):
+            found.left_out[match] = Rule.ARCHIVE
+        elif os.path.isdir(match):
+            for path in _walk(match, project, found):
                 yield path, False
         else:
             yield match, named
 
 
-def _walk(top: Path, project: Project, errors: list[OSError]) -> Iterator[Path]:
-    """Yield the files below a folder. Folders that cannot be listed are added to `errors`."""
+def _walk(top: Path, project: Project, found: FoundFiles) -> Iterator[Path]:
+    """Yield the files below a folder. What is left out, or cannot be listed, is added to `found`."""
     visited = {os.path.realpath(top)}
-    for folder, subfolders, names in os.walk(top, onerror=errors.append, followlinks=True):
-        skipped: set[str] = set()
+    for folder, subfolders, names in os.walk(top, onerror=found.unreadable_folders.append, followlinks=True):
+        if not subfolders and not names:
+            found.empty_folders.append(Path(folder))
+        papers: set[str] = set()
         if "spec.md" in names:
-            skipped = _SPEC_KIT_PAPERS
+            papers = _SPEC_KIT_PAPERS
         entered = []
-        for name in sorted(set(subfolders) - _NEVER_ENTERED - skipped):
+        for name in sorted(subfolders):
             path = Path(folder, name)
+            rule = Rule.WORKING_PAPER if name in papers else _why_not_entered(path, top, project)
             real_path = os.path.realpath(path)
-            if real_path not in visited and _may_enter(path, top, project):
+            if rule:
+                found.left_out[path] = rule
+            elif real_path not in visited:
                 visited.add(real_path)
                 entered.append(name)
         subfolders[:] = entered
-        for name in sorted(set(names) - skipped):
+        for name in sorted(names):
+            path = Path(folder, name)
             # Editors and macOS leave hidden twins of a file, and lock files, beside it.
-            if not name.startswith((".", "~$")):
-                yield Path(folder, name)
+            if name.startswith((".", "~$")):
+                found.left_out[path] = Rule.HIDDEN
+            elif name in papers and not _is_excluded(path, project):
+                found.left_out[path] = Rule.WORKING_PAPER
+            else:
+                yield path
 
 
-def _may_enter(folder: Path, top: Path, project: Project) -> bool:
-    """Return False for a virtual environment, another project, an archive or an excluded folder."""
+def _why_not_entered(folder: Path, top: Path, project: Project) -> Rule | None:
+    """Return the rule that keeps a search out of the folder, if there is one."""
+    if folder.name in _NEVER_ENTERED:
+        return Rule.HIDDEN
     if os.path.exists(folder / "pyvenv.cfg") or is_project(folder):
-        return False
+        return Rule.OTHER_PROJECT
     if _is_archived(folder) and not _is_archived(top):
-        return False
-    return not _is_excluded(folder, project)
+        return Rule.ARCHIVE
+    if _is_excluded(folder, project):
+        return Rule.EXCLUDED
+    return None
+
+
+def is_submodule(folder: Path) -> bool:
+    """Return whether a `.gitmodules` above the folder lists it."""
+    for parent in folder.parents:
+        modules = parent / ".gitmodules"
+        if os.path.isfile(modules):
+            path = re.escape(folder.relative_to(parent).as_posix().encode())
+            return re.search(rb"(?m)^\s*path\s*=\s*\"?%b\"?\s*$" % path, modules.read_bytes()) is not None
+    return False
 
 
 def _is_lost_folder(path: Path) -> bool:

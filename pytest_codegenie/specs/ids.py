@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import re
 import string
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
+
+from pytest_codegenie.specs.ranges import RangeBudget
 
 MAX_ID_LENGTH = 120
 #: Any word that could be an ID. `IdRules.accepts` decides whether it is one.
@@ -89,6 +91,13 @@ def is_case_id(identifier: str) -> bool:
     return prefix(identifier) in _CASE_PREFIXES and DEFAULT_RULES.accepts(identifier)
 
 
+def is_look_alike(word: str) -> bool:
+    """Return whether the word names a standard, an algorithm or a product, such as `SHA-256`."""
+    return (
+        prefix(word) in _LOOKALIKE_PREFIXES and not names_area(word) and not _ZERO_PADDED_NUMBER.search(word)
+    )
+
+
 def is_other_item(identifier: str) -> bool:
     """Return whether the ID is that of a task, risk, question or the like."""
     return family(identifier).upper() in _OTHER_ITEMS
@@ -100,6 +109,8 @@ class IdRules:
 
     prefixes: tuple[str, ...] = ()
     pattern: str | None = None
+    #: Where the ranges that are read under these rules are counted, if anywhere.
+    ranges: RangeBudget | None = field(default=None, compare=False, repr=False)
 
     @property
     def is_configured(self) -> bool:
@@ -129,7 +140,7 @@ class IdRules:
         """Return whether the whole word is an ID."""
         if len(word) > MAX_ID_LENGTH:
             return False
-        if self.prefixes and not self._has_configured_prefix(word):
+        if self.prefixes and not self.has_configured_prefix(word):
             return False
         if self._compiled_pattern:
             return self._compiled_pattern.fullmatch(word) is not None
@@ -149,7 +160,7 @@ class IdRules:
             if is_named and first in _PREFIXES_OF_NAMED_IDS:
                 return True
             return is_numbered and (bool(rest) or starts_in_capitals)
-        if letters in _LOOKALIKE_PREFIXES and not names_area(word) and not _ZERO_PADDED_NUMBER.search(word):
+        if is_look_alike(word):
             return False
         return is_numbered and starts_in_capitals
 
@@ -162,7 +173,7 @@ class IdRules:
         parts = _SEPARATOR.split(family(identifier).upper())
         return parts[0] in _REQUIREMENT_PREFIXES or not _REQUIREMENT_PARTS.isdisjoint(parts)
 
-    def _has_configured_prefix(self, word: str) -> bool:
+    def has_configured_prefix(self, word: str) -> bool:
         """Return whether the word starts with one of `prefixes`. `FREQ-1` does not start with `FR`."""
         for wanted in self.prefixes:
             if word.startswith(wanted):

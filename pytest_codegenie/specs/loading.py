@@ -13,10 +13,13 @@ from pytest_codegenie.errors import UnreadableError, UsageError
 from pytest_codegenie.findings import Code, Source
 from pytest_codegenie.hookspecs import SpecReader
 from pytest_codegenie.specs import discovery
+from pytest_codegenie.specs.accounting.account import account_for
+from pytest_codegenie.specs.accounting.model import Decision, Rule
 from pytest_codegenie.specs.assembly import assemble
 from pytest_codegenie.specs.ids import IdRules
 from pytest_codegenie.specs.model import Catalog, Document, SpecFile, SpecInfo
-from pytest_codegenie.specs.reading import open_spec_cache, read_document
+from pytest_codegenie.specs.ranges import RangeBudget
+from pytest_codegenie.specs.reading import Reading, open_spec_cache, read_document
 
 
 def load_catalog(
@@ -30,10 +33,23 @@ def load_catalog(
 
     Relative `paths` start at `cwd`, which is the project's root unless it is given.
     """
+    catalog, _ = load_and_account(project, readers, paths, cwd, cache_folder)
+    return catalog
+
+
+def load_and_account(
+    project: Project,
+    readers: Sequence[SpecReader],
+    paths: Sequence[str] = (),
+    cwd: Path | None = None,
+    cache_folder: Path | None = None,
+) -> tuple[Catalog, list[Decision]]:
+    """Like `load_catalog`, but also return what was decided about all that did not become an item of it."""
     cache = None
     if cache_folder:
         cache = open_spec_cache(cache_folder, project)
     loader = DocumentLoader(project, readers, cache)
+    not_searched: Sequence[str] = ()
     if paths:
         base = cwd or project.root
         _check_each_matches(paths, base, project, setting=None)
@@ -43,12 +59,15 @@ def load_catalog(
         loader.read_all(project.config.specs, project.root)
     else:
         loader.read_all(discovery.USUAL_FOLDERS, project.root)
-        if not any(document.defines_requirements for document in loader.documents.values()):
-            loader.read_all(discovery.LAST_RESORT, project.root)
+        if any(document.defines_requirements for document in loader.documents.values()):
+            not_searched = discovery.LAST_RESORT
+        else:
+            loader.read_all(discovery.LAST_RESORT, project.root, are_specs=False)
     catalog = loader.build_catalog()
+    decisions = account_for(catalog, loader, not_searched)
     if cache:
         cache.save()
-    return catalog
+    return catalog, decisions
 
 
 def _check_each_matches(patterns: Sequence[str], base: Path, project: Project, setting: str | None) -> None:
@@ -67,20 +86,34 @@ class DocumentLoader:
     def __init__(self, project: Project, readers: Sequence[SpecReader], cache: Cache | None = None) -> None:
         #: The documents read so far, by their path from the project.
         self.documents: dict[str, Document] = {}
-        self._project = project
+        #: The files whose text is to be searched for IDs that their readers missed.
+        self.to_search: list[SpecFile] = []
+        #: What the searches came upon and did not read, each with why and whether it is among specs only.
+        self.left_out: dict[Path, tuple[Rule, bool]] = {}
+        self.project = project
+        self.cache = cache
+        self.suffixes = known_suffixes(readers)
         self._readers = readers
-        self._cache = cache
-        self._rules = IdRules(project.config.prefixes, project.config.id_pattern)
-        self._suffixes = known_suffixes(readers)
+        self._ranges = RangeBudget()
+        self._rules = IdRules(project.config.prefixes, project.config.id_pattern, self._ranges)
         self._by_real_path: dict[str, Document] = {}
 
-    def read_all(self, patterns: Sequence[str], base: Path) -> None:
-        """Read the specs that these paths, folders or globs name. They start at `base`."""
-        found = discovery.find_files(self._project, patterns, base, self._suffixes)
+    def read_all(self, patterns: Sequence[str], base: Path, *, are_specs: bool = True) -> None:
+        """Read the specs that these paths, folders or globs name. They start at `base`.
+
+        Without `are_specs`, the folders also hold documents of other kinds.
+        """
+        found = discovery.find_files(self.project, patterns, base, self.suffixes)
         for error in found.unreadable_folders:
-            name = relative(Path(error.filename), self._project.root)
-            problem = UnreadableError(f"{error.strerror}. Check that the folder may be read.")
-            self.documents[name] = _unreadable(name, problem)
+            self._add_unreadable_folder(
+                Path(error.filename), f"{error.strerror}. Check that the folder may be read."
+            )
+        for folder in filter(discovery.is_submodule, found.empty_folders):
+            self._add_unreadable_folder(
+                folder, "It is a submodule with no files. Run `git submodule update --init`."
+            )
+        for path, rule in found.left_out.items():
+            self.left_out.setdefault(path, (rule, are_specs))
         for path, named in found.files.items():
             document = self._read_once(path, named)
             if named and document.is_empty:
@@ -90,7 +123,7 @@ class DocumentLoader:
     def build_catalog(self) -> Catalog:
         """Return the catalog of the documents read so far, and of their design documents. Call it once."""
         designs = self._read_design_documents()
-        return assemble(list(self.documents.values()), designs, self._project)
+        return assemble(list(self.documents.values()), designs, self.project, self._ranges)
 
     def _read_design_documents(self) -> dict[str, list[str]]:
         """Read the design documents that Document Control tables name, and return their paths by spec."""
@@ -98,7 +131,7 @@ class DocumentLoader:
         for document in list(self.documents.values()):
             name = document.info.path
             for written, line in document.design_paths.items():
-                path = self._find_design_document(written, absolute(self._project.root / name))
+                path = self._find_design_document(written, absolute(self.project.root / name))
                 if path:
                     design = self._read_once(path, named=False)
                     designs.setdefault(name, []).append(design.info.path)
@@ -112,7 +145,7 @@ class DocumentLoader:
 
         People write the path from the spec's folder, from the project, or from a folder between.
         """
-        root = self._project.root
+        root = self.project.root
         folders = [folder for folder in spec.parents if folder.is_relative_to(root)]
         for base in [*folders, root]:
             path = absolute(base / written.lstrip("/"))
@@ -121,26 +154,41 @@ class DocumentLoader:
                 return path
         return None
 
+    def has_read(self, path: Path) -> bool:
+        """Return whether the file was read, under this path or another."""
+        return os.path.realpath(path) in self._by_real_path
+
+    def spec_file(self, path: Path, named: bool = False) -> SpecFile:
+        """Return the file as a reader is given it."""
+        return SpecFile(
+            path, relative(path, self.project.root), None, self._rules, named, self.project.config
+        )
+
+    def try_reading(self, file: SpecFile) -> Reading:
+        """Offer a file to the readers, without keeping its document. Raises `UnreadableError`."""
+        file_name = file.path.name.lower()
+        readers = [reader for reader in self._readers if file_name.endswith(reader.suffixes)]
+        if not readers and os.path.exists(file.path):
+            raise UnreadableError(f"No reader knows this kind of file. Use one of {' '.join(self.suffixes)}.")
+        return read_document(file, readers, self.cache, self._ranges)
+
     def _read_once(self, path: Path, named: bool) -> Document:
         real_path = os.path.realpath(path)
         if real_path not in self._by_real_path:
-            name = relative(path, self._project.root)
+            file = self.spec_file(path, named)
             try:
-                document = self._read(path, name, named)
+                reading = self.try_reading(file)
             except UnreadableError as error:
-                document = _unreadable(name, error)
-            self._by_real_path[real_path] = document
-            self.documents[name] = document
+                reading = Reading(_unreadable(file.name, error), needs_search=False)
+            if reading.needs_search:
+                self.to_search.append(file)
+            self._by_real_path[real_path] = reading.document
+            self.documents[file.name] = reading.document
         return self._by_real_path[real_path]
 
-    def _read(self, path: Path, name: str, named: bool) -> Document:
-        file_name = path.name.lower()
-        readers = [reader for reader in self._readers if file_name.endswith(reader.suffixes)]
-        if not readers and os.path.exists(path):
-            known = " ".join(self._suffixes)
-            raise UnreadableError(f"No reader knows this kind of file. Use one of {known}.")
-        file = SpecFile(path, name, None, self._rules, named, self._project.config)
-        return read_document(file, readers, self._cache)
+    def _add_unreadable_folder(self, folder: Path, problem: str) -> None:
+        name = relative(folder, self.project.root)
+        self.documents[name] = _unreadable(name, UnreadableError(problem))
 
 
 def known_suffixes(readers: Sequence[SpecReader]) -> tuple[str, ...]:

@@ -62,6 +62,11 @@ class SpecFile:
         return f"<SpecFile {self.name}>"
 
 
+def is_decoded(file: SpecFile) -> bool:
+    """Return whether the file was given its text, or a reader has asked for it."""
+    return vars(file)["text"] is not None
+
+
 @dataclass
 class Requirement:
     """Something that a spec asks for.

@@ -12,10 +12,14 @@ from pytest_codegenie.config import Project
 from pytest_codegenie.errors import UnreadableError
 from pytest_codegenie.findings import Finding, Source
 from pytest_codegenie.hookspecs import SpecReader
-from pytest_codegenie.specs.model import Case, Document, Requirement, Row, SpecFile, SpecInfo
+from pytest_codegenie.specs.accounting.model import Opening
+from pytest_codegenie.specs.model import Case, Document, Requirement, Row, SpecFile, SpecInfo, is_decoded
 from pytest_codegenie.specs.plugin_documents import adopt_document
+from pytest_codegenie.specs.ranges import RangeBudget
 
-_CACHED_RECORDS = (Case, Document, Finding, Requirement, Row, Source, SpecInfo, Text)
+LFS_POINTER = "It is a Git LFS pointer. Run `git lfs pull`."
+
+_CACHED_RECORDS = (Case, Document, Finding, Opening, Requirement, Row, Source, SpecInfo, Text)
 
 
 @dataclass(frozen=True)
@@ -24,6 +28,17 @@ class BuiltinReader(SpecReader):
 
     #: Says whether its answer for a file rests on nothing but that file and the settings.
     can_cache: Callable[[SpecFile], bool] = lambda file: True
+    #: Its format says what each item is, so the reader recognises nothing by its looks and can miss nothing.
+    has_typed_items: bool = False
+
+
+@dataclass(frozen=True)
+class Reading:
+    """What came of offering a file to the readers."""
+
+    document: Document
+    #: Whether the file's text is to be searched for IDs that the reader missed.
+    needs_search: bool
 
 
 def open_spec_cache(folder: Path, project: Project) -> Cache:
@@ -31,26 +46,38 @@ def open_spec_cache(folder: Path, project: Project) -> Cache:
     return Cache(folder, "specs", (project.root, project.config), _CACHED_RECORDS)
 
 
-def read_document(file: SpecFile, readers: Sequence[SpecReader], cache: Cache | None) -> Document:
+def is_lfs_pointer(file: SpecFile) -> bool:
+    """Return whether the file only stands in for content that Git LFS keeps."""
+    return b"version https://git-lfs" in file.data[:30]
+
+
+def read_document(
+    file: SpecFile, readers: Sequence[SpecReader], cache: Cache | None, ranges: RangeBudget
+) -> Reading:
     """Return the document of the first reader that takes the file, or an empty one.
 
     Raises `UnreadableError` if the file cannot be read, or if a reader fails.
     """
     # This reads the bytes, so a missing or unreadable file is reported even if no reader looks into it.
+    if is_lfs_pointer(file):
+        raise UnreadableError(LFS_POINTER)
     fingerprint = fingerprint_of(file.data) + bytes([file.named])
+    ranges.start_file()
     for reader in readers:
         try:
             if isinstance(reader, BuiltinReader):
-                document = _ask_builtin(reader, file, fingerprint, cache)
+                document = _ask_builtin(reader, file, fingerprint, cache, ranges)
+                needs_search = not reader.has_typed_items
             else:
                 document = _ask_plugin(reader, file)
+                needs_search = is_decoded(file)
         except UnreadableError:
             raise
         except Exception as error:
             raise UnreadableError(f"Its reader failed with {error!r}. Please report this.") from error
         if document is not None:
-            return document
-    return Document(SpecInfo(file.name))
+            return Reading(document, needs_search)
+    return Reading(Document(SpecInfo(file.name)), needs_search=True)
 
 
 def _ask_plugin(reader: SpecReader, file: SpecFile) -> Document | None:
@@ -61,14 +88,17 @@ def _ask_plugin(reader: SpecReader, file: SpecFile) -> Document | None:
 
 
 def _ask_builtin(
-    reader: BuiltinReader, file: SpecFile, fingerprint: bytes, cache: Cache | None
+    reader: BuiltinReader, file: SpecFile, fingerprint: bytes, cache: Cache | None, ranges: RangeBudget
 ) -> Document | None:
     if cache is None or not reader.can_cache(file):
         return reader.read(file)
     key = f"{file.name} {reader.read.__name__}"
-    # In a list, since None is an answer too.
-    answer: list[Document | None] | None = cache.get(key, fingerprint)
-    if answer is None:
-        answer = [reader.read(file)]
-        cache.put(key, fingerprint, answer)
+    # The document, and how many IDs its ranges stand for.
+    answer: tuple[Document | None, int] | None = cache.get(key, fingerprint)
+    if answer is None or not ranges.can_spend(answer[1]):
+        spent_before = ranges.spent
+        document = reader.read(file)
+        cache.put(key, fingerprint, (document, ranges.spent - spent_before))
+        return document
+    ranges.spend(answer[1], line=1)
     return answer[0]

@@ -4,31 +4,36 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
-from fnmatch import fnmatchcase
+from functools import cached_property
 from posixpath import dirname
 
-from pytest_codegenie._util.words import did_you_mean, first_few
+from pytest_codegenie._util.words import Suggester, first_few
+from pytest_codegenie.errors import UnreadableError
 from pytest_codegenie.findings import Code, Finding, Source
 from pytest_codegenie.specs.ids import family, names_area
 from pytest_codegenie.specs.index import Designs, ItemIndex
 from pytest_codegenie.specs.model import Case, Document, Requirement, Row
+from pytest_codegenie.specs.ranges import RangeBudget, expand_range
 
 # `TC-01-05` may mean `TC-01` to `TC-05`. The groups are the prefix, the first number and the last.
 _SHORT_RANGE = re.compile(r"(.*\D)(\d{1,4})-(\d{1,4})")
-# Each suggestion compares against every ID, so only the first findings get one.
-_MAX_SUGGESTIONS = 50
 
 
 class RowLinker:
     """Resolves the IDs in rows. It adds a case that is listed but not described to `cases`."""
 
     def __init__(
-        self, requirements: ItemIndex[Requirement], cases: ItemIndex[Case], designs: Designs
+        self,
+        requirements: ItemIndex[Requirement],
+        cases: ItemIndex[Case],
+        designs: Designs,
+        ranges: RangeBudget,
     ) -> None:
         self.findings: list[Finding] = []
         self._requirements = requirements
         self._cases = cases
         self._designs = designs
+        self._ranges = ranges
         self._families = {family(requirement.id) for requirement in requirements.items}
         self._defining_paths = {requirement.source.path for requirement in requirements.items}
         #: Each folder and family whose numbers start again in every feature, as `FR-001` does.
@@ -44,8 +49,13 @@ class RowLinker:
     def apply(self, documents: list[Document]) -> None:
         """Apply the rows of all documents to the requirements that they name."""
         for document in documents:
-            for row in document.rows:
-                self._apply_row(row)
+            self._ranges.start_file()
+            try:
+                for row in document.rows:
+                    self._apply_row(row)
+            except UnreadableError as error:
+                source = Source(document.info.path, error.line)
+                self._report(Code.UNREADABLE_SPEC, f"Cannot read this spec. {error}", source)
             self._report_if_nothing_is_defined(document)
         for requirement in self._requirements.items:
             self._take_status(requirement)
@@ -72,7 +82,7 @@ class RowLinker:
         self._report(Code.EMPTY_SPEC, message, document.rows[0].source)
 
     def _apply_row(self, row: Row) -> None:
-        for name in _expand_wildcard(row.requirement, self._requirements) or [row.requirement]:
+        for name in self._expand_wildcard(row.requirement, self._requirements, row) or [row.requirement]:
             found = self._find_requirements(name, row)
             if len(found) == 1:
                 self._link(found[0], row)
@@ -97,10 +107,11 @@ class RowLinker:
         return found
 
     def _hint(self, unknown: str) -> str:
-        suggestion = ""
-        if len(self.findings) < _MAX_SUGGESTIONS:
-            suggestion = did_you_mean(unknown, self._requirements.names())
-        return suggestion or "Define it, or remove the link."
+        return self._suggester.did_you_mean(unknown) or "Define it, or remove the link."
+
+    @cached_property
+    def _suggester(self) -> Suggester:
+        return Suggester(self._requirements.names())
 
     def _link(self, requirement: Requirement, row: Row) -> None:
         designs = self._designs.get(row.source.path)
@@ -118,9 +129,9 @@ class RowLinker:
 
     def _cases_named(self, written: str, row: Row) -> list[Case]:
         """Return the cases of an ID, wildcard or short range. An ID that names none gives a new case."""
-        names = self._expand_short_range(written)
+        names = self._expand_short_range(written, row)
         if names is None:
-            names = _expand_wildcard(written, self._cases)
+            names = self._expand_wildcard(written, self._cases, row)
         cases: list[Case] = []
         for name in names or [written]:
             found = self._find_cases(name, row.source.path)
@@ -132,7 +143,7 @@ class RowLinker:
             cases += found
         return cases
 
-    def _expand_short_range(self, written: str) -> list[str] | None:
+    def _expand_short_range(self, written: str, row: Row) -> list[str] | None:
         """Return the IDs of a range such as `TC-01-05`, or None if it is not one."""
         match = _SHORT_RANGE.fullmatch(written)
         if not match:
@@ -140,7 +151,17 @@ class RowLinker:
         prefix, first, last = match.groups()
         if self._cases.anywhere(written) or not self._cases.anywhere(prefix + first):
             return None
-        return [f"{prefix}{number:0{len(first)}}" for number in range(int(first), int(last) + 1)]
+        return expand_range(prefix, first, last, row.source.line, self._ranges)
+
+    def _expand_wildcard(
+        self, written: str, index: ItemIndex[Requirement] | ItemIndex[Case], row: Row
+    ) -> list[str]:
+        """Return the known names that fit an ID which ends in `*`. Any other ID stands for itself."""
+        if not written.endswith("*"):
+            return [written]
+        names = [name for name in index.names() if name.startswith(written[:-1])]
+        self._ranges.spend(len(names), row.source.line)
+        return names
 
     def _find_cases(self, name: str, path: str) -> list[Case]:
         """Return the cases that the document at `path` could mean by this ID."""
@@ -155,15 +176,9 @@ class RowLinker:
         rows = self._rows_of[id(requirement)]
         plans_tests = any((row.cases or row.named_tests) and row.status == "active" for row in rows)
         for row in rows:
-            # A row without text may be about one of its tests, and so cannot withdraw the requirement.
-            speaks_for_it = not plans_tests and (row.summary or row.status == "deferred")
+            # A row that names tests, or has no text, may be about a test. It cannot withdraw the requirement.
+            may_withdraw = row.summary and not (row.cases or row.named_tests)
+            speaks_for_it = not plans_tests and (may_withdraw or row.status == "deferred")
             if requirement.status == "active" and (row.summary is requirement or speaks_for_it):
                 requirement.status = row.status
                 requirement.status_reason = row.status_reason
-
-
-def _expand_wildcard(written: str, index: ItemIndex[Requirement] | ItemIndex[Case]) -> list[str]:
-    """Return the known names that fit an ID which ends in `*`. Any other ID stands for itself."""
-    if not written.endswith("*"):
-        return [written]
-    return [name for name in index.names() if fnmatchcase(name, written)]

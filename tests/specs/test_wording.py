@@ -5,7 +5,7 @@ import pytest
 from pytest_codegenie import extensions
 from pytest_codegenie.config import Project
 from pytest_codegenie.findings import Source
-from pytest_codegenie.specs.changes import reworded_since
+from pytest_codegenie.specs.changes import spec_changes
 from pytest_codegenie.specs.model import Requirement
 from pytest_codegenie.specs.wording import pair_up, word_diff, words_of
 
@@ -41,5 +41,6 @@ def test_reworded_since_a_commit(project):
         "specs/spec.md", "- FR-1: The system shall do it.\n- FR-2: It shall not.\n- FR-3: It is new."
     )
     readers = extensions.spec_readers()
-    assert reworded_since(Project(project.root), readers, commit, ["specs/spec.md"]) == {"FR-2", "FR-3"}
-    assert reworded_since(Project(project.root), readers, commit, ["calc.py"]) == set()
+    arguments = (Project(project.root), readers, commit)
+    assert spec_changes(*arguments, ["specs/spec.md"], project.catalog()).keys == {"FR-2", "FR-3"}
+    assert spec_changes(*arguments, ["calc.py"], project.catalog()).keys == set()

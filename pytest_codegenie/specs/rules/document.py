@@ -6,6 +6,7 @@ from pytest_codegenie.findings import Code, Source
 from pytest_codegenie.specs.model import Case, Document, Requirement, Row, SpecInfo
 from pytest_codegenie.specs.rules.entries import SpecEntry
 from pytest_codegenie.specs.rules.titles import title_of
+from pytest_codegenie.specs.rules.vocabulary import OBLIGATION
 
 
 def document_from_entries(entries: list[SpecEntry], info: SpecInfo) -> Document:
@@ -73,8 +74,10 @@ class _DocumentBuilder:
         if first is entry:
             return
         self._report_if_duplicate(first, entry, source)
+        if _is_still_asked_for(first, entry):
+            self._definitions[entry.id] = entry, requirement
         # An overview that lists just the title gives way to the section that has the text.
-        if _is_overview_of(first, entry):
+        elif _is_overview_of(first, entry):
             if first.status != "active":
                 requirement.status = first.status
                 requirement.status_reason = first.status_reason
@@ -86,6 +89,13 @@ class _DocumentBuilder:
         if later.form == first.form and later.text and later.text != first.text:
             message = f"{later.id} is already defined on line {first.line}. Give one of them another ID."
             self._document.findings.append(Code.DUPLICATE_ID.finding(message, source, later.id))
+
+
+def _is_still_asked_for(first: SpecEntry, later: SpecEntry) -> bool:
+    """Return whether `later` demands something new of an ID that `first` took out of the total."""
+    if first.status == "active" or later.status != "active" or _is_overview_of(first, later):
+        return False
+    return later.text != first.text and OBLIGATION.search(later.text) is not None
 
 
 def _is_overview_of(first: SpecEntry, later: SpecEntry) -> bool:

@@ -8,7 +8,7 @@ from typing import Literal
 from pytest_codegenie.specs.ids import IdRules, is_case_id, is_other_item
 from pytest_codegenie.specs.model import Status
 from pytest_codegenie.specs.rules.references import find_references
-from pytest_codegenie.specs.rules.status import status_of_value
+from pytest_codegenie.specs.rules.status import is_subject_of, status_of_value
 
 #: - definition: it defines a requirement.
 #: - summary: it has a requirement's text, which counts only if nothing else defines the ID.
@@ -30,6 +30,8 @@ class SpecEntry:
     paragraphs: list[str] = field(default_factory=list)
     status: Status = "active"
     status_reason: str = ""
+    #: A field has given its status. Later ones, such as the rest of a list of an order's states, do not.
+    has_status_field: bool = False
     parents: list[str] = field(default_factory=list)
     aliases: list[str] = field(default_factory=list)
     cases: list[str] = field(default_factory=list)
@@ -50,16 +52,28 @@ class SpecEntry:
             self.status = status
             self.status_reason = reason
 
+    def read_status(self, field_name: str, value: str) -> None:
+        """Take the status in a column or field, once the text is known.
+
+        A "State" may as well be the product's, as "Cancelled" is beside "A cancelled order is refunded".
+        """
+        if field_name != "state" or not is_subject_of(value, self.text):
+            self.update_status(*status_of_value(value))
+
     def add_tests(self, value: str, id_rules: IdRules, *, may_be_prose: bool = False) -> None:
         """Add the cases and tests that a cell or field names. It may give a status in their place.
 
         In prose, only an ID such as `TEST-01` names a case. In a list of tests, most IDs do.
         """
-        status, reason = status_of_value(value)
-        if status != "active":
+        status, reason = status_of_value(value, may_be_prose=True)
+        if status == "deferred":
             self.update_status(status, reason)
             return
         found = find_references(value, id_rules, self.line)
+        # In "Deleted: test_bin", the word says what the test is about.
+        if status == "withdrawn" and not (found.tests or any(map(is_case_id, found.ids))):
+            self.update_status(status, reason)
+            return
         for identifier in found.ids:
             # A wildcard is judged by an ID that it would match.
             example = identifier.replace("*", "1")

@@ -6,6 +6,7 @@ import re
 from dataclasses import dataclass
 
 from pytest_codegenie.specs.ids import IdRules, family
+from pytest_codegenie.specs.rules.status import status_of_value
 from pytest_codegenie.specs.rules.styled_text import (
     BOLD,
     END_BOLD,
@@ -177,7 +178,8 @@ def _is_struck_out(rest: str) -> bool:
     if not rest.lstrip(BOLD).startswith(STRIKE):
         return False
     note = plain(rest.partition(END_STRIKE)[2]).lstrip(" -–—(*[.")
-    return is_struck(rest) or note.lower().startswith(("removed", "deleted", "withdrawn", "superseded"))
+    status, _ = status_of_value(note.rstrip(")]"))
+    return is_struck(rest) or status == "withdrawn"
 
 
 def _is_list_or_mention(identifier: str, following: str, id_rules: IdRules) -> bool:

@@ -12,7 +12,7 @@ from pytest_codegenie.specs.model import Document, SpecFile, SpecInfo
 from pytest_codegenie.specs.rules.document import document_from_entries
 from pytest_codegenie.specs.rules.entries import SpecEntry
 from pytest_codegenie.specs.rules.references import listed_requirements
-from pytest_codegenie.specs.rules.status import status_of_text, status_of_value
+from pytest_codegenie.specs.rules.status import is_subject_of, status_of_text, status_of_value
 from pytest_codegenie.specs.rules.tables.headers import header_name, header_role, step_keyword
 from pytest_codegenie.specs.rules.vocabulary import CRITERIA, OBLIGATION, OTHER_THINGS, REQUIREMENT_NOUNS
 
@@ -112,8 +112,10 @@ def _entry_from_record(
     if isinstance(record, Text):
         entry.paragraphs = [record.strip()]
     elif isinstance(record, dict):
-        for key, value in record.items():
-            _read_field(entry, header_name(key), value, file)
+        fields = [(header_name(key), value) for key, value in record.items()]
+        # The status comes last, since its meaning can depend on the text.
+        for name, value in sorted(fields, key=lambda field: header_role(field[0]) == "status"):
+            _read_field(entry, name, value, file)
     if entry.title and len(entry.paragraphs) > 1 and entry.paragraphs[0] == entry.title:
         del entry.paragraphs[0]
 
@@ -124,7 +126,8 @@ def _entry_from_record(
         return entry
     if not _is_requirement(entry, file, is_nested=parent is not None, is_listed=is_listed):
         return None
-    entry.update_status(*status_of_text(entry.title or entry.text))
+    if not is_subject_of(entry.title, entry.text):
+        entry.update_status(*status_of_text(entry.title or entry.text))
     if parent:
         entry.parents.append(parent.id)
         entry.update_status(parent.status, parent.status_reason)
@@ -160,7 +163,7 @@ def _read_field(entry: SpecEntry, name: str, value: Value, file: SpecFile) -> No
     elif role in ("text", "requirement") or name == "body":
         entry.paragraphs += texts
     elif role == "status":
-        entry.update_status(*status_of_value(joined))
+        entry.read_status(name, joined)
     elif role == "parents" and isinstance(value, list):
         entry.parents += texts
     elif role == "parents":

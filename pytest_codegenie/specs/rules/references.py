@@ -6,10 +6,8 @@ import re
 import string
 from dataclasses import dataclass, field
 
-from pytest_codegenie.errors import UnreadableError
 from pytest_codegenie.specs.ids import MAX_ID_LENGTH, WORD, IdRules, family, is_case_id
-
-MAX_RANGE = 10_000
+from pytest_codegenie.specs.ranges import expand_range
 
 _REFERENCE_START = re.compile(
     r"""
@@ -53,8 +51,12 @@ class References:
     files: list[str] = field(default_factory=list)
 
 
-def find_references(text: str, id_rules: IdRules, line: int = 1) -> References:
-    """Return the IDs, tests and test files that the text names. `line` is for an error message."""
+def find_references(text: str, id_rules: IdRules, line: int | None = 1) -> References:
+    """Return the IDs, tests and test files that the text names.
+
+    `line` is for an error message. A caller that only looks at what kind of text it is gives None, and gets
+    just the ends of each range.
+    """
     found = References()
     text = " ".join(text.replace("`", " ").split())
     text = _SLASH_BETWEEN_TESTS.sub(r"\1 ", text)
@@ -85,7 +87,7 @@ def names_only_tests(text: str, id_rules: IdRules) -> bool:
     """Return whether the text is a list of tests, test files or cases, and says nothing else."""
     if len(text) > 2000 or not ("test" in text.lower() or "TC" in text):
         return False
-    found = find_references(text, id_rules)
+    found = find_references(text, id_rules, line=None)
     names = [*found.files, *found.tests, *filter(is_case_id, found.ids)]
     if not names:
         return False
@@ -96,7 +98,7 @@ def names_only_tests(text: str, id_rules: IdRules) -> bool:
     return not _FILLER.sub("", text)
 
 
-def _read_reference(text: str, position: int, found: References, id_rules: IdRules, line: int) -> int:
+def _read_reference(text: str, position: int, found: References, id_rules: IdRules, line: int | None) -> int:
     """Add the reference at `position`, if there is one, to `found`. Return where to look next."""
     window = text[position : position + 600]
     test = _TEST_NAME.match(window)
@@ -109,7 +111,7 @@ def _read_reference(text: str, position: int, found: References, id_rules: IdRul
         return position + wildcard.end()
     identifier = id_rules.opening(window)
     if identifier:
-        found.ids += _expand_hyphen_range(identifier, line) or [identifier]
+        found.ids += _expand_hyphen_range(identifier, id_rules, line) or [identifier]
         return _read_shorthands(text, position + len(identifier), found.ids, id_rules, line)
     return position + 1
 
@@ -132,7 +134,7 @@ def _is_wildcard_id(word: str, id_rules: IdRules) -> bool:
     return id_rules.opening(stem + "1") is not None or id_rules.opening(stem + "-1") is not None
 
 
-def _read_shorthands(text: str, position: int, ids: list[str], id_rules: IdRules, line: int) -> int:
+def _read_shorthands(text: str, position: int, ids: list[str], id_rules: IdRules, line: int | None) -> int:
     """Add the IDs that build on the last one: `..05`, ` through A-05` or `/06`. Return where they end."""
     while True:
         numbered = _STEM_AND_NUMBER.fullmatch(ids[-1])
@@ -145,7 +147,7 @@ def _read_shorthands(text: str, position: int, ids: list[str], id_rules: IdRules
             if range_end is None:
                 return position
             last, position = range_end
-            ids += _expand_range(stem, first, last, line)[1:] or [stem + last]
+            ids += _expand_range(stem, first, last, id_rules, line)[1:] or [stem + last]
             continue
         list_mark = _LIST_MARK.match(text, position)
         number = list_mark and _LONE_NUMBER.match(text, list_mark.end())
@@ -170,7 +172,7 @@ def _range_end(text: str, mark: re.Match[str], stem: str, id_rules: IdRules) -> 
     return short_end[1], short_end.end()
 
 
-def _expand_hyphen_range(word: str, line: int) -> list[str]:
+def _expand_hyphen_range(word: str, id_rules: IdRules, line: int | None) -> list[str]:
     """Return the IDs of a range such as `A-01-A-05`, which looks like one ID but has its family twice."""
     first_id, second_family, ending = word.rpartition("-" + family(word))
     numbered = _STEM_AND_NUMBER.fullmatch(first_id)
@@ -180,12 +182,10 @@ def _expand_hyphen_range(word: str, line: int) -> list[str]:
     last = (second_family[1:] + ending).removeprefix(stem)
     if not last.isdigit():
         return []
-    return _expand_range(stem, first, last, line)
+    return _expand_range(stem, first, last, id_rules, line)
 
 
-def _expand_range(stem: str, first: str, last: str, line: int) -> list[str]:
-    """Return every ID from `first` to `last`, padded with zeros as `first` is."""
-    if len(last) > 18 or int(last) - int(first) >= MAX_RANGE:
-        message = f"The range {stem}{first}..{last} spans more than {MAX_RANGE:,} IDs. Correct its end."
-        raise UnreadableError(message, line)
-    return [f"{stem}{number:0{len(first)}}" for number in range(int(first), int(last) + 1)]
+def _expand_range(stem: str, first: str, last: str, id_rules: IdRules, line: int | None) -> list[str]:
+    if line is None:
+        return [stem + first, stem + last]
+    return expand_range(stem, first, last, line, id_rules.ranges)

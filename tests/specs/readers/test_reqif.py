@@ -70,3 +70,66 @@ def test_reqif_without_the_library(project, monkeypatch):
     (finding,) = project.read(REQIF, "a.reqif").findings
     assert finding.code == "unreadable-spec"
     assert "Install pytest-codegenie[reqif]" in finding.message
+
+
+def reqif_of(*objects):
+    """Return a file with these objects. Each is its type's name, and its attributes by name."""
+    types = values = ""
+    for number, (kind, attributes) in enumerate(objects):
+        definitions = fields = ""
+        for index, (name, value) in enumerate(attributes.items()):
+            definitions += (
+                f'<ATTRIBUTE-DEFINITION-STRING IDENTIFIER="a{number}-{index}" LONG-NAME="{name}"><TYPE>'
+                "<DATATYPE-DEFINITION-STRING-REF>s</DATATYPE-DEFINITION-STRING-REF>"
+                "</TYPE></ATTRIBUTE-DEFINITION-STRING>"
+            )
+            fields += (
+                f'<ATTRIBUTE-VALUE-STRING THE-VALUE="{value}"><DEFINITION>'
+                f"<ATTRIBUTE-DEFINITION-STRING-REF>a{number}-{index}</ATTRIBUTE-DEFINITION-STRING-REF>"
+                "</DEFINITION></ATTRIBUTE-VALUE-STRING>"
+            )
+        types += (
+            f'<SPEC-OBJECT-TYPE IDENTIFIER="t{number}" LONG-NAME="{kind}">'
+            f"<SPEC-ATTRIBUTES>{definitions}</SPEC-ATTRIBUTES></SPEC-OBJECT-TYPE>"
+        )
+        values += (
+            f'<SPEC-OBJECT IDENTIFIER="o{number}"><VALUES>{fields}</VALUES>'
+            f"<TYPE><SPEC-OBJECT-TYPE-REF>t{number}</SPEC-OBJECT-TYPE-REF></TYPE></SPEC-OBJECT>"
+        )
+    return (
+        '<REQ-IF xmlns="http://www.omg.org/spec/ReqIF/20110401/reqif.xsd"><CORE-CONTENT><REQ-IF-CONTENT>'
+        f"<SPEC-TYPES>{types}</SPEC-TYPES><SPEC-OBJECTS>{values}</SPEC-OBJECTS>"
+        "</REQ-IF-CONTENT></CORE-CONTENT></REQ-IF>"
+    )
+
+
+@pytest.mark.req("REQ-ACCOUNT-12")
+@pytest.mark.parametrize(
+    ("kind", "attributes", "counts"),
+    [
+        ("Software Requirement", {"ReqIF.ChapterName": "Closes on power loss"}, True),
+        ("Anforderung", {"ReqIF.Name": "Schließen"}, True),
+        ("Requirement", {"ReqIF.Text": "It shall keep logs.", "Type": "Information"}, True),
+        ("Heading", {"ReqIF.ChapterName": "Scope", "ReqIF.Text": "Scope"}, False),
+        ("Information", {"ReqIF.Text": "This gives the background."}, False),
+        ("Test Case", {"ReqIF.Text": "Open it."}, False),
+        # One type for a whole module.
+        ("Valve Requirements", {"ReqIF.ChapterName": "Scope"}, False),
+        ("Valve Requirements", {"ReqIF.ChapterName": "It shall close."}, True),
+        ("Valve module", {"ReqIF.Text": "Some background.", "Object Type": "Information"}, False),
+        ("Valve module", {"ReqIF.ChapterName": "Closing", "Object Type": "Requirement"}, True),
+    ],
+)
+def test_an_object_counts_by_its_type(project, kind, attributes, counts):
+    first = ("Requirement", {"ID": "V-1", "ReqIF.Text": "It shall open."})
+    catalog = project.read(reqif_of(first, (kind, {"ID": "V-2", **attributes})), "a.reqif")
+    assert ("V-2" in by_key(catalog), catalog.findings) == (counts, [])
+
+
+@pytest.mark.req("REQ-ACCOUNT-12")
+@pytest.mark.parametrize(
+    ("kind", "attributes"),
+    [("Requirement", {"ReqIF.Name": "Opens"}), ("Text", {"ReqIF.Text": "It shall open."})],
+)
+def test_a_file_with_only_titles_or_only_text_objects(project, kind, attributes):
+    assert list(by_key(project.read(reqif_of((kind, {"ID": "V-1", **attributes})), "a.reqif"))) == ["V-1"]

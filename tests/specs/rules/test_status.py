@@ -68,3 +68,90 @@ def test_deferred(project, text):
 def test_deferred_with_and_without_reason(project):
     statuses = [(r.status, r.status_reason) for r in project.read(LOANS_SPEC).requirements]
     assert statuses == [("active", ""), ("deferred", "needs the catalogue"), ("deferred", "")]
+
+
+def status_beside(project, column, cell, text="A card shall be checked."):
+    table = f"| ID | Requirement | {column} |\n|-|-|-|\n| FR-1 | {text} | {cell} |"
+    (requirement,) = project.read(table).requirements
+    return requirement.status
+
+
+@pytest.mark.req("REQ-ACCOUNT-10")
+@pytest.mark.parametrize("column", ["Test", "Verification", "Status"])
+@pytest.mark.parametrize(
+    ("cell", "status"),
+    [
+        ("Rejected card shows an error", "active"),
+        ("Withdrawn amount is debited", "active"),
+        ("Future-dated booking is refused", "active"),
+        ("Deleted/archived files are listed", "active"),
+        ("Out of scope values are clamped", "active"),
+        ("Deferred -> Active", "active"),
+        ("Deferred?", "active"),
+        ("~~Deferred~~", "active"),
+        ("~~Deferred~~ Approved", "active"),
+        ("Withdrawn", "withdrawn"),
+        ("❌ Removed.", "withdrawn"),
+        ("Rejected: too costly", "withdrawn"),
+        ("Superseded by FR-9", "withdrawn"),
+        ("Deferred - needs a rig", "deferred"),
+        ("Deferred, needs a rig", "deferred"),
+        ("Deferred (needs a rig)", "deferred"),
+        ("Deferred to v2", "deferred"),
+        ("Future release", "deferred"),
+    ],
+)
+def test_a_status_is_the_whole_value_or_has_a_separator(project, column, cell, status):
+    assert status_beside(project, column, cell) == status
+
+
+@pytest.mark.req("REQ-ACCOUNT-10")
+@pytest.mark.parametrize(
+    ("cell", "status"),
+    [
+        ("Rejected by the bank", "withdrawn"),
+        ("Deleted, then restored", "withdrawn"),
+        ("Deferred until the card clears", "deferred"),
+        ("Deleted: test_bin", "withdrawn"),
+    ],
+)
+def test_only_a_status_column_takes_any_reason(project, cell, status):
+    assert status_beside(project, "Status", cell) == status
+    assert status_beside(project, "Test", cell) == "active"
+
+
+@pytest.mark.req("REQ-ACCOUNT-10")
+def test_a_state_that_the_text_is_about_is_the_products(project):
+    assert status_beside(project, "State", "Cancelled", "A cancelled order is refunded.") == "active"
+    assert status_beside(project, "State", "Cancelled") == "withdrawn"
+    record = "- id: FR-1\n  state: cancelled\n  text: A cancelled order shall be refunded."
+    assert project.read(record, "a.yaml").requirements[0].status == "active"
+
+
+@pytest.mark.req("REQ-ACCOUNT-10")
+@pytest.mark.parametrize(
+    "text",
+    [
+        "- **FR-1**: Deleted in 30 days is what the bin shows.",
+        "- **FR-1**: DELETED, ARCHIVED and ACTIVE are the states.",
+        "- **FR-1**: DELETED-state records are hidden.",
+        "- **FR-1**: REMOVED to the bin means kept.",
+        "- **FR-1**: [deleted] shall stand in for the author.",
+        "- **FR-1**: An order ends in one state (DELETED or ARCHIVED)",
+        "- **FR-1**: The API returns the last state (DELETED).",
+        "- **FR-1**: ~~Old~~ Deleted files go to the bin.",
+        "### FR-1: Bin — DELETED items view",
+        "### FR-1: Orders\n\n#### Status\n\n- Open\n- Cancelled\n- Deleted",
+        "### Requirement: ~~Old~~ New name\n\nIt SHALL work.",
+        "## Deleted\n\n- **FR-1**: Deleted mail is kept for a month.",
+        "## Deferred (lazy) loading\n\n- **FR-1**: Images load late.",
+        "## Deferred/async jobs\n\n- **FR-1**: Jobs run at night.",
+        "## Tax\n\nDeferred until checkout, tax is added last.\n\n- **FR-1**: Tax is shown.",
+        "| ID | Title | Description |\n|-|-|-|\n| FR-1 | Deleted | Deleted mail is kept. |",
+        "- **FR-1**: Users sign in.\n\n## Future work\n\n- FR-1: test_passkeys",
+        "## Future work\n\n- FR-1: Passkeys too\n\n## Login\n\n### FR-1: Login\n\nUsers shall sign in.",
+        "- **FR-1**: Cards.\n\n|ID|Text|Test|Status|\n|-|-|-|-|\n|FR-1|Bad card|test_a|Rejected|",
+    ],
+)
+def test_nothing_else_leaves_the_total(project, text):
+    assert [requirement.status for requirement in project.read(text).requirements] == ["active"]

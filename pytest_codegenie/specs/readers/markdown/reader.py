@@ -5,7 +5,6 @@ from __future__ import annotations
 import re
 from dataclasses import replace
 
-from pytest_codegenie.errors import UnreadableError
 from pytest_codegenie.specs.ids import normalise
 from pytest_codegenie.specs.model import GENERATED_MARK, Document, Row, SpecFile
 from pytest_codegenie.specs.readers.git_conflicts import check_no_conflict_in_prose
@@ -28,8 +27,6 @@ def read(file: SpecFile) -> Document | None:
     is_plain_text = file.path.suffix.lower() == ".txt"
     if file.text.startswith(GENERATED_MARK) or (is_plain_text and _is_for_pip(file.text)):
         return None
-    if file.text.startswith("version https://git-lfs"):
-        raise UnreadableError("It is a Git LFS pointer. Run `git lfs pull`.")
 
     text = normalise(file.text)
     lines = list(enumerate(text.split("\n"), 1))

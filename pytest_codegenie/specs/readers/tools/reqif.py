@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+import re
+from typing import Literal
+
 from pytest_codegenie.errors import UnreadableError
 from pytest_codegenie.findings import Source
 from pytest_codegenie.specs.model import Document, SpecFile, SpecInfo
@@ -15,6 +18,7 @@ from pytest_codegenie.specs.readers.tools.item_kinds import (
 from pytest_codegenie.specs.readers.tools.reqif_parser import SpecObject, SpecRelation, parse_reqif
 from pytest_codegenie.specs.rules.document import document_from_entries
 from pytest_codegenie.specs.rules.entries import SpecEntry
+from pytest_codegenie.specs.rules.vocabulary import OBLIGATION
 
 #: For each key of the setting `reqif_fields`, the names of the attributes to try.
 _AttributeNames = dict[str, tuple[str, ...]]
@@ -25,31 +29,40 @@ _USUAL_ATTRIBUTES: _AttributeNames = {
     "text": ("ReqIF.Text", "Object Text", "ReqIF.Description", "Text", "Description"),
     "status": ("Status", "ReqIF.ForeignState"),
 }
-_HEADING_KINDS = {"heading", "section", "chapter", "folder"}
-_PROSE_KINDS = {"text", "information", "info", "note", "comment"}
+_HEADING = re.compile(r"(?:heading|section|chapter|folder)s?|.*heading")
+_PROSE = re.compile(r"(?:free|plain)?text|info(?:rmation(?:al)?|rmative)?|note|comment|figure|rationale")
+# Not the plural: DOORS names one type after a whole module, headings and all.
+_REQUIREMENT = re.compile(r"(?:requirement|anforderung|exigence|requisito)(?!s$|en$|s?spec)|req$")
+# Where one type serves for every object, as in DOORS, one of these attributes may tell them apart.
+_TYPE_ATTRIBUTES = ("ReqIF.Category", "Object Type", "IE Object Type", "Artifact Type", "Type")
+
+_Role = Literal["requirement", "heading", "prose", "test", "unknown"]
 
 
 def read(file: SpecFile) -> Document:
     """Return the requirements in a ReqIF file."""
     content = parse_reqif(file.text)
     attributes = _USUAL_ATTRIBUTES | {key: (name,) for key, name in file.config.reqif_fields.items()}
-    objects = [item for item in content.objects if not is_test_or_code(item.kind)]
-    not_headings = [item for item in objects if only_letters(item.kind) not in _HEADING_KINDS]
-    _check_attribute_is_used("id", "ID", attributes, not_headings)
-    # Without text, a requirement could not be told from a heading.
-    _check_attribute_is_used("text", "text", attributes, not_headings)
+    objects = [item for item in content.objects if _role_of(item) in ("requirement", "unknown")]
+    if not objects:
+        # A type such as "Text" tells nothing apart where it is the only one.
+        objects = [item for item in content.objects if _demands_something(item, attributes)]
+    _check_attribute_is_used("id", "ID", attributes, objects)
+    # Text under a name that we do not know would be lost, and a requirement taken for a heading.
+    if any(_role_of(item) == "unknown" or _has_other_text(item, attributes) for item in objects):
+        _check_attribute_is_used("text", "text", attributes, objects)
 
     entries = []
     by_identifier = {}
     findings = []
     for item in objects:
-        if not item.value(*attributes["text"]) and _is_heading(item):
+        if _is_untyped_heading(item, attributes):
             continue
         if item.value(*attributes["id"]):
             entry = _entry_from_object(item, attributes)
             entries.append(entry)
             by_identifier[item.identifier] = entry
-        elif only_letters(item.kind) not in _PROSE_KINDS | _HEADING_KINDS:
+        else:
             findings.append(missing_id_finding(Source(file.name, item.line), attributes["id"][0]))
     _add_parents(content.relations, by_identifier)
     document = document_from_entries(entries, SpecInfo(file.name, content.title))
@@ -77,11 +90,38 @@ def _add_parents(relations: list[SpecRelation], by_identifier: dict[str, SpecEnt
             target.parents.append(source.id)
 
 
-def _is_heading(item: SpecObject) -> bool:
-    """Return whether the object is a heading. In DOORS only its attributes say so, and not its kind."""
-    return only_letters(item.kind) in _HEADING_KINDS or bool(
-        item.value("ReqIF.ChapterName", "Object Heading")
-    )
+def _role_of(item: SpecObject) -> _Role:
+    """Return what the object is, by its type or else by an attribute that gives one."""
+    if is_test_or_code(item.kind):
+        return "test"
+    for kind in (item.kind, item.value(*_TYPE_ATTRIBUTES)):
+        letters = only_letters(kind)
+        if _HEADING.fullmatch(letters):
+            return "heading"
+        if _PROSE.fullmatch(letters):
+            return "prose"
+        if _REQUIREMENT.search(letters):
+            return "requirement"
+    return "unknown"
+
+
+def _demands_something(item: SpecObject, attributes: _AttributeNames) -> bool:
+    text = item.value(*attributes["text"])
+    return _role_of(item) == "prose" and bool(item.value(*attributes["id"]) and OBLIGATION.search(text))
+
+
+def _is_untyped_heading(item: SpecObject, attributes: _AttributeNames) -> bool:
+    """Return whether the object has just a heading, and nothing says that it is a requirement."""
+    heading = item.value("ReqIF.ChapterName", "Object Heading")
+    if not heading or item.value(*attributes["text"]) or OBLIGATION.search(heading):
+        return False
+    return _role_of(item) == "unknown"
+
+
+def _has_other_text(item: SpecObject, attributes: _AttributeNames) -> bool:
+    """Return whether the object has a sentence in an attribute that is not its title."""
+    title = item.value(*attributes["title"])
+    return any(len(value.split()) > 3 and value != title for value in item.values.values())
 
 
 def _check_attribute_is_used(

@@ -45,6 +45,13 @@ class Candidate:
         """Whether it defines or summarises a requirement, and is not just a link or a case."""
         return self.entry.kind in ("definition", "summary")
 
+    @property
+    def own_words(self) -> str:
+        """The styled text in its own block or row."""
+        if self.leading:
+            return self.leading.rest
+        return self.entry.text
+
 
 def find_candidates(
     blocks: list[Block], sections: SectionByBlock, id_rules: IdRules

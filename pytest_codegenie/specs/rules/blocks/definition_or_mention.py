@@ -78,7 +78,7 @@ def _is_case(candidate: Candidate, case_families: set[str], id_rules: IdRules) -
         return False
     # As a bullet among requirements, `TEST-01` may as well be a requirement about testing.
     if candidate.section.role == "requirements" and candidate.block.kind != "heading":
-        return _GIVEN_THEN.search(_own_words(candidate)) is not None
+        return _GIVEN_THEN.search(candidate.own_words) is not None
     return True
 
 
@@ -218,11 +218,4 @@ def _stands_out(candidate: Candidate) -> bool:
 
 def _obliges(candidate: Candidate) -> bool:
     """Return whether the candidate says "shall", "must" or the like."""
-    return OBLIGATION.search(_own_words(candidate)) is not None
-
-
-def _own_words(candidate: Candidate) -> str:
-    """Return the text in the candidate's own block or row."""
-    if candidate.leading:
-        return candidate.leading.rest
-    return candidate.entry.text
+    return OBLIGATION.search(candidate.own_words) is not None

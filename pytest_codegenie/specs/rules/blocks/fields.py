@@ -101,7 +101,9 @@ def _read_field(entry: SpecEntry, words: str, id_rules: IdRules) -> str | None:
         # So many words are a sentence of the requirement.
         if status == "active" and len(value.split()) > _MAX_STATUS_WORDS:
             return None
-        entry.update_status(status, reason)
+        if not entry.has_status_field:
+            entry.update_status(status, reason)
+            entry.has_status_field = bool(value)
     elif name == "fixture":
         entry.fixture = entry.fixture or value
     elif name == "tests":

@@ -11,7 +11,7 @@ from typing import Literal
 from pytest_codegenie.specs.model import Status
 from pytest_codegenie.specs.rules import vocabulary
 from pytest_codegenie.specs.rules.blocks.model import Block
-from pytest_codegenie.specs.rules.status import defers_section, status_of_section
+from pytest_codegenie.specs.rules.status import defers_section, is_subject_of, status_of_section
 from pytest_codegenie.specs.rules.styled_text import BOLD, END_BOLD, plain, split_lines
 
 SectionRole = Literal[
@@ -72,15 +72,16 @@ class Section:
             return "unknown"
         return inherited
 
-    @property
-    def status(self) -> tuple[Status, str]:
-        """The status and reason that it gives to the requirements in it."""
+    def status_for(self, text: str) -> tuple[Status, str]:
+        """Return the status and reason that it gives to a requirement with this text."""
         for section in self.self_and_ancestors():
             # A title such as "Deferred" or "Future Work" over a whole document is its subject.
             if section.level <= 1:
                 continue
-            status: Status = "deferred" if section.has_deferral_note else status_of_section(section.name)
-            if status != "active":
+            if section.has_deferral_note:
+                return "deferred", f'under "{section.title}"'
+            status = status_of_section(section.name)
+            if status != "active" and not is_subject_of(section.name, text):
                 return status, f'under "{section.title}"'
         return "active", ""
 

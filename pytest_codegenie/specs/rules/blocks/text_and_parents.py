@@ -53,7 +53,9 @@ def fill_text_and_parents(
             parent = _innermost_other(stack, candidate.entry.id)
             if parent:
                 parents[candidate] = parent
-            candidate.entry.update_status(*candidate.section.status)
+            # A link under "Future work" is about its tests.
+            if candidate.entry.kind != "link":
+                candidate.entry.update_status(*candidate.section.status_for(candidate.own_words))
             first_entries.setdefault(candidate.entry.id, candidate.entry)
             if candidate.leading:
                 stack.append(_OpenDefinition(candidate))

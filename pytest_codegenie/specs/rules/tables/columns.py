@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 
@@ -13,6 +14,9 @@ from pytest_codegenie.specs.rules.tables.headers import HeaderRole, header_name,
 from pytest_codegenie.specs.rules.vocabulary import OTHER_THINGS, REQUIREMENT_WORD
 
 _SAMPLE_ROWS = 200
+_CITING_HEADER = re.compile(
+    r"relat|mitigat|address|cover|satisf|trace|affect|link|\bby$|\b(?:requirements|reqs|frs|refs|see)$"
+)
 
 
 @dataclass
@@ -29,6 +33,8 @@ class Columns:
     tests: list[int] = field(default_factory=list)
     #: The column of the one case that each row is about, in a matrix from test to requirement.
     case: int | None = None
+    #: The rows are about something else, such as attacks or decisions, and only cite requirements.
+    only_cites: bool = False
 
     def with_role(self, *roles: HeaderRole | None) -> list[int]:
         """Return the columns whose header has one of the roles."""
@@ -61,6 +67,7 @@ def classify_columns(header: list[str], rows: list[list[str]], id_rules: IdRules
     _choose_title_and_text_columns(columns, sample, id_columns)
     if _has_one_case_per_row(columns, sample):
         columns.case = columns.tests[0]
+    columns.only_cites = _only_cites(columns, sample)
     return columns
 
 
@@ -98,7 +105,7 @@ class _CellSample:
 
     def _starts_with_test(self, cell: str) -> bool:
         first_word = plain(cell).partition(" ")[0][:300]
-        found = find_references(first_word, self.id_rules)
+        found = find_references(first_word, self.id_rules, line=None)
         if found.tests or found.files:
             return True
         return any(is_case_id(identifier.replace("*", "1")) for identifier in found.ids)
@@ -184,7 +191,7 @@ def _has_one_case_per_row(columns: Columns, sample: _CellSample) -> bool:
     if test_column > columns.requirement:
         return False
     for cell in sample.cells[test_column]:
-        found = find_references(plain(cell), sample.id_rules)
+        found = find_references(plain(cell), sample.id_rules, line=None)
         if len(found.ids) + len(found.tests) > 1:
             return False
 
@@ -197,11 +204,31 @@ def _has_one_case_per_row(columns: Columns, sample: _CellSample) -> bool:
     if REQUIREMENT_WORD.search(columns.names[text_column]) or columns.names[test_column].endswith("s"):
         return False
     id_lists = [
-        find_references(plain(cell), sample.id_rules).ids for cell in sample.cells[columns.requirement]
+        find_references(plain(cell), sample.id_rules, line=None).ids
+        for cell in sample.cells[columns.requirement]
     ]
     has_one_id_per_row = all(len(ids) == 1 for ids in id_lists)
     has_one_row_per_id = has_one_id_per_row and len({ids[0] for ids in id_lists}) == len(id_lists)
     return text_column < columns.requirement or not has_one_row_per_id
+
+
+def _only_cites(columns: Columns, sample: _CellSample) -> bool:
+    """Return whether the column of IDs points at requirements, and the text is not theirs."""
+    if columns.requirement is None or columns.tests:
+        return False
+    id_lists = []
+    for cell in sample.cells[columns.requirement]:
+        if not parse_leading_id(cell, sample.id_rules):
+            id_lists.append(find_references(plain(cell), sample.id_rules, line=None).ids)
+    lists = sum(len(ids) > 1 for ids in id_lists)
+    follows_text = columns.text is not None and columns.text < columns.requirement
+    if follows_text:
+        cells = sample.cells[columns.requirement]
+        repeats = len(set(cells)) < len(cells) and not columns.names[columns.requirement].endswith("id")
+        return lists > 0 or repeats or _CITING_HEADER.search(columns.names[columns.requirement]) is not None
+    return (
+        columns.roles[columns.requirement] != "id" and lists * 3 >= len(sample.cells[columns.requirement]) > 0
+    )
 
 
 def _first(columns: Iterable[int]) -> int | None:

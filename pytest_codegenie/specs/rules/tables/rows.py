@@ -9,7 +9,7 @@ from pytest_codegenie.specs.ids import IdRules
 from pytest_codegenie.specs.rules.entries import SpecEntry
 from pytest_codegenie.specs.rules.leading_id import LeadingId, parse_leading_id
 from pytest_codegenie.specs.rules.references import find_references, listed_requirements
-from pytest_codegenie.specs.rules.status import status_of_text, status_of_value
+from pytest_codegenie.specs.rules.status import is_subject_of, status_of_text
 from pytest_codegenie.specs.rules.styled_text import is_struck, plain, without_struck
 from pytest_codegenie.specs.rules.tables.columns import Columns
 from pytest_codegenie.specs.rules.tables.headers import step_keyword
@@ -109,9 +109,10 @@ def _single_requirement(leading: LeadingId, row: TableRow, columns: Columns, id_
     if leading.struck or is_struck(text or title):
         entry.update_status("withdrawn", "struck out")
     for words in (beside_id, entry.title, entry.text):
-        entry.update_status(*status_of_text(words))
+        if not is_subject_of(words, entry.text):
+            entry.update_status(*status_of_text(words))
     for column in columns.with_role("status"):
-        entry.update_status(*status_of_value(plain(row.cells[column])))
+        entry.read_status(columns.names[column], plain(without_struck(row.cells[column])))
     for column in columns.with_role("parents"):
         entry.parents += listed_requirements(plain(row.cells[column]), id_rules, row.line)
     add_tests_of_row(entry, row, columns, id_rules)

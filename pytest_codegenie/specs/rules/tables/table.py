@@ -56,6 +56,8 @@ def read_table(rows: list[TableRow], id_rules: IdRules, *, is_register: bool = F
         allows_any_id = has_id_header and columns.says_requirements and not id_rules.is_configured
 
     table = SpecTable(columns)
+    if columns.only_cites:
+        return table
     for row in body:
         # A long table may repeat its header.
         if row.cells != header:
@@ -146,7 +148,8 @@ def _add_row(table: SpecTable, row: TableRow, id_rules: IdRules, allows_any_id: 
     else:
         return
     table.entries.extend(entries)
-    if not entries and row.cell(columns.text):
+    lists_ids = id_rules.opening(plain(row.cell(columns.requirement)).lstrip("`["))
+    if not entries and row.cell(columns.text) and not lists_ids:
         table.lines_without_id.append(row.line)
 
 

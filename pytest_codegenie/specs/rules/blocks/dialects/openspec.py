@@ -10,7 +10,7 @@ from pytest_codegenie.specs.rules.blocks.candidates import Candidate
 from pytest_codegenie.specs.rules.blocks.dialects.shared import certain_candidate
 from pytest_codegenie.specs.rules.blocks.model import Block
 from pytest_codegenie.specs.rules.blocks.sections import SectionByBlock
-from pytest_codegenie.specs.rules.styled_text import STRIKE, plain
+from pytest_codegenie.specs.rules.styled_text import STRIKE, plain, without_struck
 from pytest_codegenie.specs.rules.vocabulary import REQUIREMENT_NOUNS
 
 _NAMED_HEADING = re.compile(rf"(?i)(?:{REQUIREMENT_NOUNS})\s?[:：]\s?(?P<name>\S.*)")
@@ -32,9 +32,9 @@ def named_requirements(blocks: list[Block], sections: SectionByBlock, file: Spec
         # Outside OpenSpec, "Requirement: FR-2 Logout" is FR-2.
         if written_id and (is_title or not has_scenarios):
             continue
-        candidate = certain_candidate(
-            name, "", heading, sections[heading], file, struck=STRIKE in heading.text
-        )
+        # A strike over a part of the name is only an edit.
+        struck = STRIKE in heading.text and not _NAMED_HEADING.fullmatch(plain(without_struck(heading.text)))
+        candidate = certain_candidate(name, "", heading, sections[heading], file, struck=struck)
         candidate.entry.title = name
         if written_id and written_id != name:
             candidate.entry.aliases.append(written_id)

@@ -1,0 +1,88 @@
+"""Account for all that the search for specs came upon, and add what is amiss to the catalog."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from pytest_codegenie._util.files import relative
+from pytest_codegenie.errors import UnreadableError
+from pytest_codegenie.findings import Code, in_order
+from pytest_codegenie.specs import discovery
+from pytest_codegenie.specs.accounting.audit import Audit
+from pytest_codegenie.specs.accounting.model import Decision, Rule
+from pytest_codegenie.specs.model import Catalog, SpecFile
+
+if TYPE_CHECKING:
+    from pytest_codegenie.specs.loading import DocumentLoader
+
+_OTHER_DOCUMENTS = (".rst", ".adoc", ".docx", ".xlsx", ".odt", ".ods")
+
+
+def account_for(catalog: Catalog, loader: DocumentLoader, not_searched: Sequence[str]) -> list[Decision]:
+    """Return the decisions about what the loader did not use, and add their findings to the catalog.
+
+    `not_searched` are the places that would have been read, had the usual folders defined nothing.
+    """
+    audit = Audit(catalog, loader.project, loader.cache)
+    for file in loader.to_search:
+        audit.check_read_file(file)
+    for path, (rule, is_among_specs) in loader.left_out.items():
+        if loader.has_read(path):
+            continue
+        if rule is Rule.NO_READER:
+            audit.check_unknown_type(loader.spec_file(path), is_among_specs)
+        elif rule is Rule.WORKING_PAPER and os.path.isfile(path):
+            audit.check_working_paper(loader.spec_file(path))
+        else:
+            audit.set_aside(relative(path, loader.project.root), rule)
+    if not_searched:
+        _check_not_searched(not_searched, loader, audit)
+
+    findings = audit.findings()
+    if findings:
+        # `unread-id` says more about such a row than `missing-id` does.
+        unread = {finding.source for finding in findings if finding.code == Code.UNREAD_ID}
+        for finding in catalog.findings:
+            if finding.code != Code.MISSING_ID or finding.source not in unread:
+                findings.append(finding)
+        catalog.findings = in_order(findings)
+    return audit.decisions
+
+
+def _check_not_searched(patterns: Sequence[str], loader: DocumentLoader, audit: Audit) -> None:
+    """Report the documents in these places that define requirements which the catalog lacks."""
+    project = loader.project
+    found = discovery.find_files(project, patterns, project.root, loader.suffixes + _OTHER_DOCUMENTS)
+    for path in found.files:
+        if loader.has_read(path) or not path.resolve().is_relative_to(project.root.resolve()):
+            continue
+        file = loader.spec_file(path)
+        unread = audit.unread_ids_in(file)
+        defined = _plainly_defined(file, loader) if unread else set()
+        likely = [decision for decision in unread if file.ids.is_requirement(decision.name)]
+        certain = [decision for decision in unread if decision.name in defined]
+        if certain:
+            audit.report(file, Rule.NOT_SEARCHED, certain, "error")
+        elif likely:
+            audit.report(file, Rule.NOT_SEARCHED, likely, "warning")
+        else:
+            audit.set_aside(file.name, Rule.NOT_SEARCHED)
+
+
+def _plainly_defined(file: SpecFile, loader: DocumentLoader) -> set[str]:
+    """Return the IDs that a reader finds in the file, where the ID or the text says "requirement"."""
+    from pytest_codegenie.specs.rules.vocabulary import OBLIGATION
+
+    try:
+        document = loader.try_reading(file).document
+    except UnreadableError:
+        return set()
+    summaries = [row.summary for row in document.rows if row.summary and row.status == "active"]
+    names = set()
+    for requirement in [*document.requirements, *summaries]:
+        is_plain = file.ids.is_requirement(requirement.id) or OBLIGATION.search(requirement.text)
+        if is_plain and requirement.status == "active":
+            names.update([requirement.id, *requirement.aliases])
+    return names

@@ -1,0 +1,143 @@
+"""Decide about an ID that the catalog has: is this a mention of it, or a second definition?"""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+from pathlib import PurePosixPath
+from typing import Literal
+
+from pytest_codegenie.findings import Code, Source
+from pytest_codegenie.specs.accounting import shapes
+from pytest_codegenie.specs.accounting.model import Decision, Opening, Rule
+from pytest_codegenie.specs.accounting.surroundings import Context
+from pytest_codegenie.specs.ids import names_area
+from pytest_codegenie.specs.model import Case, Catalog, Requirement
+from pytest_codegenie.specs.rules.tables.headers import header_name, header_role
+from pytest_codegenie.specs.rules.vocabulary import OBLIGATION
+
+#: - reworded: it may be the same requirement, but the words that count are the other ones.
+#: - unrelated: it demands something else.
+_Difference = Literal["none", "reworded", "unrelated"]
+
+_WORD = re.compile(r"[\u2e80-\ud7ff]{2}|[^\W_]+")
+_COMMON_WORD = re.compile(
+    r"a|all|an|and|any|are|as|at|be|by|can|each|every|for|from|has|have|if|in|is|it|its|must|of|on|or|shall"
+    r"|should|system|that|the|their|then|this|to|when|which|will|with"
+)
+_TEXT_ROLES = ("text", "title", "requirement")
+# So many letters of a word stand for all its forms.
+_STEM_LENGTH = 4
+# "FR-1 must be tested first" and "FR-1, FR-2" are about FR-1.
+_GOES_ON_ABOUT_ID = re.compile(r"(?: \(\w+\))?\s?[a-z,/&+→]|['’]s|\.\.")
+
+
+class Definitions:
+    """The catalog's requirements and cases, by any spelling of their IDs."""
+
+    def __init__(self, catalog: Catalog) -> None:
+        self._by_key: dict[str, list[Requirement | Case]] = defaultdict(list)
+        for case in catalog.cases:
+            self._by_key[shapes.key_of(case.id)].append(case)
+        for requirement in catalog.requirements:
+            for key in {shapes.key_of(name) for name in (requirement.id, *requirement.aliases)}:
+                self._by_key[key].append(requirement)
+
+    def meant_by(self, opening: Opening, path: str, context: Context) -> list[Requirement | Case]:
+        """Return the nearest definitions of the ID, or none if the file numbers its own."""
+        found = self._by_key.get(shapes.key_of(opening.id), [])
+        if not found and not opening.demand:
+            return self._by_key.get(shapes.key_of(shapes.first_id_in(opening.id)), [])
+        own = [item for item in found if item.source.path == path]
+        near = own or [item for item in found if _is_near(item, path)]
+        if near or names_area(opening.id) or not _may_define(opening, context):
+            return near or found
+        # Each feature's `spec.md` starts again at FR-001.
+        name = PurePosixPath(path).name
+        if any(PurePosixPath(item.source.path).name == name for item in found):
+            return []
+        return found
+
+
+def decide_defined(
+    opening: Opening, path: str, context: Context, definitions: list[Requirement | Case]
+) -> Decision:
+    """Return the decision that the opening is a mention, or that it defines the ID again."""
+    source = Source(path, opening.line)
+    first = definitions[0]
+    differences = set()
+    for item in definitions:
+        if isinstance(item, Case) or not _may_define(opening, context):
+            differences.add("none")
+        else:
+            differences.add(_difference(opening, path, context, item))
+    if "none" in differences:
+        return Decision("id", opening.id, source, "mention", Rule.DEFINED_ELSEWHERE, str(first.source))
+    if "reworded" in differences:
+        problem = f"{opening.id} is defined at {first.source} in other words, and only those count."
+        message = f"{problem} Use the same words, or give this one another ID."
+        finding = Code.RESTATED_ID.finding(message, source, first.key)
+    else:
+        problem = f"{opening.id} is already defined at {first.source}, and asks for something else there."
+        finding = Code.DUPLICATE_ID.finding(f"{problem} Give one of them another ID.", source, first.key)
+    return Decision("id", opening.id, source, "reported", Rule.OTHER_TEXT, str(first.source), finding)
+
+
+def _may_define(opening: Opening, context: Context) -> bool:
+    if opening.place not in ("start", "title") or context in ("pointers", "examples"):
+        return False
+    return not _GOES_ON_ABOUT_ID.match(opening.words)
+
+
+def _is_near(item: Requirement | Case, path: str) -> bool:
+    """Return whether the item is defined in the file's folder, or in one above it."""
+    return PurePosixPath(path).is_relative_to(PurePosixPath(item.source.path).parent)
+
+
+def _difference(opening: Opening, path: str, context: Context, requirement: Requirement) -> _Difference:
+    """Return how the words after an ID differ from its definition."""
+    # A `2` or `P1` in another file is another thing.
+    is_distinctive = shapes.says_requirement(opening.id) or shapes.has_usual_shape(opening.id)
+    if opening.id[0].isdigit() and not _is_called_requirement(opening):
+        return "none"
+    if requirement.source.path != path and not is_distinctive:
+        return "none"
+
+    defined = _stems(f"{requirement.title} {requirement.text}")
+    own = _stems(opening.words)
+    demand = opening.demand
+    if not demand and not own & defined:
+        demand = opening.demand_below
+    # "Priority: MUST" demands nothing.
+    if len(demand.split()) > 2 or not demand.isascii():
+        demanded = _stems(demand)
+        if demanded <= defined:
+            return "none"
+        shares_little = len(demanded & defined) * 2 <= min(len(demanded), len(defined))
+        if shares_little and context not in ("matrix", "other-items"):
+            return "unrelated"
+        return "reworded"
+
+    # With no "shall", it is a definition only where definitions are expected, or are written so.
+    is_expected = context == "requirements" or (
+        context == "unknown" and not OBLIGATION.search(requirement.text)
+    )
+    is_text = not opening.beside or header_role(header_name(opening.beside)) in _TEXT_ROLES
+    if is_expected and is_text and _is_sentence(opening.words) and not own & defined:
+        return "reworded"
+    return "none"
+
+
+def _is_called_requirement(opening: Opening) -> bool:
+    return bool(opening.label) and not opening.label.casefold().endswith("id")
+
+
+def _is_sentence(words: str) -> bool:
+    """Return whether the first cell of the words is more than a status, a phase or a remark."""
+    text = words.lstrip(" :.-–—|").partition(" | ")[0]
+    return len(text.split()) > 1 and text[0].isalpha() and not text[0].islower() and not text[-1].isdigit()
+
+
+def _stems(text: str) -> set[str]:
+    words = _WORD.findall(text.casefold())
+    return {word[:_STEM_LENGTH] for word in words if not _COMMON_WORD.fullmatch(word)}
