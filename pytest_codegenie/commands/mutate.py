@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -18,24 +17,17 @@ from pytest_codegenie._util.scratch import Scratch
 from pytest_codegenie._util.words import first_few, plural
 from pytest_codegenie.config import Project
 from pytest_codegenie.errors import CheckFailedError, CodegenieError, UsageError
-from pytest_codegenie.evidence.mutation.fingerprints import read_file
+from pytest_codegenie.evidence.mutation.copying import copy_project
 from pytest_codegenie.evidence.mutation.mutmut_run import mutmut_version
 from pytest_codegenie.evidence.mutation.store import StoredResult, Survivor
 from pytest_codegenie.evidence.mutation.updating import MutationOptions, ResultUpdater, linked_functions
 from pytest_codegenie.evidence.waivers.facts import unused_waivers
 from pytest_codegenie.findings import Finding, apply_severity
 from pytest_codegenie.storage.locations import make_evidence_folder
-from pytest_codegenie.storage.trace_file import read_trace
-from pytest_codegenie.trace.diff import diff_traces
 from pytest_codegenie.trace.evidence_records import Mutation
 from pytest_codegenie.trace.model import NOT_COUNTED, Trace, TracedRequirement
 from pytest_codegenie.trace.selection import with_children
 from pytest_codegenie.workspace.collecting import hidden_links, refuse_hidden_links
-from pytest_codegenie.workspace.copy import Workspace
-
-_SETTINGS_FILES = ("pytest.toml", "pytest.ini", ".pytest.ini", "pyproject.toml", "tox.ini", "setup.cfg")
-# The header of pytest's section in any of those files.
-_PYTEST_SECTION = re.compile(rb"(?m)^\[(tool[.:])?pytest\b")
 
 
 @dataclass
@@ -110,7 +102,7 @@ def mutate(
     _check_sources(project.root, [*source, *project.config.source])
     with Scratch() as scratch:
         progress("Copying the project")
-        workspace = Workspace(project, _folder_with_pytest_settings(project.root), scratch)
+        workspace = copy_project(project, scratch)
         # Or each of mutmut's processes would compile the rewritten files anew.
         workspace.env["PYTHONDONTWRITEBYTECODE"] = ""
         progress("Collecting the tests")
@@ -120,39 +112,7 @@ def mutate(
             updater = ResultUpdater(workspace, trace, options, progress)
             chosen = updater.update(chosen, commit)
             updater.save()
-    result = _summarise(updater, trace, chosen)
-    if changed:
-        result.warnings += _unseen_changes(updater) + _removed_since_baseline(project, trace)
-    return result
-
-
-def _unseen_changes(updater: ResultUpdater) -> list[str]:
-    """Return the warnings about what `changed` could not compare, or did not look at."""
-    warnings = []
-    if updater.uncompared:
-        warnings.append(
-            f"git cannot compare {first_few(updater.uncompared)}, so all there counts as changed."
-        )
-    if updater.unexamined:
-        warnings.append(
-            "Production code changed and was not looked at, since no chosen requirement's test runs it: "
-            f"{first_few(updater.unexamined)}."
-        )
-    return warnings
-
-
-def _removed_since_baseline(project: Project, trace: Trace) -> list[str]:
-    """Return a warning about the requirements that the configured baseline has, and the specs have lost."""
-    if project.config.baseline is None:
-        return []
-    try:
-        baseline = read_trace(project.root / project.config.baseline)
-    except CodegenieError as error:
-        return [f"Cannot tell whether a requirement was removed. {error}"]
-    removed = [change.key for change in diff_traces(baseline, trace).removed]
-    if not removed:
-        return []
-    return [f"Removed since the baseline: {first_few(removed)}."]
+    return _summarise(updater, trace, chosen)
 
 
 def _normalised(path: str) -> str:
@@ -171,16 +131,6 @@ def _check_sources(root: Path, patterns: Sequence[str]) -> None:
     for pattern in patterns:
         if os.path.isabs(pattern) or not (os.path.lexists(root / pattern) or any(root.glob(pattern))):
             raise UsageError(f"The source path {pattern} matches nothing.", f"Paths start at {root}.")
-
-
-def _folder_with_pytest_settings(root: Path) -> Path:
-    """Return the folder to copy. pytest's settings may be those of a larger tree around the project."""
-    for folder in (root, *root.parents):
-        if any(_PYTEST_SECTION.search(read_file(folder / name)) for name in _SETTINGS_FILES):
-            return folder
-        if (folder / ".git").exists():
-            break
-    return root
 
 
 def _choose_requirements(trace: Trace, globs: Sequence[str]) -> list[TracedRequirement]:
@@ -214,6 +164,7 @@ def _summarise(updater: ResultUpdater, trace: Trace, chosen: list[TracedRequirem
     survivors = _surviving_mutants(requirements, updater.survivors())
     findings = _unused_waivers(trace, updater.results, {requirement.key for requirement in chosen})
     result = MutateResult(requirements, survivors, set_aside, updater.mutants_run, findings)
+    result.warnings += updater.warnings
 
     hollow = [requirement.key for requirement in requirements if requirement.hollow]
     if hollow:

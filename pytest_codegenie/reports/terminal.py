@@ -5,40 +5,32 @@ from __future__ import annotations
 from collections import defaultdict
 from dataclasses import dataclass
 
-from pytest_codegenie._util.nodeids import by_function
 from pytest_codegenie._util.words import first_few, natural_key, plural
 from pytest_codegenie.findings import Code, Finding
 from pytest_codegenie.reports.colours import Paint, no_colour
-from pytest_codegenie.reports.evidence_text import evidence_lines, evidence_totals
+from pytest_codegenie.reports.evidence_text import evidence_totals
 from pytest_codegenie.reports.folding import describe_entry, fold
 from pytest_codegenie.reports.grouping import gaps_by_urgency, summaries_by_spec
 from pytest_codegenie.reports.matrix_text import (
     SPEC_HEADERS,
     after_headline,
-    case_labels,
     count_errors,
     headline,
     not_read,
     spec_row,
 )
+from pytest_codegenie.reports.terminal_rows import first_lines, matrix
 from pytest_codegenie.reports.text_table import table
-from pytest_codegenie.reports.wrapping import width_of, wrap
-from pytest_codegenie.trace.model import Trace, TracedRequirement
+from pytest_codegenie.reports.wrapping import wrap
+from pytest_codegenie.trace.model import Trace
 
 # How much is shown without -v. More requirements than `_LARGE` get an overview in place of the matrix.
 _LARGE = 40
 _MOST_ROWS = 100
-_MOST_LINES_IN_A_CELL = 5
 _MOST_FINDINGS = 20
 _MOST_NAMES = 10
 _MOST_CHARACTERS = 100
 
-# Cases, tests and reasons get a column each from this width on, if the node IDs leave the others room.
-_FIVE_COLUMNS_FROM = 150
-_ROOM_BESIDE_TESTS = 90
-
-_VERDICT_COLUMN = 1
-_VERDICT_COLOURS = {"verified": "green", "failed": "red", "withdrawn": "dim", "deferred": "dim"}
 _SEVERITY_COLOURS = {"error": "red"}
 
 
@@ -85,7 +77,7 @@ def render_matrix(trace: Trace, terminal: Terminal) -> list[str]:
     if len(trace.requirements) > _LARGE and not terminal.verbose:
         lines += ["", *_overview(trace, terminal)]
     else:
-        lines += ["", *_matrix(trace.requirements, trace, terminal)]
+        lines += ["", *matrix(trace.requirements, trace, terminal)]
     if trace.findings:
         lines += ["", *render_findings(trace.findings, terminal)]
     return [*lines, "", *render_totals(trace, terminal)]
@@ -173,7 +165,7 @@ def _overview(trace: Trace, terminal: Terminal) -> list[str]:
     notes.append(f"-v shows all {len(trace.requirements)} requirements.")
     lines = _spec_table(trace, terminal)
     if shown:
-        lines += ["", *_matrix(shown, trace, terminal)]
+        lines += ["", *matrix(shown, trace, terminal)]
     return lines + terminal.say(" ".join(notes), "dim")
 
 
@@ -200,84 +192,6 @@ def _spec_table(trace: Trace, terminal: Terminal) -> list[str]:
     return lines
 
 
-@dataclass
-class _MatrixRow:
-    """What the matrix says of one requirement, before it is arranged in columns."""
-
-    requirement: TracedRequirement
-    cases: list[str]
-    tests: list[str]
-    reasons: list[str]
-    evidence: list[str]
-
-    def in_five_columns(self) -> list[str]:
-        """Return the cells under Requirement, Verdict, Cases, Tests and Reason."""
-        return [
-            f"{self.requirement.key}\n{self.requirement.title}".strip(),
-            self.requirement.verdict,
-            "\n".join(self.cases),
-            "\n".join(self.tests),
-            "\n".join(self.reasons + self.evidence),
-        ]
-
-    def in_three_columns(self) -> list[str]:
-        """Return the cells under Requirement, Verdict and Evidence."""
-        lines = []
-        if self.requirement.title:
-            lines.append(self.requirement.title)
-        if self.cases:
-            lines.append(f"cases: {', '.join(self.cases)}")
-        lines += [f"test: {test}" for test in self.tests]
-        lines += [f"why: {reason}" for reason in self.reasons]
-        lines += self.evidence
-        return [self.requirement.key, self.requirement.verdict, "\n".join(lines)]
-
-
-def _matrix(requirements: list[TracedRequirement], trace: Trace, terminal: Terminal) -> list[str]:
-    """Return the table with a row per requirement."""
-    rows = [_matrix_row(requirement, trace, terminal) for requirement in requirements]
-    if _has_room_for_five_columns(rows, terminal.width):
-        headers = ["Requirement", "Verdict", "Cases", "Tests", "Reason"]
-        cells = [row.in_five_columns() for row in rows]
-    else:
-        headers = ["Requirement", "Verdict", "Evidence"]
-        cells = [row.in_three_columns() for row in rows]
-
-    def colour_verdict(column: int, line: str) -> str:
-        if column != _VERDICT_COLUMN:
-            return line
-        return terminal.paint(line, _VERDICT_COLOURS.get(line, "yellow"))
-
-    return table(headers, cells, terminal.width, colour_verdict)
-
-
-def _matrix_row(requirement: TracedRequirement, trace: Trace, terminal: Terminal) -> _MatrixRow:
-    tests = requirement.tests
-    if not terminal.verbose:
-        tests = by_function(tests)
-    return _MatrixRow(
-        requirement,
-        cases=case_labels(requirement, trace),
-        tests=_first_lines(tests, terminal),
-        reasons=_first_lines(requirement.reasons, terminal),
-        evidence=_first_lines(evidence_lines(requirement, trace), terminal),
-    )
-
-
-def _has_room_for_five_columns(rows: list[_MatrixRow], width: int) -> bool:
-    if width < _FIVE_COLUMNS_FROM:
-        return False
-    room = width - _ROOM_BESIDE_TESTS
-    return all(width_of(test) <= room for row in rows for test in row.tests)
-
-
-def _first_lines(lines: list[str], terminal: Terminal) -> list[str]:
-    """Return as many lines as a cell shows, the last of which says so if there are more."""
-    if terminal.verbose or len(lines) <= _MOST_LINES_IN_A_CELL:
-        return lines
-    return [*lines[: _MOST_LINES_IN_A_CELL - 1], "and more; -v shows them"]
-
-
 def _marked_ids(trace: Trace, terminal: Terminal) -> list[str]:
     """Return the report of a run that found no specs: the IDs that markers name, and a warning."""
     tests: dict[str, list[str]] = defaultdict(list)
@@ -289,7 +203,7 @@ def _marked_ids(trace: Trace, terminal: Terminal) -> list[str]:
         shown = shown[:_MOST_ROWS]
     lines = []
     if shown:
-        rows = [[marked_id, "\n".join(_first_lines(tests[marked_id], terminal))] for marked_id in shown]
+        rows = [[marked_id, "\n".join(first_lines(tests[marked_id], terminal))] for marked_id in shown]
         lines += [*table(["Marked ID", "Tests"], rows, terminal.width), ""]
     hidden = len(tests) - len(shown)
     if hidden:

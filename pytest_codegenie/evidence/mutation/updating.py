@@ -6,18 +6,14 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from pytest_codegenie import extensions
-from pytest_codegenie._util import git
 from pytest_codegenie._util.nodeids import without_parameters
 from pytest_codegenie._util.progress import Progress
 from pytest_codegenie._util.words import plural
-from pytest_codegenie.evidence.checkout.files import changed_sources
 from pytest_codegenie.evidence.mutation.baseline import Baseline, BaselineTest, run_baseline
-from pytest_codegenie.evidence.mutation.changes import CodeChanges
 from pytest_codegenie.evidence.mutation.facts import pair_results
-from pytest_codegenie.evidence.mutation.fingerprints import MISSING, read_file, with_unix_line_ends
 from pytest_codegenie.evidence.mutation.judging import effects_on, failing_baseline, judge, note_mutants
 from pytest_codegenie.evidence.mutation.mutmut_run import MutmutRun
+from pytest_codegenie.evidence.mutation.since_commit import CommitComparison
 from pytest_codegenie.evidence.mutation.store import (
     MutationStore,
     StoredResult,
@@ -26,8 +22,6 @@ from pytest_codegenie.evidence.mutation.store import (
     write_store,
 )
 from pytest_codegenie.findings import Code
-from pytest_codegenie.specs.changes import spec_changes
-from pytest_codegenie.specs.loading import load_catalog
 from pytest_codegenie.specs.wording import identity_of
 from pytest_codegenie.trace.model import Trace, TracedRequirement
 from pytest_codegenie.workspace.copy import Workspace
@@ -74,9 +68,8 @@ class ResultUpdater:
         #: The keys of the requirements that were tested, and not taken from the store.
         self.redone: set[str] = set()
         self.mutants_run = 0
-        #: With a commit: the files that git cannot compare, and the changed code that no chosen test runs.
-        self.uncompared: list[str] = []
-        self.unexamined: list[str] = []
+        #: What a comparison with a commit could not see.
+        self.warnings: list[str] = []
 
     def update(self, chosen: list[TracedRequirement], commit: str | None) -> list[TracedRequirement]:
         """Bring these up to date, or with a commit only those that differ from it. Return which they are."""
@@ -133,54 +126,20 @@ class ResultUpdater:
         self, commit: str, chosen: list[TracedRequirement], stale: list[TracedRequirement], baseline: Baseline
     ) -> set[str]:
         """Return the keys of the requirements whose text, tests or code differ from the commit."""
-        project = self._workspace.project
-        edited = git.changed_files(project.root, commit)
-        changes = self._changes_since(commit, edited)
-        differing = self._reworded_or_uncompared(commit, edited, chosen)
-        stale_keys = {requirement.key for requirement in stale}
-        runs = []
+        failing = set()
+        ran = {}
+        for requirement in stale:
+            tests = _tests_of(requirement, baseline)
+            ran[requirement.key] = _functions_run_by(tests)
+            # A test that fails never gets to all that it would run.
+            if failing_baseline(tests):
+                failing.add(requirement.key)
         for requirement in chosen:
-            if requirement.key in stale_keys:
-                tests = _tests_of(requirement, baseline)
-                ran = _functions_run_by(tests)
-                # A test that fails never gets to all that it would run.
-                if failing_baseline(tests):
-                    differing.add(requirement.key)
-            else:
-                ran = self.results[requirement.key].ran
-            runs.append(ran)
-            if changes.first_in(ran):
-                differing.add(requirement.key)
-
-        sources = set(changed_sources(project, commit, edited, [])) - {
-            spec.path for spec in self._trace.specs
-        }
-        self.unexamined = changes.not_run(filter(self._observer.layout.is_production, sorted(sources)), runs)
-        return differing
-
-    def _reworded_or_uncompared(
-        self, commit: str, edited: list[str], chosen: list[TracedRequirement]
-    ) -> set[str]:
-        """Return the keys of the requirements whose specs differ, or whose tests git cannot compare."""
-        project = self._workspace.project
-        readers = extensions.spec_readers()
-        specs = spec_changes(project, readers, commit, edited, load_catalog(project, readers))
-        files = {test.nodeid: test.source.path for test in self._trace.tests}
-        test_files = git.beyond_comparison(project.root, set(files.values()))
-        self.uncompared = sorted([*specs.uncompared, *test_files])
-        return specs.keys | {r.key for r in chosen if any(files[nodeid] in test_files for nodeid in r.tests)}
-
-    def _changes_since(self, commit: str, edited: Sequence[str]) -> CodeChanges:
-        """Compare the files that the results rest on with their content at the commit."""
-        files = self._store.files
-        at_commit = git.contents_at(self._workspace.project.root, commit, files.keys() & edited)
-
-        def read_at_commit(name: str) -> bytes:
-            if name in edited:
-                return with_unix_line_ends(at_commit.get(name, MISSING))
-            return read_file(self._workspace.root / name)
-
-        return CodeChanges(files, read_at_commit)
+            if requirement.key not in ran:
+                ran[requirement.key] = self.results[requirement.key].ran
+        comparison = CommitComparison(self._workspace, self._trace, commit, self._store.files)
+        self.warnings += comparison.warnings(ran, self._observer.layout)
+        return failing | comparison.differing(ran)
 
     def _test(self, requirements: list[TracedRequirement], baseline: Baseline) -> None:
         """Run their tests against the mutants, and give each requirement its new result."""

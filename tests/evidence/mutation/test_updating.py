@@ -112,3 +112,16 @@ def test_changed_says_what_it_did_not_look_at(mutated):
     keys, warnings = changed(mutated)
     assert keys == []
     assert "test runs it: unused in shop/prices.py, shop/tax.py. Removed since the baseline: R-9." in warnings
+
+
+@pytest.mark.req("REQ-STALE-06")
+@pytest.mark.parametrize("is_in_the_repository", [True, False])
+def test_changed_takes_a_spec_outside_the_project(mutated, is_in_the_repository):
+    (mutated.root / "specs").rename(mutated.root.parent / "specs")
+    mutated.write("codegenie.toml", 'specs = "../specs"')
+    if is_in_the_repository:
+        (mutated.root / ".git").rename(mutated.root.parent / ".git")
+    mutated.git("add", "--all")
+    mutated.git("commit", "-m", "x")
+    keys, warnings = changed(mutated)
+    assert (keys, "git cannot compare ../specs/spec.md" in warnings) == (["R-1", "R-2", "R-3"], True)
