@@ -9,7 +9,13 @@ from pytest_codegenie._util import git
 from pytest_codegenie._util.files import absolute, relative
 from pytest_codegenie.config import Project
 from pytest_codegenie.evidence.checkout.facts import CheckoutEvidence
-from pytest_codegenie.evidence.checkout.files import code_files, edited_files, hash_files, settings_files
+from pytest_codegenie.evidence.checkout.files import (
+    code_files,
+    edited_files,
+    hash_files,
+    settings_files,
+    spec_files,
+)
 from pytest_codegenie.reports.targets import ReportTarget
 from pytest_codegenie.run.options import RunOptions
 from pytest_codegenie.specs.model import Catalog
@@ -36,7 +42,7 @@ def record_checkout(
     project: Project, catalog: Catalog, described: dict[str, Any], targets: list[ReportTarget]
 ) -> CheckoutEvidence:
     """Return the hashes of the specs, code and settings, and of the other files with uncommitted edits."""
-    names = [*code_files(project.root), *settings_files(project.root), *(spec.path for spec in catalog.specs)]
+    names = [*code_files(project.root), *settings_files(project.root), *spec_files(catalog)]
     if described.get("dirty"):
         names += edited_files(project, described["commit"], [target.path for target in targets])
     return CheckoutEvidence(hash_files(project.root, names))

@@ -47,6 +47,14 @@ def test_a_checkout_that_differs(project, has_git):
 
 
 @pytest.mark.req("REQ-STALE-04")
+def test_a_new_spec_that_is_not_read(project):
+    project.write("specs/old.pdf", "%PDF-1.4")
+    project.save_trace("t.json")
+    project.write("specs/new.pdf", "%PDF-1.4")
+    assert "differs from the trace in specs/new.pdf. " in warnings(project)
+
+
+@pytest.mark.req("REQ-STALE-04")
 def test_commits_count_by_what_they_change(project):
     project.spec("HW-1", name="specs/other.md")
     project.commit()

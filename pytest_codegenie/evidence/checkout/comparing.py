@@ -17,6 +17,7 @@ from pytest_codegenie.evidence.checkout.files import (
     edited_files,
     hash_files,
     settings_files,
+    spec_files,
 )
 from pytest_codegenie.specs.loading import load_catalog
 from pytest_codegenie.trace.model import Trace
@@ -90,4 +91,4 @@ def _specs(project: Project, trace: Trace) -> list[str]:
     except CodegenieError:
         # A spec path that matches nothing. The specs that it had are missed by their hashes.
         return []
-    return [spec.path for spec in catalog.specs]
+    return spec_files(catalog)

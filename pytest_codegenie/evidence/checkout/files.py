@@ -12,6 +12,8 @@ from pytest_codegenie._util.files import absolute, read_bytes, relative
 from pytest_codegenie._util.hashing import content_hash_bytes
 from pytest_codegenie.config import Project
 from pytest_codegenie.errors import UnreadableError
+from pytest_codegenie.findings import Code
+from pytest_codegenie.specs.model import Catalog
 from pytest_codegenie.storage.locations import LOCK_FILE
 from pytest_codegenie.storage.unfinished import NOTE_SUFFIX
 from pytest_codegenie.trace.evidence_records import FileHash
@@ -36,6 +38,12 @@ def code_files(root: Path) -> list[str]:
     """Return the project's test and production code, without what git ignores."""
     names = git.visible_files(root, *(f"*{suffix}" for suffix in CODE_SUFFIXES)) or _walk(root)
     return [name for name in names if _is_own_code(name)]
+
+
+def spec_files(catalog: Catalog) -> list[str]:
+    """Return the specs, and the files among them that may hold requirements which were not read."""
+    unread = [f.source.path for f in catalog.findings if f.code in (Code.UNREAD_FILE, Code.UNREAD_ID)]
+    return [*(spec.path for spec in catalog.specs), *unread]
 
 
 def settings_files(root: Path) -> list[str]:
