@@ -232,3 +232,10 @@ def test_rows_that_only_cite_requirements(project, table):
         ["REQ-1", "REQ-2"],
         [],
     )
+
+
+@pytest.mark.req("REQ-ACCOUNT-03")
+def test_citing_rows_do_not_join_the_text_of_the_requirement_above(project):
+    table = "| Attack | Mitigation |\n|-|-|\n| Bad input | FR-1 |\n| Slow input | FR-1, FR-2 |"
+    catalog = project.read(f"### FR-1: Door\n\nIt locks.\n\n{table}")
+    assert [requirement.text for requirement in catalog.requirements] == ["It locks."]

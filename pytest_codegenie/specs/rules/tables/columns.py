@@ -90,6 +90,11 @@ class _CellSample:
     def is_mostly_prose(self, column: int) -> bool:
         return self._share(column, _is_prose) >= 0.5
 
+    def is_list_of_ids(self, cell: str) -> bool:
+        if parse_leading_id(cell, self.id_rules):
+            return False
+        return len(find_references(plain(cell), self.id_rules, line=None).ids) > 1
+
     def total_length(self, column: int) -> int:
         return sum(map(len, self.cells[column]))
 
@@ -216,19 +221,14 @@ def _only_cites(columns: Columns, sample: _CellSample) -> bool:
     """Return whether the column of IDs points at requirements, and the text is not theirs."""
     if columns.requirement is None or columns.tests:
         return False
-    id_lists = []
-    for cell in sample.cells[columns.requirement]:
-        if not parse_leading_id(cell, sample.id_rules):
-            id_lists.append(find_references(plain(cell), sample.id_rules, line=None).ids)
-    lists = sum(len(ids) > 1 for ids in id_lists)
-    follows_text = columns.text is not None and columns.text < columns.requirement
-    if follows_text:
-        cells = sample.cells[columns.requirement]
-        repeats = len(set(cells)) < len(cells) and not columns.names[columns.requirement].endswith("id")
-        return lists > 0 or repeats or _CITING_HEADER.search(columns.names[columns.requirement]) is not None
-    return (
-        columns.roles[columns.requirement] != "id" and lists * 3 >= len(sample.cells[columns.requirement]) > 0
-    )
+    cells = sample.cells[columns.requirement]
+    name = columns.names[columns.requirement]
+    has_lists = any(sample.is_list_of_ids(cell) for cell in cells)
+    header_says_so = _CITING_HEADER.search(name) is not None
+    if columns.text is None or columns.text > columns.requirement:
+        return has_lists and header_says_so
+    has_repeats = len(set(cells)) < len(cells) and not name.endswith("id")
+    return has_lists or has_repeats or header_says_so
 
 
 def _first(columns: Iterable[int]) -> int | None:

@@ -56,8 +56,6 @@ def read_table(rows: list[TableRow], id_rules: IdRules, *, is_register: bool = F
         allows_any_id = has_id_header and columns.says_requirements and not id_rules.is_configured
 
     table = SpecTable(columns)
-    if columns.only_cites:
-        return table
     for row in body:
         # A long table may repeat its header.
         if row.cells != header:
@@ -67,7 +65,10 @@ def read_table(rows: list[TableRow], id_rules: IdRules, *, is_register: bool = F
     only_summarises = is_register or _links_tests(table)
     for entry in table.entries:
         entry.form = ("table", *columns.names, *entry.form)
-        if entry.kind == "definition" and only_summarises:
+        if columns.only_cites:
+            entry.kind = "link"
+            entry.status = "active"
+        elif entry.kind == "definition" and only_summarises:
             entry.kind = "summary"
     return table
 
