@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 # Plugins that we test beside. They are installed apart, since some would change how our own suite runs.
-COMPANY := pytest-asyncio pytest-cov pytest-randomly pytest-split pytest-timeout pytest-verifies==1.1.1
+COMPANY := flaky py pytest-asyncio pytest-cov pytest-forked pytest-randomly pytest-split pytest-timeout pytest-verifies==1.1.1
 TOUCHING_PYTEST := tests/run tests/observer tests/markers tests/kit tests/test_plugin.py tests/product/test_company.py
 
 .PHONY: matrix test lint test-oldest-pytest reports evidence benchmark

@@ -1,11 +1,14 @@
-"""Find the folder that pytest takes for its rootdir, without the cost of importing pytest."""
+"""Find the folder that pytest takes for its rootdir, and its settings, without importing pytest."""
 
 from __future__ import annotations
 
+import configparser
 import os
 import re
+import shlex
 import tomllib
 from pathlib import Path
+from typing import Any
 
 from pytest_codegenie._util.files import read_bytes
 from pytest_codegenie.errors import UnreadableError
@@ -17,6 +20,7 @@ _SECTION_IN_SHARED_FILE = {
     "tox.ini": re.compile(rb"^(\xef\xbb\xbf)?\[pytest\]", re.MULTILINE),
     "setup.cfg": re.compile(rb"^(\xef\xbb\xbf)?\[tool:pytest\]", re.MULTILINE),
 }
+_WHERE_TESTS_ARE = ("testpaths", "python_files", "norecursedirs")
 
 
 def pytest_rootdir(start: Path) -> Path:
@@ -27,7 +31,7 @@ def pytest_rootdir(start: Path) -> Path:
     """
     folders = (start, *start.parents)
     for folder in folders:
-        if _configures_pytest(folder):
+        if pytest_settings(folder) is not None:
             return folder
     for name in ("pyproject.toml", "setup.py"):
         for folder in folders:
@@ -36,13 +40,46 @@ def pytest_rootdir(start: Path) -> Path:
     return start
 
 
-def _configures_pytest(folder: Path) -> bool:
-    if any(os.path.isfile(folder / name) for name in _PYTESTS_OWN_FILES):
-        return True
-    for name, section in _SECTION_IN_SHARED_FILE.items():
-        if section.search(_bytes_or_nothing(folder / name)):
-            return True
-    return _has_pytest_table(_bytes_or_nothing(folder / "pyproject.toml"))
+def pytest_settings(folder: Path) -> dict[str, list[str]] | None:
+    """Return the folder's settings that say where its tests are, or None if it does not configure pytest."""
+    for name in (*_PYTESTS_OWN_FILES, "pyproject.toml", *_SECTION_IN_SHARED_FILE):
+        content = _bytes_or_nothing(folder / name)
+        if not _is_for_pytest(folder / name, content):
+            continue
+        try:
+            section = _section(name, content.decode("utf-8-sig"))
+            return {key: _as_words(value) for key, value in section.items() if key in _WHERE_TESTS_ARE}
+        except (ValueError, RecursionError, configparser.Error):
+            # pytest's defaults then make the widest guess at its tests.
+            return {}
+    return None
+
+
+def _section(file_name: str, text: str) -> dict[str, object]:
+    if file_name.endswith(".toml"):
+        document = tomllib.loads(text)
+        table: dict[str, Any] = document.get("tool", document).get("pytest", {})
+        return dict(table.get("ini_options", table))
+    parser = configparser.ConfigParser(interpolation=None, strict=False)
+    parser.read_string(text)
+    for header in ("pytest", "tool:pytest"):
+        if parser.has_section(header):
+            return dict(parser[header])
+    return {}
+
+
+def _as_words(value: object) -> list[str]:
+    if isinstance(value, list):
+        return [str(item) for item in value]
+    return shlex.split(str(value))
+
+
+def _is_for_pytest(file: Path, content: bytes) -> bool:
+    if file.name in _PYTESTS_OWN_FILES:
+        return os.path.isfile(file)
+    if file.name in _SECTION_IN_SHARED_FILE:
+        return _SECTION_IN_SHARED_FILE[file.name].search(content) is not None
+    return _has_pytest_table(content)
 
 
 def _has_pytest_table(pyproject: bytes) -> bool:

@@ -6,6 +6,9 @@ import reprlib
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
+#: The methods of an item and of a request that add a mark.
+ADDS_MARKS = frozenset({"add_marker", "applymarker"})
+
 _EXAMPLE = 'such as req("REQ-LOAN-01")'
 # Every other keyword is the team's own metadata.
 _OUR_KEYWORDS = ("id", "spec", "waive", "characterization")

@@ -1,10 +1,21 @@
-"""The record of a marker that reached no test."""
+"""The records that follow a marker from its line to a test, or to none."""
 
 from __future__ import annotations
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from pytest_codegenie.findings import Source
+
+
+class MarkedAt(NamedTuple):
+    """One ID of a mark, and a line that had a part in making that mark."""
+
+    #: Empty where the making was not seen.
+    path: str
+    line: int
+    id: str
+    spec: str | None
 
 
 @dataclass

@@ -13,6 +13,9 @@ from .pytest_reports import is_worse, message_of_report, outcome_of_report
 if TYPE_CHECKING:
     import pytest
 
+#: The attribute of a teardown's report that says that the call passed, in case its own report is withheld.
+PASSED_UNREPORTED = "codegenie_call_passed"
+
 _MAX_MESSAGE_LENGTH = 2000
 # An object's address would make two runs with the same evidence differ.
 _ADDRESS = re.compile(r" at 0x[0-9a-fA-F]+(?=>)")
@@ -100,6 +103,7 @@ class AttemptLog:
             current.worsen(outcome, _message_with_phase(report))
         current.duration += report.duration
         if phase == "teardown":
+            current.was_called = current.was_called or getattr(report, PASSED_UNREPORTED, False)
             self._close(key, finished=True)
 
     def finish(self) -> dict[str, list[Attempt]]:

@@ -3,19 +3,21 @@
 from __future__ import annotations
 
 import warnings
-from collections import defaultdict
-from collections.abc import Generator
+from collections.abc import Generator, Iterable
 from pathlib import Path
 
 import pytest
 
 from pytest_codegenie.findings import Code, Source
 from pytest_codegenie.markers.probes import read_probe
-from pytest_codegenie.run import causes, lost_tests
+from pytest_codegenie.run import causes
+from pytest_codegenie.run.following import MarkFollower
 from pytest_codegenie.run.inventory import Dropped, Inventory
 from pytest_codegenie.run.items import ItemReader
 from pytest_codegenie.run.junit_property import add_junit_property
+from pytest_codegenie.run.lost_tests import replaced_tests
 from pytest_codegenie.run.other_plugins import may_mark_after_deselection
+from pytest_codegenie.run.report_notes import NewMarkers, WithheldPasses
 from pytest_codegenie.run.suite import Suite
 from pytest_codegenie.specs.model import Catalog
 from pytest_codegenie.trace.linking import Links, link
@@ -28,13 +30,14 @@ class Collector:
 
     def __init__(self, suite: Suite, catalog: Catalog | None, selection: Selection | None) -> None:
         self.inventory = Inventory()
-        #: Tests that gained a marker while they ran, until someone passes them on.
-        self.remarked: list[SuiteTest] = []
+        self.remarked = self.inventory.remarked
         self._suite = suite
         self._catalog = catalog
         self._selection = selection
         self._config = suite.project.config
         self._reader = ItemReader(suite)
+        self._follower = MarkFollower(suite)
+        self._new_markers = NewMarkers()
         #: Every item that was made, with the name that it was made under. A hook may change that for display.
         self._items: dict[pytest.Item, str] = {}
         self._unopened: dict[pytest.Collector, None] = {}
@@ -106,6 +109,8 @@ class Collector:
     def pytest_collection_finish(self, session: pytest.Session) -> None:
         """Take the inventory."""
         self._open_the_rest()
+        if session.config.pluginmanager.has_plugin("flaky"):
+            session.config.pluginmanager.register(WithheldPasses())
         try:
             self._take_inventory(session)
         except Exception as error:
@@ -118,14 +123,19 @@ class Collector:
         """Read a test's markers again if it gained some while it ran."""
         if item in self._mark_counts and self._mark_counts[item] != _count_marks(item):
             self._reader.forget_inherited_marks()
-            self.remarked.append(self._describe(item)[0])
+            test = self._describe(item)[0]
+            test.marked_at = self._follower.reached_by(item)
+            self._new_markers.tests.append(test)
+            if not item.config.pluginmanager.is_registered(self._new_markers):
+                item.config.pluginmanager.register(self._new_markers)
 
     def _take_inventory(self, session: pytest.Session) -> None:
         selected = set(session.items)
-        for item in dict.fromkeys([*self._items, *session.items]):
+        items = dict.fromkeys([*self._items, *session.items])
+        for item in items:
             if self._reader.is_in_suite(item):
                 self._add_test(item, item in selected)
-        self._look_for_lost_tests()
+        self._follow_markers(items)
         if self._config.junit_property and self._catalog:
             add_junit_property(self._link(session.items, self._catalog), self._catalog)
         opened = [self._suite.name_of(path) for path in self._modules]
@@ -138,6 +148,8 @@ class Collector:
         test, problems = self._describe(item)
         if "probe" in item.keywords:
             self._add_probes(item, test)
+        for fixture in self._reader.marking_fixtures(item):
+            inventory.marking_fixtures.setdefault(fixture, []).append(test.nodeid)
         if self._is_excluded(item, test):
             inventory.excluded.append(test.nodeid)
             return
@@ -209,21 +221,17 @@ class Collector:
             return "removed by a plugin or conftest.py"
         return causes.why_left_out(item.config)
 
-    def _look_for_lost_tests(self) -> None:
-        marker_names = self._config.marker_names
-        items_by_file: dict[str, list[pytest.Item]] = defaultdict(list)
-        for item in self._items:
-            items_by_file[self._suite.name_from_rootdir(item.location[0])].append(item)
+    def _follow_markers(self, items: Iterable[pytest.Item]) -> None:
+        sources = {}
         for path, module in self._modules.items():
             if not self._suite.holds_file(path) or not path.is_file():
                 continue
             name = self._suite.name_of(path)
-            source = path.read_bytes()
-            for line, problem in lost_tests.replaced_tests(source, module, marker_names):
+            source = sources[name] = path.read_bytes()
+            for line, problem in replaced_tests(source, module, self._config.marker_names):
                 self._drop(path, Dropped("left-out", "a malformed marker replaced the test"))
                 self.inventory.findings.append(Code.BAD_MARKER.finding(problem, Source(name, line)))
-            if lost_tests.has_unused_markers(source, items_by_file[name], marker_names):
-                self.inventory.with_unused_markers.append(name)
+        self.inventory.markers = self._follower.follow(items, sources, set(self.inventory.dropped))
 
 
 def _count_marks(item: pytest.Item) -> int:

@@ -27,6 +27,12 @@ class Exclusions:
             if not is_path or entry in registered_markers:
                 self._expressions.append(_parse_expression(entry, project))
 
+    @property
+    def marker_names(self) -> set[str]:
+        """The names of the markers that the expressions ask about."""
+        nodes = [node for expression in self._expressions for node in ast.walk(expression)]
+        return {node.id for node in nodes if isinstance(node, ast.Name)}
+
     def excludes_file(self, name: str) -> bool:
         """Return whether the whole file is excluded."""
         return any(matches_path(name, pattern) for pattern in self._paths)

@@ -7,8 +7,9 @@ from typing import NamedTuple
 import pytest
 
 from pytest_codegenie.findings import Source
-from pytest_codegenie.markers.claims import Reading, combine, read_mark
+from pytest_codegenie.markers.claims import ADDS_MARKS, Reading, combine, read_mark
 from pytest_codegenie.run.checks import Checks
+from pytest_codegenie.run.function_code import nested_code, unwrapped
 from pytest_codegenie.run.suite import Suite
 from pytest_codegenie.trace.results import SuiteTest
 
@@ -34,6 +35,7 @@ class ItemReader:
         self._marker_names = suite.project.config.marker_names
         self._reads_docstrings = suite.project.config.docstrings
         self._inherited: dict[object, _Inherited] = {}
+        self._marking_fixtures: dict[object, list[str]] = {}
 
     def is_in_suite(self, item: pytest.Item) -> bool:
         """Return whether the item's file belongs to the project, and is not excluded."""
@@ -56,6 +58,24 @@ class ItemReader:
             if isinstance(docstring, str):
                 test.docstring = docstring
         return test, reading.problems
+
+    def marking_fixtures(self, item: pytest.Item) -> list[str]:
+        """Return the project's fixtures that the item uses and that add markers, as `file::function`."""
+        found = []
+        for definitions in getattr(getattr(item, "_fixtureinfo", None), "name2fixturedefs", {}).values():
+            for definition in definitions:
+                if definition not in self._marking_fixtures:
+                    self._marking_fixtures[definition] = self._marking_functions(definition.func)
+                found += self._marking_fixtures[definition]
+        return found
+
+    def _marking_functions(self, fixture: object) -> list[str]:
+        found = []
+        for function in unwrapped(getattr(fixture, "__func__", fixture)):
+            name = self._suite.own_name(function.__globals__.get("__file__") or "")
+            if name and any(set(code.co_names) & ADDS_MARKS for code in nested_code(function.__code__)):
+                found.append(f"{name}::{function.__name__}")
+        return found
 
     def forget_inherited_marks(self) -> None:
         """Read the marks of classes and modules again next time, since they may have gained some."""

@@ -1,38 +1,16 @@
-"""Signs that a collected module has marked tests which pytest never made into items."""
+"""Find the tests of a collected module that a malformed marker replaced."""
 
 from __future__ import annotations
 
 import builtins
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from types import ModuleType
 
 import pytest
 
 from pytest_codegenie.errors import UnreadableError
 from pytest_codegenie.markers.claims import replaced_test
-
-
-def has_unused_markers(source: bytes, items: Iterable[pytest.Item], names: frozenset[str]) -> bool:
-    """Return whether more markers are written than collected.
-
-    It is cheap, and only says to read the source.
-    """
-    decorators = re.findall(rb"\n[ \t]*+@[\w.]*\b(?:%s)\b" % _any_of(names), source)
-    decorated = set()
-    for item in items:
-        if isinstance(item, pytest.Function):
-            decorated.add(item.function)
-            if isinstance(item.parent, pytest.Class):
-                decorated.add(item.parent.obj)
-    collected = 0
-    for function_or_class in decorated:
-        # Its own marks, without those that a class inherits.
-        marks = getattr(function_or_class, "__dict__", {}).get("pytestmark")
-        if isinstance(marks, list):
-            for mark in marks:
-                collected += getattr(mark, "name", "") in names
-    return len(decorators) > collected
 
 
 def replaced_tests(source: bytes, module: pytest.Module, names: frozenset[str]) -> Iterator[tuple[int, str]]:

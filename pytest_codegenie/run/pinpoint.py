@@ -9,7 +9,7 @@ from functools import cache
 from pytest_codegenie.config import Project
 from pytest_codegenie.errors import UnreadableError
 from pytest_codegenie.findings import Code, Finding, Source
-from pytest_codegenie.markers.static.locate import WrittenMarker, line_of, written_markers
+from pytest_codegenie.markers.static.locate import MarkerLines, written_markers
 from pytest_codegenie.markers.static.modules import parse_file
 
 _CODES_ABOUT_MARKERS = (Code.BAD_MARKER, Code.UNKNOWN_ID, Code.AMBIGUOUS_ID)
@@ -19,18 +19,18 @@ def at_their_markers(findings: Iterable[Finding], project: Project) -> list[Find
     """Move findings from a test's line to its marker's, so that one module-level slip is one finding."""
 
     @cache
-    def markers_in(path: str) -> list[WrittenMarker]:
+    def markers_in(path: str) -> MarkerLines:
         try:
-            return list(written_markers(parse_file(project.root / path), project.config.marker_names))
+            return MarkerLines(written_markers(parse_file(project.root / path), project.config.marker_names))
         except UnreadableError:
-            return []
+            return MarkerLines([])
 
     moved = []
     for finding in findings:
         path = finding.source.path
         if finding.code in _CODES_ABOUT_MARKERS and path.endswith(".py"):
             written_id = next(iter(finding.subjects), None)
-            line = line_of(markers_in(path), finding.source.line, written_id)
+            line = markers_in(path).nearest(finding.source.line, written_id)
             finding = replace(finding, source=Source(path, line))
         moved.append(finding)
     return moved

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
 from pytest_codegenie._util.cache import Cache, fingerprint_of
 from pytest_codegenie.markers.claims import Claim
-from pytest_codegenie.markers.static.modules import ModuleFinder, content_of
+from pytest_codegenie.markers.static.modules import ModuleFinder
+from pytest_codegenie.markers.static.written import Written
 
 #: The entry that holds what each import resolved to. No file has this name.
 _IMPORTS = ""
@@ -41,29 +41,30 @@ class FileScan(NamedTuple):
     tests: list[SourceTest]
     #: Patterns of the IDs that it could link outside its decorators.
     side_effects: set[str]
+    #: Its markers that none of its tests is seen to get.
+    unclaimed: list[Written]
 
 
 class ScanCache:
     """The scans of a project's test files."""
 
     def __init__(self, folder: Path | None, settings: object, finder: ModuleFinder) -> None:
-        self._cache = Cache(folder, "tests", settings, [Claim, FileScan, SourceTest])
+        self._cache = Cache(folder, "tests", settings, [Claim, FileScan, SourceTest, Written])
         self._finder = finder
         # Modules are evaluated once for all their importers, so a change in any import drops every entry.
         self._answers = self._cache.get(_IMPORTS, b"")
         if self._answers is None or not finder.still_gives(self._answers):
             self._cache.clear()
 
-    def scan(self, name: str, file: Path, scan_anew: Callable[[Path], FileScan]) -> FileScan:
-        """Return the file's scan, from the cache if its content is the same."""
-        fingerprint = fingerprint_of(content_of(file))
-        scan: FileScan | None = self._cache.get(name, fingerprint)
-        if scan is None:
-            scan = scan_anew(file)
-            # An editor may have saved it in between.
-            if not scan.problem and fingerprint == fingerprint_of(content_of(file)):
-                self._cache.put(name, fingerprint, scan)
+    def get(self, name: str, content: bytes) -> FileScan | None:
+        """Return the file's scan, if there is one for this content."""
+        scan: FileScan | None = self._cache.get(name, fingerprint_of(content))
         return scan
+
+    def put(self, name: str, content: bytes, scan: FileScan) -> None:
+        """Keep the scan of a file that has this content."""
+        if not scan.problem:
+            self._cache.put(name, fingerprint_of(content), scan)
 
     def save(self) -> None:
         """Store the new scans, with the imports that they rest on."""

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+from typing import TYPE_CHECKING
+
 import pytest
 
-from pytest_codegenie.run.collector import Collector
-from pytest_codegenie.run.inventory import dump_tests
+if TYPE_CHECKING:
+    from pytest_codegenie.run.collector import Collector
 
 #: The attributes of a report that carry the inventory, and the tests that gained a marker as they ran.
 INVENTORY = "codegenie_inventory"
@@ -28,9 +30,6 @@ class WorkerRelay:
         if not self._has_sent_inventory:
             self._has_sent_inventory = True
             setattr(report, INVENTORY, self._collector.inventory.dumps())
-        if self._collector.remarked:
-            setattr(report, REMARKED, dump_tests(self._collector.remarked))
-            self._collector.remarked.clear()
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_sessionfinish(self, session: pytest.Session) -> None:

@@ -13,7 +13,7 @@ from pytest_codegenie.findings import Finding
 from pytest_codegenie.observer.outcomes import outcome_of
 from pytest_codegenie.specs.model import Case, Catalog, Requirement, SpecInfo
 from pytest_codegenie.specs.wording import catalog_fingerprint
-from pytest_codegenie.trace.linking import Linking, Links, could_link
+from pytest_codegenie.trace.linking import Linking, Links, could_link, lost_markers
 from pytest_codegenie.trace.model import BlindSpot, Run, Trace, TracedRequirement, TracedTest, Verdict
 from pytest_codegenie.trace.results import Results, SuiteTest
 
@@ -81,6 +81,8 @@ def facts_of_run(catalog: Catalog, results: Results, linking: Linking, config: C
         catalog_size=len(catalog.requirements),
         interruptions=results.interruptions,
         whole_files=sorted(results.whole_files, key=natural_key),
+        lost_markers=lost_markers(results.unreached_markers, catalog),
+        followed_files=sorted(results.followed_files, key=natural_key),
         only_collected=results.only_collected,
         entry_points={name: list(shapes) for name, shapes in config.probes.entry_points.items()},
     )

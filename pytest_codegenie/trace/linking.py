@@ -11,11 +11,12 @@ from pytest_codegenie._util.nodeids import without_parameters
 from pytest_codegenie._util.words import natural_key
 from pytest_codegenie.config import Config
 from pytest_codegenie.errors import UnreadableError
-from pytest_codegenie.findings import Code, Finding
+from pytest_codegenie.findings import Code, Finding, Source
+from pytest_codegenie.markers.lost import LostMarker
 from pytest_codegenie.specs.ids import IdRules, normalise
 from pytest_codegenie.specs.lookup import Item, Lookup, Unresolved
 from pytest_codegenie.specs.model import Case, Catalog, Requirement
-from pytest_codegenie.trace.results import SuiteTest, UnknownLinks
+from pytest_codegenie.trace.results import SuiteTest, UnknownLinks, UnreachedMarker
 
 # A bare "1.2" in a docstring is usually a number. Kiro's own habit is "Validates: Requirements 1.2, 1.3".
 _NUMBERED_REQUIREMENTS = re.compile(r"(?i)\brequirements?\b[:* ]*+((?:[\d., ]|and\b)++)")
@@ -179,6 +180,41 @@ def could_link(unknown: UnknownLinks, catalog: Catalog) -> list[str] | None:
             return None
         keys |= found
     return [r.key for r in catalog.requirements if r.key in keys or not keys.isdisjoint(r.cases)]
+
+
+def lost_markers(markers: Sequence[UnreachedMarker], catalog: Catalog) -> list[LostMarker]:
+    """Return the markers with the requirements that they name, one record for each line."""
+    if not markers:
+        return []
+    lookup = Lookup(catalog)
+    by_source: dict[Source, LostMarker] = {}
+    for marker in sorted(markers, key=lambda marker: (marker.source, marker.in_doubt, marker.message)):
+        lost = by_source.setdefault(
+            marker.source, LostMarker(marker.source, marker.message, [], marker.in_doubt)
+        )
+        keys = set(lost.requirements)
+        for pattern in marker.patterns:
+            keys |= _keys_named(pattern, marker, lookup, catalog)
+        lost.requirements = [
+            r.key for r in catalog.requirements if r.key in keys or not keys.isdisjoint(r.cases)
+        ]
+    return list(by_source.values())
+
+
+def _keys_named(pattern: str, marker: UnreachedMarker, lookup: Lookup, catalog: Catalog) -> set[str]:
+    """Return the keys that one of a lost marker's IDs names. An ambiguous one names every candidate."""
+    if pattern.endswith("*"):
+        possible = could_link(UnknownLinks(marker.source, marker.message, frozenset([pattern])), catalog)
+        if possible is None:
+            return {requirement.key for requirement in catalog.requirements}
+        return set(possible)
+    keys: set[str] = set()
+    for answer in lookup.resolve(pattern, marker.spec):
+        if isinstance(answer, Unresolved):
+            keys.update(answer.subjects)
+        else:
+            keys.add(answer.key)
+    return keys
 
 
 def _answers_to(item: Item, names: set[str], starts: tuple[str, ...]) -> bool:

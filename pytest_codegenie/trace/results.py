@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from pytest_codegenie.findings import Finding, Source
 from pytest_codegenie.markers.claims import Claim
+from pytest_codegenie.markers.lost import MarkedAt
 from pytest_codegenie.markers.probes import Probe
 from pytest_codegenie.observer.outcomes import Attempt
 
@@ -19,12 +21,20 @@ class SuiteTest:
     claims: list[Claim] = field(default_factory=list)
     attempts: list[Attempt] = field(default_factory=list)
     why_not_run: str = ""
-    #: False for a test known only from its source. It stands for all of its parameters.
+    #: False for a test known only from its source. It stands for all of its parameters, or, where its node ID
+    #: is only a path, for all the tests of a file that links nothing.
     collected: bool = True
     docstring: str = ""
     #: The qualifier for the IDs in its docstring.
     default_spec: str | None = None
     checks_nothing: bool = False
+    #: Where its markers were made. It is given only for a test that gained some as it ran.
+    marked_at: Sequence[MarkedAt] = ()
+
+    @property
+    def has_passed(self) -> bool:
+        """Whether some attempt went through all of the test's code."""
+        return any(attempt.outcome in ("passed", "xpassed", "partly-skipped") for attempt in self.attempts)
 
     @property
     def ran_to_its_end(self) -> bool:
@@ -44,6 +54,18 @@ class UnknownLinks:
     files: tuple[str, ...] = ()
 
 
+@dataclass(frozen=True)
+class UnreachedMarker:
+    """A `LostMarker`, before its IDs meet the specs."""
+
+    source: Source
+    message: str
+    #: IDs, or beginnings of IDs followed by `*`.
+    patterns: frozenset[str] = frozenset()
+    spec: str | None = None
+    in_doubt: bool = False
+
+
 @dataclass
 class Results:
     """All that one run learned about the suite."""
@@ -57,3 +79,6 @@ class Results:
     whole_files: list[str] = field(default_factory=list)
     only_collected: bool = False
     probes: list[Probe] = field(default_factory=list)
+    unreached_markers: list[UnreachedMarker] = field(default_factory=list)
+    #: The files that pytest imported, and whose markers were followed to its tests.
+    followed_files: list[str] = field(default_factory=list)

@@ -23,11 +23,11 @@ def facts_of_trace(trace: Trace, evidence: Sequence[Evidence]) -> Facts:
         missing_tests=_missing_tests_in(trace),
         evidence=evidence,
     )
-    if not trace.findings:
+    if not trace.all_findings:
         return facts
     # A trace does not say which of its findings were observed: they are those that judging does not give.
-    derived = {_without_words(finding) for finding in judge(facts).findings}
-    return replace(facts, findings=[f for f in trace.findings if _without_words(f) not in derived])
+    derived = {_without_words(finding) for finding in judge(facts).all_findings}
+    return replace(facts, findings=[f for f in trace.all_findings if _without_words(f) not in derived])
 
 
 def _without_words(finding: Finding) -> Finding:
@@ -41,7 +41,7 @@ def _missing_tests_in(trace: Trace) -> dict[str, list[str]]:
         for name in requirement.missing_tests:
             lacking.update((key, name) for key in (requirement.key, *requirement.cases))
     # Only its finding tells of a case that no requirement lists.
-    lacking.update(finding.subjects for finding in trace.findings if finding.code == Code.MISSING_TEST)
+    lacking.update(finding.subjects for finding in trace.all_findings if finding.code == Code.MISSING_TEST)
 
     missing = {}
     items: list[Requirement | Case] = [*trace.requirements, *trace.cases]

@@ -87,17 +87,19 @@ UNSURE = {
 NOTHING = {
     "comment": '# @pytest.mark.req("R-{n}-1")' + TEST,
     "string": 'SAMPLE = """\n@pytest.mark.req("R-{n}-1")\ndef test_y(): pass\n"""' + TEST,
-    "helper": '@pytest.mark.req("R-{n}-1")\ndef check(): pass' + TEST,
-    "not-a-test-class": '@pytest.mark.req("R-{n}-1")\nclass Mixin:' + METHOD,
-    "switched-off": '@pytest.mark.req("R-{n}-1")\nclass TestA:\n    __test__ = False' + METHOD,
     "data-named-test": "test_dir = pytest.__file__.upper()" + TEST,
-    "main-guard": "from helpers{n} import wraps" + TEST + '\nif __name__ == "__main__": wraps(test_x)()',
     "metadata": '@pytest.mark.req(spec="spec", note="R-{n}-1")' + TEST,
     "data": '@pytest.mark.parametrize("n", ["R-{n}-1", *sorted("ab")])' + PARAMETRIZED,
     "other-decorator": 'from unittest import mock\n@mock.patch("os.getcwd")\ndef test_x(m): pass',
+}
+LOST = {
+    "helper": '@pytest.mark.req("R-{n}-1")\ndef check(): pass' + TEST,
+    "not-a-test-class": '@pytest.mark.req("R-{n}-1")\nclass Mixin:' + METHOD,
+    "switched-off": '@pytest.mark.req("R-{n}-1")\nclass TestA:\n    __test__ = False' + METHOD,
+    "main-guard": "from helpers{n} import wraps" + TEST + '\nif __name__ == "__main__": wraps(test_x)()',
     "unused-import": "from helpers{n} import LOGIN, covers" + TEST,
 }
-ALL = EXACT | UNSURE | NOTHING
+ALL = EXACT | UNSURE | NOTHING | LOST
 
 
 def area(name):
@@ -145,6 +147,15 @@ def test_says_what_it_cannot_tell(runs, name):
 @pytest.mark.parametrize("name", NOTHING)
 def test_invents_no_link(runs, name):
     assert [run.verdicts[f"R-{area(name)}-1"] for run in runs] == ["untested", "untested"]
+
+
+@pytest.mark.req("REQ-VERDICT-04", "REQ-LOST-01")
+@pytest.mark.parametrize("name", LOST)
+def test_a_marker_that_no_test_gets_links_none(runs, name):
+    for run in runs:
+        assert (linked(run, name), run.verdicts[f"R-{area(name)}-1"]) == (set(), "incomplete")
+        assert "reached no test" in run.reasons(f"R-{area(name)}-1")
+        assert "might link" not in run.reasons(f"R-{area(name)}-1")
 
 
 @pytest.mark.req("REQ-VERDICT-04")

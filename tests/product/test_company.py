@@ -1,6 +1,7 @@
 """The Makefile installs these plugins apart, since some would change how this suite itself runs."""
 
 import sys
+import textwrap
 from pathlib import Path
 
 import pytest
@@ -29,7 +30,8 @@ def suite(project):
 def crowd(suite):
     if not OTHERS.is_dir():
         pytest.skip("`make test` installs the other plugins")
-    suite.env |= {"PYTHONPATH": str(OTHERS)}
+    # flaky and pytest-rerunfailures both claim the marker `flaky`.
+    suite.env |= {"PYTHONPATH": str(OTHERS), "PYTEST_ADDOPTS": "-p no:flaky"}
     return suite
 
 
@@ -114,3 +116,49 @@ def test_without_posix_modules(suite):
     kinds = [f"--req-report={kind}" for kind in ("html", "md", "csv", "junit", "sarif", "needs", "github")]
     run = suite.trace("tests/test_it.py", *kinds, fresh=True)
     assert (run.verdicts, run.words.count("Wrote")) == (VERDICTS | {"FR-3": "incomplete"}, 8)
+
+
+@pytest.mark.req("REQ-LOST-03")
+def test_markers_added_in_a_forked_process(crowd):
+    crowd.spec("FORK-1", "FORK-2", "FORK-3", name="specs/forks.md")
+    crowd.tests(
+        """
+        import os
+        def test_passes(request): assert not request.applymarker(pytest.mark.req("FORK-1"))
+        def test_fails(request): assert request.applymarker(pytest.mark.req("FORK-2"))
+        def test_dies(request):
+            os._exit(1)
+            request.applymarker(pytest.mark.req("FORK-3"))
+        """,
+        "tests/test_forks.py",
+    )
+    # pytest-forked 1.7 cannot pass on the node ID of a report of pytest 9.2.
+    crowd.write(
+        "conftest.py",
+        """
+        import pytest_forked
+        def serialize(report, original=pytest_forked.serialize_report):
+            fields = original(report) | {"nodeid": report.nodeid}
+            return {name: value for name, value in fields.items() if name != "_id"}
+        pytest_forked.serialize_report = serialize
+        """,
+    )
+    run = crowd.trace("-p", "pytest_forked", "--forked")
+    assert run.verdicts == VERDICTS | {"FORK-1": "verified", "FORK-2": "failed", "FORK-3": "incomplete"}
+    assert [place for code, place in run.findings if code == "lost-marker"] == ["tests/test_forks.py:7"]
+
+
+@pytest.mark.req("REQ-VERDICT-01")
+@pytest.mark.parametrize("workers", [[], ["-n1"]], ids=["serial", "xdist"])
+def test_only_a_failure_makes_a_repeated_test_flaky(crowd, workers):
+    outcomes = {"PP": "verified", "FPP": "flaky", "PFP": "flaky", "PFF": "failed"}
+    crowd.spec(*(f"RUNS-{plan}-1" for plan in outcomes), name="specs/runs.md")
+    test = """
+        @pytest.mark.req("RUNS-{0}-1")
+        @flaky(max_runs=3, min_passes=2)
+        def test_{0}(plan=iter("{0}")): assert next(plan) == "P"
+    """
+    tests = "".join(textwrap.dedent(test.format(plan)) for plan in outcomes)
+    crowd.tests(f"from flaky import flaky{tests}", "tests/test_runs.py")
+    run = trace(crowd, *workers, PYTEST_ADDOPTS="-p no:rerunfailures")
+    assert run.verdicts == VERDICTS | {f"RUNS-{plan}-1": verdict for plan, verdict in outcomes.items()}

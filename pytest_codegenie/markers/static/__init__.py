@@ -6,5 +6,6 @@
 They work on `values`, which stand for what the source would compute. `evaluate` makes those from
 statements, with `bindings`, `expressions` and `calls`. `namespaces` and `modules` follow imports.
 
+`written` lists a file's markers whatever becomes of them.
 `locate` and `bodies` stand apart, and need only one file's syntax tree.
 """

@@ -25,8 +25,8 @@ from pytest_codegenie.markers.static.values import (
 
 # Base classes that bring no tests and no marks.
 _PLAIN_BASES = ("object", "abc.ABC", "typing.Generic", "typing.Protocol")
-# A part of a base class's name that suggests it brings tests.
-_TEST_BASE_NAME = re.compile(r"(?i)test|case|suite|contract|conformance")
+#: A part of a base class's name that suggests it brings tests.
+TEST_BASE_NAME = re.compile(r"(?i)test|case|suite|contract|conformance")
 # Classes may nest in themselves, or derive from each other in a circle.
 _MAX_CLASS_DEPTH = 20
 _MAX_ANCESTORS = 1000
@@ -239,7 +239,7 @@ def _new_test(
 
 def _may_bring_tests(unread_bases: list[object]) -> bool:
     """Return whether one of the bases is computed, or is named like a test class."""
-    return any(not isinstance(base, External) or _TEST_BASE_NAME.search(base.name) for base in unread_bases)
+    return any(not isinstance(base, External) or TEST_BASE_NAME.search(base.name) for base in unread_bases)
 
 
 def _is_test_case(base: object) -> bool:

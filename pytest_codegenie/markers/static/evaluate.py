@@ -29,7 +29,8 @@ class Evaluator(ExpressionEvaluator):
         self._modules[path] = module
         try:
             if not path.is_dir():
-                self.run(parse_file(path).body, module.scope)
+                module.statements = parse_file(path).body
+                self.run(module.statements, module.scope)
         except UnreadableError as error:
             module.problem = f"{error} (line {error.line})"
         except RecursionError:

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import ast
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from pytest_codegenie.markers.static.values import first_line
@@ -46,29 +47,45 @@ def written_markers(tree: ast.Module, names: frozenset[str] | None = None) -> It
         pending += [(child, span) for child in ast.iter_child_nodes(node)]
 
 
-def line_of(markers: list[WrittenMarker], test_line: int, identifier: str | None) -> int:
-    """Return the line of the marker nearest to a test that names the ID, or else the test's own line.
+class MarkerLines:
+    """Finds the marker that a finding about a test is about, in a file that may have thousands."""
 
-    Without an ID, it looks for a marker that is not well formed.
-    """
-    if identifier:
-        fitting = [marker for marker in markers if any(identifier in text for text in marker.ids)]
-    else:
-        fitting = [marker for marker in markers if not marker.well_formed]
-    if not fitting:
-        return test_line
-    nearest = min(fitting, key=lambda marker: _distance(marker, test_line))
-    return nearest.line
+    def __init__(self, markers: Iterable[WrittenMarker]) -> None:
+        #: By ID, the first line that names it: in each function or class or the module, and in the file.
+        self._lines: dict[tuple[_Span | None, str | None], int] = {}
+        self._first_lines: dict[str | None, int] = {}
+        spans = set()
+        for marker in sorted(markers, key=lambda marker: marker.line):
+            for identifier in _possible_ids(marker):
+                self._lines.setdefault((marker.span, identifier), marker.line)
+                self._first_lines.setdefault(identifier, marker.line)
+            if marker.span:
+                spans.add(marker.span)
+        #: By line, the spans around it, from the inside out.
+        self._spans_around: dict[int, list[_Span]] = defaultdict(list)
+        for first, last in sorted(spans, key=lambda span: span[1] - span[0]):
+            for line in range(first, last + 1):
+                self._spans_around[line].append((first, last))
+
+    def nearest(self, test_line: int, identifier: str | None) -> int:
+        """Return the line of the marker nearest to a test that names the ID, or else the test's own line.
+
+        Without an ID, it looks for a marker that is not well formed.
+        """
+        for span in (*self._spans_around.get(test_line, ()), None):
+            if (span, identifier) in self._lines:
+                return self._lines[span, identifier]
+        return self._first_lines.get(identifier, test_line)
 
 
-def _distance(marker: WrittenMarker, test_line: int) -> tuple[int, ...]:
-    """Rank the markers around the test first, from the inside out; then the module's; then the rest."""
-    if marker.span is None:
-        return 1, marker.line
-    first, last = marker.span
-    if first <= test_line <= last:
-        return 0, last - first, marker.line
-    return 2, marker.line
+def _possible_ids(marker: WrittenMarker) -> Iterator[str | None]:
+    """Yield each part of the marker's strings that may be an ID, and None if it is not well formed."""
+    if not marker.well_formed:
+        yield None
+    for text in marker.ids:
+        for part in (text, *text.split(","), *text.replace(",", " ").split()):
+            yield part.strip()
+            yield part.partition(":")[2].strip()
 
 
 def _marker_name(node: ast.expr, names: frozenset[str] | None) -> str | None:

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Callable, Iterator
+from pathlib import Path
 
+from pytest_codegenie.markers.claims import ADDS_MARKS
 from pytest_codegenie.markers.static.collection import (
     Conventions,
     ScannedTest,
@@ -13,11 +15,10 @@ from pytest_codegenie.markers.static.collection import (
     is_fixture,
 )
 from pytest_codegenie.markers.static.evaluate import Evaluator
+from pytest_codegenie.markers.static.modules import content_of
 from pytest_codegenie.markers.static.possible_ids import PossibleIds
 from pytest_codegenie.markers.static.values import Class, Function, Imported, Module, Scope
 
-# The methods of an item and of a request that add a mark.
-_ADDS_MARKS = ("add_marker", "applymarker")
 # The hooks that are given the collected tests.
 _ITEM_HOOKS = ("pytest_collection_modifyitems", "pytest_itemcollected", "pytest_collection_finish")
 
@@ -33,6 +34,7 @@ class Scanner:
         self._conventions = conventions
         self._possible_ids = PossibleIds(evaluator, conventions.marker_names)
         self._collector = SourceCollector(evaluator, self._possible_ids, conventions)
+        self._has_call: dict[Path, bool] = {}
 
     def tests(self, module: Module) -> list[ScannedTest]:
         """Return the tests that pytest would find in the file, and the marked ones that it would lose."""
@@ -66,7 +68,7 @@ class Scanner:
         for name, value in self._definitions(module.scope):
             if not isinstance(value, Function) or not matters(name) or _is_collection_hook(name):
                 continue
-            if _adds_marks(value.node):
+            if self._may_add_marks(value.scope.path) and adds_marks(value.node):
                 # Only its body counts. Its decorators are read with the test.
                 functions.append(Function(value.node, value.scope, decorators=[]))
         return self._possible_ids.of_values(functions)
@@ -79,6 +81,13 @@ class Scanner:
         if isinstance(named, list):
             return [name for name in named if isinstance(name, str)]
         return []
+
+    def _may_add_marks(self, file: Path) -> bool:
+        """Return whether the file's text has such a call, which spares going through its functions."""
+        if file not in self._has_call:
+            source = content_of(file)
+            self._has_call[file] = any(call.encode() in source for call in ADDS_MARKS)
+        return self._has_call[file]
 
     def _definitions(self, scope: Scope) -> Iterator[tuple[str, object]]:
         """Yield each name and value of the scope, of its star imports and of the classes that it defines."""
@@ -108,5 +117,6 @@ def _is_collection_hook(name: str) -> bool:
     return name.startswith("pytest_") and not name.startswith("pytest_runtest")
 
 
-def _adds_marks(node: ast.AST) -> bool:
-    return any(isinstance(inner, ast.Attribute) and inner.attr in _ADDS_MARKS for inner in ast.walk(node))
+def adds_marks(node: ast.AST) -> bool:
+    """Return whether the code has a call that adds a mark to a test."""
+    return any(isinstance(inner, ast.Attribute) and inner.attr in ADDS_MARKS for inner in ast.walk(node))

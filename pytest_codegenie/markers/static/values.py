@@ -60,6 +60,7 @@ class Module:
     scope: Scope
     #: Why its source cannot be read.
     problem: str | None = None
+    statements: list[ast.stmt] = field(default_factory=list)
 
 
 @dataclass(eq=False)

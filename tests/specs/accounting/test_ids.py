@@ -1,13 +1,14 @@
 """Every ID that stands where a definition would is used, set aside by a rule, or reported."""
 
 import pytest
-from disguises import DISGUISES, FOREIGN_SPELLINGS, SPELLINGS
 from hypothesis import given, seed, settings
 from hypothesis import strategies as st
 
 from pytest_codegenie import extensions
 from pytest_codegenie.config import find_project
 from pytest_codegenie.specs.loading import load_and_account
+
+from disguises import DISGUISES, FOREIGN_SPELLINGS, SPELLINGS
 
 SPEC = "- **REQ-1** The door shall lock.\n- **REQ-2** The lamp shall light.\n"
 DEMAND = "The list shall be sorted by title."
