@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
@@ -18,6 +19,9 @@ if TYPE_CHECKING:
     from pytest_codegenie.specs.loading import DocumentLoader
 
 _OTHER_DOCUMENTS = (".rst", ".adoc", ".docx", ".xlsx", ".odt", ".ods")
+_LARGE_FILE_BYTES = 2**18
+# An office file starts with "PK", and its words are compressed.
+_REQUIREMENT_SIGN = re.compile(rb"\APK|REQ|[Rr]equirement|FR-|shall|SHALL|MUST")
 
 
 def account_for(catalog: Catalog, loader: DocumentLoader, not_searched: Sequence[str]) -> list[Decision]:
@@ -59,7 +63,9 @@ def _check_not_searched(patterns: Sequence[str], loader: DocumentLoader, audit: 
         if loader.has_read(path) or not path.resolve().is_relative_to(project.root.resolve()):
             continue
         file = loader.spec_file(path)
-        unread = audit.unread_ids_in(file)
+        unread = []
+        if _may_hold_requirements(file):
+            unread = audit.unread_ids_in(file)
         defined = _plainly_defined(file, loader) if unread else set()
         likely = [decision for decision in unread if file.ids.is_requirement(decision.name)]
         certain = [decision for decision in unread if decision.name in defined]
@@ -69,6 +75,14 @@ def _check_not_searched(patterns: Sequence[str], loader: DocumentLoader, audit: 
             audit.report(file, Rule.NOT_SEARCHED, likely, "warning")
         else:
             audit.set_aside(file.name, Rule.NOT_SEARCHED)
+
+
+def _may_hold_requirements(file: SpecFile) -> bool:
+    """Return False for a large file that never says "requirement". Searching it would take seconds."""
+    try:
+        return len(file.data) < _LARGE_FILE_BYTES or _REQUIREMENT_SIGN.search(file.data) is not None
+    except UnreadableError:
+        return False
 
 
 def _plainly_defined(file: SpecFile, loader: DocumentLoader) -> set[str]:

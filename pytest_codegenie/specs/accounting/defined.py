@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
-from pathlib import PurePosixPath
+from posixpath import basename, dirname
 from typing import Literal
 
 from pytest_codegenie.findings import Code, Source
@@ -37,25 +37,30 @@ class Definitions:
 
     def __init__(self, catalog: Catalog) -> None:
         self._by_key: dict[str, list[Requirement | Case]] = defaultdict(list)
-        for case in catalog.cases:
-            self._by_key[shapes.key_of(case.id)].append(case)
-        for requirement in catalog.requirements:
-            for key in {shapes.key_of(name) for name in (requirement.id, *requirement.aliases)}:
-                self._by_key[key].append(requirement)
+        self._by_folder: dict[tuple[str, str], list[Requirement | Case]] = defaultdict(list)
+        for item in catalog.items:
+            aliases = item.aliases if isinstance(item, Requirement) else []
+            for key in {shapes.key_of(name) for name in (item.id, *aliases)}:
+                self._by_key[key].append(item)
+                self._by_folder[key, dirname(item.source.path)].append(item)
 
     def meant_by(self, opening: Opening, path: str, context: Context) -> list[Requirement | Case]:
         """Return the nearest definitions of the ID, or none if the file numbers its own."""
-        found = self._by_key.get(shapes.key_of(opening.id), [])
-        if not found and not opening.demand:
-            return self._by_key.get(shapes.key_of(shapes.first_id_in(opening.id)), [])
-        own = [item for item in found if item.source.path == path]
-        near = own or [item for item in found if _is_near(item, path)]
-        if near or names_area(opening.id) or not _may_define(opening, context):
-            return near or found
+        key = shapes.key_of(opening.id)
+        if key not in self._by_key and not opening.demand:
+            key = shapes.key_of(shapes.first_id_in(opening.id))
+            return self._by_key.get(key, [])
+        parts = path.split("/")
+        for depth in reversed(range(len(parts))):
+            near = self._by_folder.get((key, "/".join(parts[:depth])))
+            if near:
+                return [item for item in near if item.source.path == path] or near
+        found = self._by_key.get(key, [])
+        if names_area(opening.id) or not _may_define(opening, context):
+            return found
         # Each feature's `spec.md` starts again at FR-001.
-        name = PurePosixPath(path).name
-        if any(PurePosixPath(item.source.path).name == name for item in found):
-            return []
+        if any(basename(item.source.path) == parts[-1] for item in found):
+            return [item for item in found if _repeats(opening, item)]
         return found
 
 
@@ -69,7 +74,7 @@ def decide_defined(
     for item in definitions:
         if isinstance(item, Case) or not _may_define(opening, context):
             differences.add("none")
-        else:
+        elif "none" not in differences:
             differences.add(_difference(opening, path, context, item))
     if "none" in differences:
         return Decision("id", opening.id, source, "mention", Rule.DEFINED_ELSEWHERE, str(first.source))
@@ -89,9 +94,10 @@ def _may_define(opening: Opening, context: Context) -> bool:
     return not _GOES_ON_ABOUT_ID.match(opening.words)
 
 
-def _is_near(item: Requirement | Case, path: str) -> bool:
-    """Return whether the item is defined in the file's folder, or in one above it."""
-    return PurePosixPath(path).is_relative_to(PurePosixPath(item.source.path).parent)
+def _repeats(opening: Opening, item: Requirement | Case) -> bool:
+    """Return whether the opening has a sentence, and the item has all its words."""
+    own = _stems(opening.words)
+    return isinstance(item, Requirement) and len(own) > 1 and own <= _stems(item.text)
 
 
 def _difference(opening: Opening, path: str, context: Context, requirement: Requirement) -> _Difference:

@@ -19,7 +19,8 @@ class IdAccountant:
 
     def __init__(self, catalog: Catalog) -> None:
         self._definitions = Definitions(catalog)
-        self._families = {shapes.family_of(requirement.id) for requirement in catalog.requirements}
+        active = [requirement for requirement in catalog.requirements if requirement.status == "active"]
+        self._families = {shapes.family_of(requirement.id) for requirement in active}
         self._by_path: dict[str, list[Requirement]] = defaultdict(list)
         for requirement in catalog.requirements:
             self._by_path[requirement.source.path].append(requirement)
@@ -83,7 +84,7 @@ def _unread_message(opening: Opening, file: SpecFile) -> str:
     identifier = opening.id
     problem = f"{identifier} stands where a definition would, but no requirement came of it."
     if not file.ids.accepts(identifier):
-        form = "Give it an ID such as REQ-1, or set id_pattern to one that it fits."
+        form = "Give it an ID such as REQ-1, or set an id_pattern that fits it and your other IDs."
     elif file.name.lower().endswith((".csv", ".tsv", ".json", ".yaml", ".yml")):
         form = "Give its record the fields `id` and `description`, with some text."
     else:

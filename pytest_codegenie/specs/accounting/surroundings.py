@@ -36,12 +36,15 @@ _LOG_TITLE = re.compile(
 def context_of(titles: tuple[str, ...], path: str, is_plan: bool) -> Context:
     """Return what the nearest title that says anything says, or else what the file's name does."""
     contexts = [_context_of_title(title) for title in titles]
-    # "Requirements" under "Related" or "Example" is still no list of them.
-    for context in contexts:
+    # "Requirements" under "Related" or "Example" is still no list of them. The outermost title
+    # may be the name of the feature, so it overrules nothing.
+    for context in contexts[:-1]:
         if context in ("matrix", "pointers", "examples"):
             return context
     if is_plan or _PLAN_NAME.fullmatch(PurePosixPath(path).stem):
         return "pointers"
+    if len(contexts) > 1 and contexts[-1] == "examples":
+        contexts.pop()
     return next((context for context in contexts if context != "unknown"), "unknown")
 
 

@@ -58,7 +58,8 @@ class SetAsideRules:
         if self._is_citation(opening, context, is_of_requirements):
             return Rule.CITATION
         names_document = opening.place == "title" and self._own and not is_of_requirements
-        if names_document or (identifier in self._groups and not opening.demand):
+        is_numbered_requirement = is_of_requirements and identifier[-1].isdigit()
+        if names_document or (identifier in self._groups and not is_numbered_requirement):
             return Rule.GROUP
         if identifier[0].isdigit():
             return self._rule_for_number(opening, context)

@@ -113,6 +113,7 @@ def test_specs_hides_what_docs_defines(project, name, text, severity):
 def test_docs_that_define_nothing_new_raise_nothing(project):
     project.write("docs/guide.md", f"{SPEC}\n```\n{MORE}```\n\n- ADR-1: Postgres\n- ADR-2: Queues")
     project.write("docs/manual.pdf", "%PDF-1.4\n")
+    project.write("docs/a.md", SPEC)
     project.write("README.md", "REQ-1 is about doors.")
     assert findings(project) == []
 

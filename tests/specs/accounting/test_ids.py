@@ -62,6 +62,8 @@ def test_no_spelling_hides_a_requirement(project, spelling):
         ("b.md", "## Errors\n\n- (REQ-3) Errors are logged."),
         ("b.md", "## Dependencies\n\n- (REQ-3) A task shall wait for those that it needs."),
         ("b.md", "## Email templates\n\n- (REQ-3) A footer is added."),
+        ("b.md", "# Generic examples\n\n## Requirements\n\n- (REQ-3) They are listed."),
+        ("b.md", "# Generic examples\n\n## Lists\n\n- (REQ-3) They are listed."),
         ("history.md", "- (REQ-3) Orders shall be kept for a year."),
         ("a.md", f"{SPEC}\n## Speed\n\n3.2.1 Search shall answer in a second."),
         ("b.yml", "- id: r-1\n  what: It shall stop.\n- id: r-2\n  what: It shall beep."),
