@@ -62,6 +62,16 @@ def test_report_and_merge_lay_the_setting_over_the_traces(project):
 
 
 @pytest.mark.req("REQ-FINDING-01")
+def test_what_a_run_ignored_can_be_raised_afterwards(project):
+    set_severity(project, 'unknown-id = "ignore"')
+    project.save_trace("trace.json")
+    assert "1 ignored finding" in project.merge("trace.json").words
+    set_severity(project, 'unknown-id = "error"')
+    run = project.codegenie("report", "merged.json", "--strict")
+    assert (run.status, "error unknown-id: No spec defines FR-9" in run.words) == (1, True)
+
+
+@pytest.mark.req("REQ-FINDING-01")
 def test_raising_a_finding_makes_no_old_one_new(project):
     project.save_trace("baseline.json")
     set_severity(project, 'no-assertion = "error"')
@@ -106,6 +116,15 @@ def test_an_ignored_finding_still_counts_against_its_requirement(project):
     set_severity(project, 'missing-test = "ignore"', 'unknown-id = "ignore"')
     run = project.save_trace("trace.json")
     assert (run.verdicts, run.findings) == ({"FR-1": "incomplete"}, no_assertion(2))
+    assert project.merge("trace.json").verdicts == {"FR-1": "incomplete"}
+
+
+@pytest.mark.req("REQ-FINDING-02")
+def test_an_ignored_lost_marker_leaves_its_requirement_incomplete(project):
+    project.tests('@pytest.mark.req("FR-1")\ndef check_b(): assert 0', "tests/test_b.py")
+    set_severity(project, 'lost-marker = "ignore"', 'unknown-id = "ignore"')
+    run = project.save_trace("trace.json", "--req-strict")
+    assert (run.status, run.verdicts, run.findings) == (1, {"FR-1": "incomplete"}, no_assertion(2))
     assert project.merge("trace.json").verdicts == {"FR-1": "incomplete"}
 
 
