@@ -82,7 +82,7 @@ class Controller:
         if INVENTORY in attached:
             self._receive(attached.pop(INVENTORY))
         if REMARKED in attached:
-            self._collector.remarked += load_tests(attached.pop(REMARKED))
+            self._collector.inventory.remarked += load_tests(attached.pop(REMARKED))
 
     @pytest.hookimpl(optionalhook=True)
     def pytest_testnodedown(self, node: Any) -> None:
@@ -155,10 +155,9 @@ class Controller:
     def _facts(self, session: pytest.Session) -> Facts:
         project = self._options.project
         inventory = self._collector.inventory
-        for test in self._collector.remarked:
-            inventory.tests[test.nodeid].claims = test.claims
         attempts = self._attempts.finish()
-        results = gather_results(self._config, self._suite, inventory, attempts, self._why_stopped(session))
+        stopped = self._why_stopped(session)
+        results = gather_results(self._config, self._suite, inventory, attempts, stopped, self._catalog)
         facts = gather_facts(self._catalog, results, project.config, self._evidence, self._selection)
 
         run = replace(facts.run, **self._checkout)

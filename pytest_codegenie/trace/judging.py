@@ -74,10 +74,16 @@ def partial_reasons(run: Run, tests: Sequence[TracedTest]) -> list[str]:
     reasons += run.interruptions
 
     unseen = [f"cannot tell what {spot.source} links: {spot.reason}" for spot in run.blind_spots]
-    causes = Counter(test.message for test in tests if test.outcome == "not-run")
-    for cause, count in sorted(causes.items()):
-        unseen.append(f"{plural(count, 'test')} did not run: {cause}")
+    causes = Counter((test.message, _noun_for(test)) for test in tests if test.outcome == "not-run")
+    for (cause, noun), count in sorted(causes.items()):
+        unseen.append(f"{plural(count, noun)} did not run: {cause}")
     return reasons + at_most(_MAX_PARTIAL_REASONS, unseen)
+
+
+def _noun_for(test: TracedTest) -> str:
+    if "::" in test.nodeid:
+        return "test"
+    return "unmarked file"
 
 
 def _judge_run(facts: Facts, files: Sequence[FileHash]) -> Run:
