@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from fractions import Fraction
 
+from pytest_codegenie._util.words import plural
+from pytest_codegenie.findings import Code
 from pytest_codegenie.trace.model import Trace
 
 
@@ -15,9 +17,22 @@ class FailUnderGate:
         self._limit = limit
 
     def shortfalls(self, trace: Trace) -> list[str]:
-        """Return the totals if they are below the limit."""
+        """Return the totals if they are below the limit. An ID that was not read counts as not verified."""
         summary = trace.summary
+        unread = _count_unread_ids(trace)
         # Exact, since the percentage that is shown may have been rounded up to the limit.
-        if 100 * summary.verified >= Fraction(str(self._limit)) * summary.total:
+        if 100 * summary.verified >= Fraction(str(self._limit)) * (summary.total + unread):
             return []
-        return [f"{summary.verified} of {summary.total} verified is below {self._limit:g}%"]
+        totals = f"{summary.verified} of {summary.total} verified"
+        if unread:
+            totals += f", with {plural(unread, 'ID')} not read,"
+        return [f"{totals} is below {self._limit:g}%"]
+
+
+def _count_unread_ids(trace: Trace) -> int:
+    """Return how many IDs the errors say that the total lacks."""
+    unread: set[tuple[str, str]] = set()
+    for finding in trace.findings:
+        if finding.severity == "error" and finding.code in (Code.UNREAD_ID, Code.UNREAD_FILE):
+            unread.update((finding.source.path, name) for name in finding.subjects)
+    return len(unread)

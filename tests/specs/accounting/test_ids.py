@@ -242,3 +242,16 @@ def test_citing_rows_do_not_join_the_text_of_the_requirement_above(project):
     table = "| Attack | Mitigation |\n|-|-|\n| Bad input | FR-1 |\n| Slow input | FR-1, FR-2 |"
     catalog = project.read(f"### FR-1: Door\n\nIt locks.\n\n{table}")
     assert [requirement.text for requirement in catalog.requirements] == ["It locks."]
+
+
+@pytest.mark.req("REQ-ACCOUNT-02")
+def test_an_unread_id_counts_against_a_percentage(project):
+    project.write("specs/b.md", f"- (REQ-3) {DEMAND}")
+    project.write("specs/c.rst", f"REQ-4: {DEMAND}")
+    project.tests('@pytest.mark.req("REQ-1", "REQ-2")\ndef test_it(): assert len("a") == 1')
+    assert project.pytest("--req-fail-under=50").status == 0
+    run = project.pytest("--req-fail-under=51")
+    assert run.status == 1
+    assert "2 of 2 verified, with 2 IDs not read, is below 51%" in run.words
+    project.write("codegenie.toml", 'severity = { unread-id = "warning", unread-file = "ignore" }')
+    assert project.pytest("--req-fail-under=100").status == 0
