@@ -6,7 +6,7 @@ import argparse
 import tempfile
 from pathlib import Path
 
-from benchmarks import matrix, mutation, scale, skills, specs
+from benchmarks import cold, matrix, mutation, scale, skills, specs
 
 #: Each takes an empty folder and the number of runs, and returns its ratios.
 BENCHMARKS = {
@@ -14,6 +14,7 @@ BENCHMARKS = {
     "peers": matrix.peers,
     "unused": matrix.unused,
     "one-file": matrix.one_file,
+    "cold": cold.run,
     "no-bytecode": matrix.no_bytecode,
     "specs": specs.run,
     "scale": scale.run,

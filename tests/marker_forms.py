@@ -95,6 +95,8 @@ LOST = {
     "returns-first": f"def test_x(request):\n    if request: return\n    request.node.add_marker({MARK})",
     "fails-before-tagging": f'import shared\ndef test_x(request): shared.tag(request, "ID")\n'
     f'def test_y(request):\n    assert 1 > 2\n    shared.tag(request, "ID"){TAGS}',
+    "alias-in-dead-code": "import shared\ndef test_x(request):\n    if request: return"
+    f'\n    request.applymarker(shared.covers("ID")){COVERS}',
     "unused-fixture": f"@pytest.fixture\ndef n(request): request.applymarker({MARK}){TEST}",
 }
 

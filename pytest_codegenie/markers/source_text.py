@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import re
 
+from pytest_codegenie.markers.claims import ADDS_MARKS
+
 _STRING_OR_COMMENT = re.compile(
     r'"""[^"\\]*(?:(?:\\.|"(?!""))[^"\\]*)*"""'
     r"|'''[^'\\]*(?:(?:\\.|'(?!''))[^'\\]*)*'''"
@@ -15,7 +17,7 @@ _STRING_OR_COMMENT = re.compile(
 # `mark` is handed on, so that it may be known by another name. `from pytest import mark` does not do that.
 _MARK_ON_ITS_OWN = r"mark\b(?<!\wmark)(?![\s\\]*\.)(?:(?<!import mark)|(?= as ))"
 _FROM_IMPORT = re.compile(
-    r"from[ \t]+([\w.]+)[ \t\\\r\n]*\bimport\b[ \t]*(\((?:[^)#]|#.*)*|(?:.*\\\r?\n)*.*)"
+    r"from[ \t]*([. ]*[\w.]*)[ \t\\\r\n]*\bimport\b[ \t]*(\((?:[^)#]|#.*)*|(?:.*\\\r?\n)*.*)"
 )
 _PLAIN_IMPORT = re.compile(r"import(?<![\w.] import)[ \t]+([\w., \t\\]+(?:(?<=\\)\r?\n[\w., \t\\]+)*)")
 _DOTTED_NAME = re.compile(r"[\w.]+")
@@ -32,6 +34,11 @@ def names_a_marker(source: bytes, marker_names: frozenset[str]) -> bool:
     if b"pytest" in source or b"mark as " in source:
         pattern += f"|{_MARK_ON_ITS_OWN}"
     return bool(re.search(pattern.encode(), source) and re.search(pattern, _code_of(source)))
+
+
+def may_add_marks(source: bytes) -> bool:
+    """Return whether the source may have a call that adds a mark to a test."""
+    return any(call.encode() in source for call in ADDS_MARKS)
 
 
 def names_of_module(file: str) -> list[str]:
@@ -54,6 +61,7 @@ def imported_names(file: str, source: bytes) -> set[str]:
     text = source.decode("utf-8", "replace")
     names = set()
     for module, members in set(_FROM_IMPORT.findall(text)):
+        module = module.replace(" ", "")
         relative = module.lstrip(".")
         level = len(module) - len(relative)
         if level:

@@ -2,26 +2,18 @@
 
 from __future__ import annotations
 
-import re
 import sys
-from collections import Counter
 from collections.abc import Iterable
 from types import ModuleType
 
 import pytest
 
-from pytest_codegenie.markers.claims import ADDS_MARKS, read_mark
+from pytest_codegenie.markers.claims import read_mark
 from pytest_codegenie.markers.lost import MarkedAt
+from pytest_codegenie.markers.unmade import UnmadeMarkers
 from pytest_codegenie.run.inventory import FollowedMarkers
 from pytest_codegenie.run.mark_log import Call, MadeMark, MarkLog, marks_on
 from pytest_codegenie.run.suite import Suite
-
-_SETS_PYTESTMARK = re.compile(rb"pytestmark *[:=]")
-_TAKES_THE_REQUEST = re.compile(rb"def \w+\([^)]*\brequest\b")
-# Whatever its name, a decorator there may be a marker that was never made.
-_DECORATOR_UNDER_A_CONDITION = re.compile(
-    rb"\n(?:(?:if|elif|else|try|except)\b.*(?:\n(?:[ \t\r].*)?)*?|[ \t]++(?:if|elif|else)\b.*:\s*)\n[ \t]+@"
-)
 
 
 class MarkFollower:
@@ -31,9 +23,6 @@ class MarkFollower:
         self._suite = suite
         self._marker_names = suite.project.config.marker_names
         self._log = MarkLog(suite.pytest_config, self._marker_names)
-        names = "|".join(sorted(self._marker_names)).encode()
-        # It may match too much, as in a comment, which only costs the parsing of that file.
-        self._marker_call = re.compile(rb"(?:%s)\(" % names)
 
     def follow(
         self, items: Iterable[pytest.Item], sources: dict[str, bytes], failed: set[str]
@@ -54,12 +43,10 @@ class MarkFollower:
         imported = {
             name: sources.get(name) or self._suite.files.source_of(name) for name in names - failed - {""}
         }
-        # Then any function that has the request may hand it to a helper, which adds a marker.
-        has_helpers = any(self._marks_running_tests(source) for source in imported.values())
+        unmade = UnmadeMarkers(self._marker_names, imported.values())
         for name, source in sorted(imported.items()):
             lines = [self._log.line_of(call) for call in calls.get(name, ())]
-            may_call_a_helper = has_helpers and _TAKES_THE_REQUEST.search(source)
-            if may_call_a_helper or self._may_have_unmade_markers(source, lines, name in sources):
+            if unmade.may_be_in(source, lines, is_test_file=name in sources):
                 followed.made_lines[name] = sorted(set(lines))
             if lines or name in sources or name in followed.made_lines:
                 followed.files.append(name)
@@ -113,25 +100,6 @@ class MarkFollower:
             if name:
                 places += [MarkedAt(name, self._log.line_of(call), claim.id, claim.spec) for claim in claims]
         return places
-
-    def _marks_running_tests(self, source: bytes) -> bool:
-        return any(call.encode() in source for call in ADDS_MARKS) and bool(self._marker_call.search(source))
-
-    def _may_have_unmade_markers(self, source: bytes, made_lines: list[int], is_collected: bool) -> bool:
-        if len(_SETS_PYTESTMARK.findall(source)) > 1:
-            return True
-        if is_collected and _DECORATOR_UNDER_A_CONDITION.search(source):
-            return True
-        made = Counter(made_lines)
-        line = 1
-        position = 0
-        for match in self._marker_call.finditer(source):
-            line += source.count(b"\n", position, match.start())
-            position = match.start()
-            if not made[line]:
-                return True
-            made[line] -= 1
-        return False
 
 
 def _imported_files() -> list[str]:

@@ -40,9 +40,7 @@ class MarkLog:
         self.used: dict[int, MadeMark] = {}
         self._marker_names = marker_names
         self._line_tables: dict[int, list[tuple[int, int, int | None]]] = {}
-        patch = pytest.MonkeyPatch()
-        patch.setattr(pytest.MarkDecorator, "__call__", self._watching(pytest.MarkDecorator.__call__))
-        config.add_cleanup(patch.undo)
+        self._watch(config)
 
     def find(self, mark: pytest.Mark) -> MadeMark | None:
         """Return how a mark was made, if that was seen."""
@@ -68,22 +66,32 @@ class MarkLog:
         """Free the tables that `line_of` made."""
         self._line_tables.clear()
 
-    def _watching(self, original: Any) -> Any:
+    def _watch(self, config: pytest.Config) -> None:
+        names = self._marker_names
+        original_call: Any = pytest.MarkDecorator.__call__
+        original_with_args = pytest.MarkDecorator.with_args
+
         def call(decorator: pytest.MarkDecorator, /, *args: object, **kwargs: object) -> object:
             __tracebackhide__ = True
-            parent = decorator.mark
-            if parent.name not in self._marker_names:
-                return original(decorator, *args, **kwargs)
-            if args and not isinstance(args[0], str):
+            if decorator.mark.name in names and args and not isinstance(args[0], str):
                 # Each function or class gets an equal mark of its own, as one constant may be put on many.
                 decorator = decorator.with_args()
-            result = original(decorator, *args, **kwargs)
-            if isinstance(result, pytest.MarkDecorator):
-                decorator = result
-            self._add(decorator.mark, parent, sys._getframe(1))
+            return original_call(decorator, *args, **kwargs)
+
+        def with_args(decorator: pytest.MarkDecorator, /, *args: object, **kwargs: object) -> object:
+            result = original_with_args(decorator, *args, **kwargs)
+            if result.mark.name in names:
+                caller = sys._getframe(1)
+                while caller.f_back and id(caller.f_code) in passing_through:
+                    caller = caller.f_back
+                self._add(result.mark, decorator.mark, caller)
             return result
 
-        return call
+        passing_through = (id(call.__code__), id(original_call.__code__))
+        patch = pytest.MonkeyPatch()
+        patch.setattr(pytest.MarkDecorator, "__call__", call)
+        patch.setattr(pytest.MarkDecorator, "with_args", with_args)
+        config.add_cleanup(patch.undo)
 
     def _add(self, mark: pytest.Mark, parent: pytest.Mark, caller: FrameType) -> None:
         is_from_before = False

@@ -25,7 +25,7 @@ class PlainFiles:
     def __init__(self, suite: Suite, catalog: Catalog, conventions: Conventions) -> None:
         self._suite = suite
         self._conventions = conventions
-        self._words = ["probe(", *suite.exclusions.marker_names]
+        self._words = ["mark.probe", *suite.exclusions.marker_names]
         self._named_tests = set()
         for item in catalog.items:
             for written in item.named_tests:

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from pytest_codegenie.markers.claims import ADDS_MARKS
+from pytest_codegenie.markers.source_text import may_add_marks
 from pytest_codegenie.markers.static.collection import (
     Conventions,
     ScannedTest,
@@ -85,8 +86,7 @@ class Scanner:
     def _may_add_marks(self, file: Path) -> bool:
         """Return whether the file's text has such a call, which spares going through its functions."""
         if file not in self._has_call:
-            source = content_of(file)
-            self._has_call[file] = any(call.encode() in source for call in ADDS_MARKS)
+            self._has_call[file] = may_add_marks(content_of(file))
         return self._has_call[file]
 
     def _definitions(self, scope: Scope) -> Iterator[tuple[str, object]]:

@@ -12,6 +12,7 @@ from pytest_codegenie.markers.static.modules import content_of
 from pytest_codegenie.markers.static.possible_ids import ANYTHING, PossibleIds
 from pytest_codegenie.markers.static.scan import adds_marks
 from pytest_codegenie.markers.static.values import Definition, Function, Mark, Module, Opaque, Scope
+from pytest_codegenie.markers.unmade import CALL_WITH_AN_ID
 
 
 class Written(NamedTuple):
@@ -27,7 +28,7 @@ class Written(NamedTuple):
     owner: str
     #: It is in a function's body, so it is made only if that runs.
     is_in_function: bool
-    #: It is a decorator or `pytestmark` that stands for marks which are made elsewhere.
+    #: It stands for marks that are made elsewhere: by a constant, or by a function of the team's.
     is_borrowed: bool = False
 
     def patterns_beyond(self, claimed: set[str]) -> set[str]:
@@ -90,7 +91,11 @@ class MarkerLister:
         """Return the lines that could make a marker inside a function."""
         words = re.compile(rb"(?:%s|request)\b" % "|".join(self._marker_names).encode())
         lines = content_of(module.path).splitlines()
-        return {number for number, line in enumerate(lines, 1) if words.search(line)}
+        return {
+            number
+            for number, line in enumerate(lines, 1)
+            if words.search(line) or CALL_WITH_AN_ID.search(line)
+        }
 
     def _inside(self, node: Definition | ast.ClassDef, place: _Place) -> _Place:
         """Return the place of a definition's body, whose own names hide those of the module."""
@@ -118,9 +123,10 @@ class MarkerLister:
         yield from called
         if called or place.is_in_function:
             return
-        patterns = self._patterns_behind(self._evaluator.value(node, place.scope), node, place)
-        if patterns and (is_pytestmark or not _is_another_marker(node)):
-            yield _written(node, patterns, None, place)._replace(is_borrowed=True)
+        if is_pytestmark or not _is_another_marker(node):
+            borrowed = self._borrowed(self._evaluator.value(node, place.scope), node, place)
+            if borrowed:
+                yield borrowed
 
     def _calls_in(self, node: ast.AST, place: _Place) -> list[Written]:
         marker = self._called(node, place)
@@ -132,29 +138,40 @@ class MarkerLister:
         """Return the marker that the node makes, if it is a call that makes one."""
         if not isinstance(node, ast.Call):
             return None
-        name = getattr(node.func, "attr", None) or getattr(node.func, "id", None)
-        # Following every call in every function would mean reading all the production code.
-        if place.is_in_function and name not in self._marker_names:
+        if place.is_in_function and any(map(_is_the_request, _arguments(node))):
             return self._added_by_a_helper(node, place)
-        mark = self._evaluator.value(node, place.scope)
-        if not isinstance(mark, Mark) or mark.name not in self._marker_names:
+        # Following every call in every function would mean reading all the production code.
+        if place.is_in_function and not (
+            _name_called(node) in self._marker_names or _starts_with_an_id(node)
+        ):
             return None
+        value = self._evaluator.value(node, place.scope)
+        if isinstance(value, Mark) and value.name in self._marker_names:
+            return self._of_mark(value, node, place)
+        if _starts_with_an_id(node):
+            return self._borrowed(value, node, place)
+        return None
+
+    def _of_mark(self, mark: Mark, call: ast.Call, place: _Place) -> Written | None:
         patterns = {pattern for pattern in self._possible_ids.of_mark(mark) if pattern.strip()}
-        spec = self._evaluator.resolve(mark.kwargs.get("spec"))
         if place.is_in_function and ANYTHING in patterns:
             # A helper's marker is written where the helper is called.
             return None
+        spec = self._evaluator.resolve(mark.kwargs.get("spec"))
         if not isinstance(spec, str):
             spec = None
         if not (patterns or spec):
             return None
-        return _written(node, patterns, spec, place)
+        return _written(call, patterns, spec, place)
+
+    def _borrowed(self, value: object, node: ast.expr, place: _Place) -> Written | None:
+        patterns = self._patterns_behind(value, node, place)
+        if not patterns:
+            return None
+        return _written(node, patterns, None, place)._replace(is_borrowed=True)
 
     def _added_by_a_helper(self, call: ast.Call, place: _Place) -> Written | None:
         """Return the marker that a call such as `tag(request, "FR-1")` adds to the running test."""
-        arguments = [*call.args, *(keyword.value for keyword in call.keywords)]
-        if not any(_is_the_request(argument) for argument in arguments):
-            return None
         helper = self._evaluator.resolve(self._evaluator.value(call.func, place.scope))
         if not isinstance(helper, Function) or not adds_marks(helper.node):
             return None
@@ -168,12 +185,30 @@ class MarkerLister:
         patterns = self._possible_ids.of_values([value])
         if ANYTHING not in patterns:
             return patterns
-        arguments = [self._evaluator.value(argument, place.scope) for argument in getattr(node, "args", ())]
+        if not isinstance(node, ast.Call):
+            return set()
+        arguments = [self._evaluator.value(argument, place.scope) for argument in _arguments(node)]
         return {text for text in map(self._evaluator.resolve, arguments) if isinstance(text, str)}
 
 
 def _body_lines(function: Definition) -> range:
     return range(function.lineno, (function.end_lineno or function.lineno) + 1)
+
+
+def _arguments(call: ast.Call) -> list[ast.expr]:
+    return [*call.args, *(keyword.value for keyword in call.keywords)]
+
+
+def _name_called(call: ast.Call) -> str | None:
+    """Return `f` for `f()`, `a.f()` and `a.f()()`."""
+    while isinstance(call.func, ast.Call):
+        call = call.func
+    return getattr(call.func, "attr", None) or getattr(call.func, "id", None)
+
+
+def _starts_with_an_id(call: ast.Call) -> bool:
+    first = next(iter(call.args), None)
+    return isinstance(first, ast.Constant) and bool(CALL_WITH_AN_ID.match(f"({first.value!a}".encode()))
 
 
 def _is_the_request(node: ast.expr) -> bool:
