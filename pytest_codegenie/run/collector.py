@@ -30,7 +30,6 @@ class Collector:
 
     def __init__(self, suite: Suite, catalog: Catalog | None, selection: Selection | None) -> None:
         self.inventory = Inventory()
-        self.remarked = self.inventory.remarked
         self._suite = suite
         self._catalog = catalog
         self._selection = selection

@@ -28,7 +28,7 @@ def gather_results(
     inventory: Inventory,
     attempts: dict[str, list[Attempt]],
     stopped: str | None,
-    catalog: Catalog | None = None,
+    catalog: Catalog,
 ) -> Results:
     """Return the results of the whole suite. `stopped` says why the run ended early, if it did."""
     for test in inventory.remarked:
@@ -88,7 +88,7 @@ def _add_from_source(
     inventory: Inventory,
     results: Results,
     stopped: str | None,
-    catalog: Catalog | None,
+    catalog: Catalog,
 ) -> None:
     """Add the tests and links that this run could not show, if there may be any."""
     root = suite.project.root
