@@ -51,6 +51,7 @@ REACHED = {
     "imported-late": "def test_x(request):\n    from shared import tag\n    assert not tag(request)"
     f"\n---\ndef tag(request): request.applymarker({MARK})",
     "tagged": f'import shared\ndef test_x(request): assert not shared.tag(request, "ID"){TAGS}',
+    "renamed": f"@{MARK}{TEST}test_x_1 = test_x\ndel test_x\n# As ddt does. So that it is parsed: req()",
     "only-in-text": f'"""@{MARK}"""\n# {MARK}\ndef req(x): pass\ndef test_x(): assert not req("ID")',
 }
 

@@ -19,14 +19,14 @@ from pytest_codegenie.markers.static.modules import ModuleFinder, content_of
 from pytest_codegenie.markers.static.possible_ids import ANYTHING
 from pytest_codegenie.markers.static.scan import Scanner
 from pytest_codegenie.markers.static.written import MarkerLister, Written
+from pytest_codegenie.run.added_marks import AddedMarks
 from pytest_codegenie.run.inventory import Inventory
 from pytest_codegenie.run.options import cache_folder
-from pytest_codegenie.run.other_plugins import plugin_files
 from pytest_codegenie.run.plain_files import PlainFiles
 from pytest_codegenie.run.scan_cache import FileScan, ScanCache, SourceTest
 from pytest_codegenie.run.suite import Suite
 from pytest_codegenie.specs.model import Catalog
-from pytest_codegenie.trace.results import Results, SuiteTest, UnknownLinks
+from pytest_codegenie.trace.results import Results, SuiteTest
 
 #: Parsing this much uncollected source takes about a tenth of a second.
 _MAX_BYTES_LISTED_IN_FULL = 250_000
@@ -56,6 +56,7 @@ class SourceReader:
             tuple(config.getini("python_functions")),
         )
         self._scanner = Scanner(self._evaluator, self._conventions)
+        self.added_marks = AddedMarks(suite, results, self._evaluator, self._scanner)
         self._lister = MarkerLister(self._evaluator, self._conventions.marker_names)
         self._known = {without_parameters(nodeid) for nodeid in (*inventory.tests, *inventory.excluded)}
         self._shared_claims: dict[Claim, Claim] = {}
@@ -92,57 +93,19 @@ class SourceReader:
             if self._add_scan(name, scan, why):
                 with_unseen_tests.append(file)
         cache.save()
-        self._add_hooks_and_fixtures(with_unseen_tests)
+        self.added_marks.add_hooks_and_fixtures(with_unseen_tests)
 
-    def add_collection_hooks(self, files: list[Path]) -> None:
-        """Add what hooks might have marked in collected files, had some tests not been taken away first."""
-        for hook_file in self._hook_files(files):
-            patterns = self._scanner.collection_hook_marks(self._evaluator.module(hook_file))
-            reason = "its hooks add markers, and they did not see every test"
-            self._add_unknown(self._top_of(hook_file), reason, patterns, files)
-
-    def add_lost_tests(self, files: list[Path]) -> None:
-        """Add marked tests that pytest passes over: redefined, conditional, or in a refused class."""
-        for file in files:
-            name = self._suite.name_of(file)
-            for test in self._scanner.tests(self._evaluator.module(file)):
-                if test.reading.claims and test.path == file:
-                    lost = self._as_source_test(replace(test, could_link=set()))
-                    self._add_test(name, lost, "pytest did not collect it")
-                    self._known.add(f"{name}::{lost.names}")
-
-    def add_run_time_marks(self, files: list[Path]) -> None:
-        """Add what collected tests might have marked with `applymarker`, had they run to their end."""
-        tests = [test for test in self._results.tests if test.collected]
-        unfinished = {_function_name(test) for test in self._inventory.cut_short()}
-        finished = {_function_name(test) for test in tests} - unfinished
-        never_started = {test.nodeid.partition("::")[0] for test in tests if not test.attempts}
-        with_unstarted_tests = [file for file in files if self._suite.name_of(file) in never_started]
-        # Fixtures and hooks serve every test, so they matter only where one never started.
-        with_shared_code = {*with_unstarted_tests, *self._hook_files(with_unstarted_tests)}
-
-        for file in sorted({*files, *with_shared_code}):
-            module = self._evaluator.module(file)
-            if file in with_shared_code:
-                patterns = self._scanner.run_time_marks(module, lambda name: name not in finished)
-            else:
-                patterns = self._scanner.run_time_marks(module, lambda name: name in unfinished)
-            affected = with_unstarted_tests
-            if file in files:
-                affected = [file]
-            reason = "it adds markers while tests run, and some tests did not"
-            self._add_unknown(self._top_of(file), reason, patterns, affected)
-
-    def add_fixture_marks(self, users: dict[str, list[str]]) -> None:
-        """Add what each fixture, given as `file::function`, might have marked in the files of its users."""
-        for fixture, names in users.items():
-            name, _, function = fixture.partition("::")
-            module = self._evaluator.module(self._project.root / name)
-            patterns = self._scanner.run_time_marks(module, function.__eq__)
-            reason = f"its fixture {function} adds markers, and some of its tests did not get that far"
-            self._add_unknown(
-                Source(name, 1), reason, patterns, [self._project.root / each for each in names]
-            )
+    def add_lost_tests(self, name: str, markers: list[Written]) -> None:
+        """Add the tests under these markers that pytest passed over: redefined, conditional, or refused."""
+        file = self._project.root / name
+        owners = tuple(f"{marker.owner}::" for marker in markers)
+        for test in self._scanner.tests(self._evaluator.module(file)):
+            lost = self._as_source_test(replace(test, could_link=set()))
+            # The name of a redefined test has its line after it.
+            is_under_a_marker = f"{lost.names.partition(' ')[0]}::".startswith(owners)
+            if lost.claims and test.path == file and is_under_a_marker:
+                self._add_test(name, lost, "pytest did not collect it")
+                self._known.add(f"{name}::{lost.names}")
 
     def written_in(self, name: str) -> list[Written]:
         """Return the markers that are written in a file."""
@@ -161,7 +124,7 @@ class SourceReader:
     def hook_files(self) -> set[str]:
         """The names of the conftests and plugins that serve the suite."""
         files = [self._project.root / name for name in (*self._inventory.whole_files, *self.why_not_run)]
-        return {self._suite.name_of(file) for file in self._hook_files(files)}
+        return {self._suite.name_of(file) for file in self.added_marks.hook_files(files)}
 
     def _plain_files(
         self, contents: dict[str, bytes], scans: dict[str, FileScan | None], catalog: Catalog | None
@@ -228,13 +191,13 @@ class SourceReader:
     def _add_scan(self, name: str, scan: FileScan, why: str) -> bool:
         """Add a file's tests. Return whether it may have some that the run has not seen."""
         if scan.problem:
-            self._add_unknown(Source(name, 1), f"{scan.problem}, and it did not run", {ANYTHING})
+            self._results.add_unknown(Source(name, 1), f"{scan.problem}, and it did not run", {ANYTHING})
             return True
         if scan.unclaimed:
             self.unclaimed[name] = scan.unclaimed
         added = [self._add_test(name, test, why) for test in scan.tests]
         reason = f"its code adds markers, and it did not run ({why})"
-        self._add_unknown(Source(name, 1), reason, scan.side_effects)
+        self._results.add_unknown(Source(name, 1), reason, scan.side_effects)
         return any(added) or not scan.tests
 
     def _add_test(self, file: str, test: SourceTest, why: str) -> bool:
@@ -261,67 +224,8 @@ class SourceReader:
             self._results.findings.append(Code.BAD_MARKER.finding(problem, source))
         if test.could_link:
             reason = f"the IDs of {test.names.rpartition('::')[2]} are computed, and it did not run ({why})"
-            self._add_unknown(source, reason, test.could_link, [self._project.root / file])
+            self._results.add_unknown(source, reason, test.could_link, [file])
         return True
-
-    def _add_hooks_and_fixtures(self, files: list[Path]) -> None:
-        """Add what a conftest or plugin might have marked in these files, whose tests it never saw."""
-        for hook_file in self._hook_files(files):
-            module = self._evaluator.module(hook_file)
-            if module.problem:
-                self._add_unknown(self._top_of(hook_file), module.problem, {ANYTHING}, files)
-            elif self._suite.files.may_hold_markers(self._suite.name_of(hook_file)):
-                reason = "its hooks or fixtures add markers, and some tests were not collected"
-                self._add_unknown(self._top_of(hook_file), reason, self._scanner.side_effects(module), files)
-
-    def _add_unknown(
-        self, source: Source, reason: str, patterns: set[str], files: Iterable[Path] = ()
-    ) -> None:
-        """Add links that cannot be told. `files` are the test files concerned, if not the source's own."""
-        if patterns:
-            names = tuple(self._suite.name_of(file) for file in files) or (source.path,)
-            self._results.unknown_links.append(UnknownLinks(source, reason, frozenset(patterns), names))
-
-    def _top_of(self, file: Path) -> Source:
-        return Source(self._suite.name_of(file), 1)
-
-    def _hook_files(self, files: list[Path]) -> list[Path]:
-        """Return the conftests and plugins that may add markers to the tests of these files."""
-        if not files:
-            return []
-        conftests = self._conftests_above(files)
-        found = set(conftests)
-        for conftest in conftests:
-            for name in self._scanner.plugins_named(self._evaluator.module(conftest)):
-                plugin = self._finder.own(name, conftest)
-                if plugin:
-                    found.add(plugin)
-        found.update(file for file in plugin_files(self._config) if self._mentions_marker(file))
-        return sorted(found)
-
-    def _conftests_above(self, files: list[Path]) -> set[Path]:
-        folders = set()
-        for parent in {file.parent for file in files}:
-            folders.update([parent, *parent.parents])
-        conftests = set()
-        for folder in folders:
-            is_inside = folder.is_relative_to(self._project.root) or folder.is_relative_to(
-                self._config.rootpath
-            )
-            if is_inside and (folder / "conftest.py").exists():
-                conftests.add(folder / "conftest.py")
-        return conftests
-
-    def _mentions_marker(self, file: Path) -> bool:
-        try:
-            source = file.read_bytes()
-        except OSError:
-            return False
-        return any(f"mark.{name}".encode() in source for name in self._project.config.marker_names)
-
-
-def _function_name(test: SuiteTest) -> str:
-    return without_parameters(test.nodeid).rpartition("::")[2]
 
 
 def _claimed_by(tests: Iterable[SourceTest]) -> set[str]:

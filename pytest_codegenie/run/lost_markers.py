@@ -9,6 +9,7 @@ from functools import cached_property
 from pytest_codegenie._util.nodeids import without_parameters
 from pytest_codegenie._util.words import first_few
 from pytest_codegenie.findings import Source
+from pytest_codegenie.markers.lost import MarkedAt
 from pytest_codegenie.markers.static.written import Written
 from pytest_codegenie.run.from_source import SourceReader
 from pytest_codegenie.run.inventory import Inventory
@@ -16,8 +17,8 @@ from pytest_codegenie.run.suite import Suite
 from pytest_codegenie.trace.results import Results, UnreachedMarker
 
 _NOT_A_TEST = "Check that pytest collects it under this name, and that no decorator drops its marks."
-_NOT_APPLIED = "Check that no later `pytestmark` replaces it, and that a test gets it."
-_NEVER_RAN = "No test got as far as adding it. A decorator holds however the test ends."
+_NOT_APPLIED = "Put it on a test, or in a `pytestmark` that nothing replaces, or remove it."
+_NEVER_RAN = "Its code did not run, or did not give it to a test. A decorator always does."
 
 
 class MarkerAccount:
@@ -36,22 +37,35 @@ class MarkerAccount:
 
     def add_imported_files(self) -> None:
         """Add the markers that pytest made in vain, and those in its modules that it never came to."""
-        in_vain: dict[tuple[str, int], list[tuple[str, str | None]]] = defaultdict(list)
-        for place in dict.fromkeys(self._followed.unreached):
+        in_vain = self._made_in_vain()
+        for name in sorted({*in_vain, *self._followed.made_lines}):
+            unmade = []
+            if name in self._followed.made_lines:
+                lines = self._followed.made_lines[name]
+                unmade = [marker for marker in self._reader.written_in(name) if not _covers(marker, lines)]
+            if name in self._whole_files:
+                self._reader.add_lost_tests(name, in_vain[name] + unmade)
+            for marker in in_vain[name]:
+                self._add(name, marker)
+            for marker in unmade:
+                if marker.is_borrowed:
+                    self._add(name, _without(marker, self._claimed_in(name)))
+                else:
+                    self._add_unless_reached(name, marker)
+
+    def _made_in_vain(self) -> dict[str, list[Written]]:
+        """Return each file's marks that no test got, one for each line."""
+        by_line: dict[tuple[str, int], list[MarkedAt]] = defaultdict(list)
+        for place in self._followed.unreached:
             if (place.path, place.line, place.id) not in self._reached:
-                in_vain[place.path, place.line].append((place.id, place.spec))
-        for (name, line), ids in in_vain.items():
+                by_line[place.path, place.line].append(place)
+        by_file: dict[str, list[Written]] = defaultdict(list)
+        for (name, line), places in by_line.items():
             around = [marker for marker in self._reader.written_in(name) if _covers(marker, [line])]
             marker = next(iter(around), Written(line, line, set(), None, "", is_in_function=False))
-            spec = ids[0][1] or marker.spec
-            self._add(name, marker._replace(patterns={written for written, _ in ids}, spec=spec))
-
-        for name, lines in self._followed.made_lines.items():
-            for marker in self._reader.written_in(name):
-                if marker.is_borrowed and not _covers(marker, lines):
-                    self._add(name, _without(marker, self._claimed_in(name)))
-                elif not _covers(marker, lines):
-                    self._add_unless_reached(name, marker)
+            ids = {place.id for place in places}
+            by_file[name].append(marker._replace(patterns=ids, spec=places[0].spec or marker.spec))
+        return by_file
 
     def add_uncollected_files(self) -> None:
         """Add the markers of the test files that did not run, where the source shows no test for them."""
@@ -96,8 +110,10 @@ class MarkerAccount:
             advice = _NOT_A_TEST
         else:
             advice = _NOT_APPLIED
-        if marker.owner:
-            subject += f" {'in' if marker.is_in_function else 'on'} {marker.owner}"
+        if marker.is_in_function:
+            subject += f" in {marker.owner}"
+        elif marker.owner:
+            subject += f" on {marker.owner}"
         self._results.unreached_markers.append(
             UnreachedMarker(
                 Source(name, marker.line),

@@ -82,3 +82,10 @@ class Results:
     unreached_markers: list[UnreachedMarker] = field(default_factory=list)
     #: The files that pytest imported, and whose markers were followed to its tests.
     followed_files: list[str] = field(default_factory=list)
+
+    def add_unknown(self, source: Source, reason: str, patterns: set[str], files: Sequence[str] = ()) -> None:
+        """Add links that cannot be told. `files` are the test files concerned, if not the source's own."""
+        if patterns:
+            self.unknown_links.append(
+                UnknownLinks(source, reason, frozenset(patterns), (*files,) or (source.path,))
+            )

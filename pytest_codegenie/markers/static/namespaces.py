@@ -29,7 +29,7 @@ class Namespaces(ABC):
     """Looks names up and follows imports. A subclass says what each module defines."""
 
     def __init__(self, finder: ModuleFinder) -> None:
-        self._finder = finder
+        self.finder = finder
 
     @abstractmethod
     def module(self, path: Path) -> Module:
@@ -80,7 +80,7 @@ class Namespaces(ABC):
             if not isinstance(value, External) or "." not in value.name:
                 break
             module_name, _, name = value.name.rpartition(".")
-            path = self._finder.installed(module_name)
+            path = self.finder.installed(module_name)
             if path is None:
                 break
             value = self.resolve(self.member(self.module(path), name))
@@ -117,7 +117,7 @@ class Namespaces(ABC):
 
     def _follow(self, imported: Imported) -> object:
         """Follow an import by one step, which may lead to another import."""
-        path = self._finder.own(imported.module, imported.importer, imported.level)
+        path = self.finder.own(imported.module, imported.importer, imported.level)
         module: Module | External = External(imported.module)
         if path:
             module = self.module(path)
@@ -135,7 +135,7 @@ class Namespaces(ABC):
             return value
         package = _package_folder(module)
         if package:
-            path = self._finder.own(name, package / "__init__.py", level=1)
+            path = self.finder.own(name, package / "__init__.py", level=1)
             if path:
                 return self.module(path)
         return value or Opaque([module])
