@@ -76,7 +76,7 @@ def test_empty_columns_and_wide_data_pass_no_limit(project):
 @pytest.mark.req("REQ-SAFE-01")
 def test_a_register_that_lost_its_text(project):
     project.write("specs/a.csv", "ID,Status,Tests\nREQ-1,Active,test_limit\n")
-    assert codes(project.catalog()) == [("empty-spec", "specs/a.csv:2")]
+    assert codes(project.catalog()) == [("unread-id", "specs/a.csv:2"), ("empty-spec", "specs/a.csv:2")]
 
 
 @pytest.mark.req("REQ-SAFE-01")

@@ -95,10 +95,14 @@ class Audit:
             self.report(file, Rule.NO_READER, [], "warning")
 
     def unread_ids_in(self, file: SpecFile, is_plan: bool = False) -> list[Decision]:
-        """Return the IDs that a file which was not read shows, and that no spec defines."""
-        decisions = self._decide_ids(file, is_plan)
-        self.decisions += [decision for decision in decisions if decision.outcome != "reported"]
-        return [decision for decision in decisions if decision.rule is Rule.NO_RULE]
+        """Return the IDs in an unread file that no spec defines, or that ask for something else there."""
+        unread = []
+        for decision in self._decide_ids(file, is_plan):
+            if decision.finding is None:
+                self.decisions.append(decision)
+            elif decision.finding.severity == "error":
+                unread.append(decision)
+        return unread
 
     def report(self, file: SpecFile, rule: Rule, unread: list[Decision], severity: Severity) -> None:
         """Report a file that is not read, with the IDs that it shows."""
@@ -106,7 +110,7 @@ class Audit:
         names = list(dict.fromkeys(decision.name for decision in unread))
         source = Source(file.name, 1)
         if unread:
-            problem += f" It shows {first_few(names)}, which no spec defines."
+            problem += f" It shows {first_few(names)}, which no spec defines in those words."
             # An office file is an archive, and has no lines.
             if file.data.startswith(b"PK"):
                 unread = [replace(decision, source=source) for decision in unread]

@@ -13,6 +13,7 @@ from pytest_codegenie.specs.accounting.model import Decision, Opening, Rule
 from pytest_codegenie.specs.accounting.surroundings import Context
 from pytest_codegenie.specs.ids import names_area
 from pytest_codegenie.specs.model import Case, Catalog, Requirement
+from pytest_codegenie.specs.rules.status import status_of_value
 from pytest_codegenie.specs.rules.tables.headers import header_name, header_role
 from pytest_codegenie.specs.rules.vocabulary import OBLIGATION
 
@@ -125,13 +126,22 @@ def _difference(opening: Opening, path: str, context: Context, requirement: Requ
         return "reworded"
 
     # With no "shall", it is a definition only where definitions are expected, or are written so.
-    is_expected = context == "requirements" or (
-        context == "unknown" and not OBLIGATION.search(requirement.text)
+    is_like_definition = not OBLIGATION.search(requirement.text) or (
+        requirement.source.path == path and opening.words.endswith(".")
     )
+    is_expected = context == "requirements" or (context == "unknown" and is_like_definition)
     is_text = not opening.beside or header_role(header_name(opening.beside)) in _TEXT_ROLES
-    if is_expected and is_text and _is_sentence(opening.words) and not own & defined:
-        return "reworded"
-    return "none"
+    if not (is_expected and is_text and _is_sentence(opening.words)) or own & defined:
+        return "none"
+    # The new text would share the old one's place outside the total.
+    if requirement.status != "active" and opening.words.endswith(".") and not _is_about_status(opening):
+        return "unrelated"
+    return "reworded"
+
+
+def _is_about_status(opening: Opening) -> bool:
+    status, _ = status_of_value(opening.words.lstrip(" :.-–—"))
+    return status != "active"
 
 
 def _is_called_requirement(opening: Opening) -> bool:

@@ -85,6 +85,8 @@ def _unread_message(opening: Opening, file: SpecFile) -> str:
     problem = f"{identifier} stands where a definition would, but no requirement came of it."
     if not file.ids.accepts(identifier):
         form = "Give it an ID such as REQ-1, or set an id_pattern that fits it and your other IDs."
+    elif opening.is_mistyped:
+        form = "Type it again with plain letters and a plain hyphen, not a dash."
     elif file.name.lower().endswith((".csv", ".tsv", ".json", ".yaml", ".yml")):
         form = "Give its record the fields `id` and `description`, with some text."
     else:

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from pytest_codegenie.specs.ids import normalise
 
 MARKDOWN = (".md", ".markdown", ".mdx", ".txt", ".qmd", ".rmd")
-DATA = (".csv", ".tsv", ".json", ".jsonl", ".yaml", ".yml", ".toml", ".xml")
+DATA = (".csv", ".tsv", ".json", ".jsonl", ".ipynb", ".yaml", ".yml", ".toml", ".xml")
 
 # Stands for a line break that the file does not have, so that the line numbers hold.
 _BREAK = "\x1e"
@@ -23,16 +23,17 @@ _HTML_ROW = re.compile(r"(?is)<tr\b(?:(?!<tr\b|</table).)*+")
 _CELL_TAG = re.compile(r"(?i)<t[dh]\b[^<>]*+>")
 _HEADING_TAG = re.compile(r"(?i)<h([1-6])\b[^<>]*+>")
 _BLOCK_TAG = re.compile(r"(?i)</?(?:p|div|li|d[dt]|br|summary|h[1-6]|table|caption|blockquote)\b[^<>]*+>")
-# The ID of an XML record. An anchor's is only a target for links.
+# The ID of an XML record. An anchor's counts only in capitals, since most are made from a heading's words.
 _ID_ATTRIBUTE = re.compile(
-    r"""(?i)<(?!a\b|span\b)[\w:-]++\s[^<>]*?\b(?:u?id|identifier)=["']([^"'<>]++)["']"""
+    r"""(?i)<(?:(?:a|span)\s(?=[^<>]*?(?-i:=["'][A-Z]{2}))[^<>]*?\b(?:id|name)"""
+    r"""|(?!a\b|span\b)[\w:-]++\s[^<>]*?\b(?:u?id|identifier))=["']([^"'<>]++)["']"""
 )
 _MARKUP = re.compile(
     r"\x1b\[[\d;]*+m"  # terminal colours
     r"|<!--[^<>]*?-->|~~[^~]++~~(?!~)"  # a comment, and what is struck out
     r"|!\[[^\[\]]*+\]\([^()]*+\)|(?<=\])\([^()\s]*+\)"  # a picture, and a link's target
     r"|(?i:</?(?:[abius]|em|strong|code|span|font|mark|ins)(?:\s[^<>]*+)?>)"  # a tag within a word
-    r"|\\[a-z]{2,}+\*?|\\(?=[\W_])"  # a command of LaTeX, and an escape
+    r"|\\[a-z]++[\d*-]*+|\\(?=[\W_])"  # a command of LaTeX or RTF, and an escape
     r"|(?<!^)(?<!\s)\*++|\*++(?!\s)|`"  # emphasis and code, but not a bullet
 )
 # Not `<REQ-1>` or `<REQ 1>`.
@@ -62,6 +63,8 @@ def plain_lines(text: str, suffix: str) -> Iterator[Line]:
     hidden = _in_comments(text)
     if suffix in MARKDOWN:
         hidden |= _in_fences(text)
+    if suffix == ".ipynb":
+        text = text.replace("\\n", _BREAK)
     lines = _flatten_html(normalise(text)).split("\n")
     for number, (line, below) in enumerate(zip(lines, [*lines[1:], ""], strict=True), 1):
         if _UNDERLINE.fullmatch(line):

@@ -33,6 +33,8 @@ class Opening(NamedTuple):
     label: str = ""
     #: In a table, the header of the next column.
     beside: str = ""
+    #: The file has it with other characters that look the same, such as a dash for the hyphen.
+    is_mistyped: bool = False
 
 
 class Rule(StrEnum):

@@ -7,7 +7,7 @@ import re
 from pytest_codegenie.specs.accounting.lines import Line, plain_lines
 from pytest_codegenie.specs.accounting.model import Opening, Place
 from pytest_codegenie.specs.accounting.tokens import Token, closing_token, is_id_name, opening_tokens
-from pytest_codegenie.specs.ids import IdRules
+from pytest_codegenie.specs.ids import IdRules, normalise
 from pytest_codegenie.specs.rules.vocabulary import OBLIGATION
 
 _MAX_TEXT_LENGTH = 600
@@ -28,7 +28,13 @@ def find_openings(text: str, suffix: str, id_rules: IdRules) -> list[Opening]:
     finder = _Finder(id_rules)
     for line in plain_lines(text, suffix):
         finder.add(line)
-    return finder.openings
+    lines = normalise(text).split("\n")
+    openings = []
+    for opening in finder.openings:
+        written = lines[opening.line - 1][:_MAX_TEXT_LENGTH]
+        is_mistyped = not written.isascii() and opening.id not in written
+        openings.append(opening._replace(is_mistyped=True) if is_mistyped else opening)
+    return openings
 
 
 class _Titles:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 
 from pytest_codegenie.specs import ids
+from pytest_codegenie.specs.rules.vocabulary import REQUIREMENT_NOUNS
 
 _BEFORE_NUMBER = re.compile(r"(?<=[^\W\d_])[-_.\s#/:]+(?=\d)")
 _FAMILY = re.compile(r".*?(?:[^\W_](?=[-_]\d)|[^\W\d_](?=\.\d))|[^\d\s#/:]*")
@@ -16,6 +17,8 @@ _NOT_AN_ID = re.compile(
     r"|(?i:v\d.*|.*[-_\d](?:nn+|x+|yy+|id))"  # a version, and a placeholder
 )
 _PLAINLY_REQUIREMENT = re.compile(r"(?:.*[-_.])?(?:REQ|N?FR|AC)(?:[-_.].*)?")
+_NOUN = re.compile(f"(?i){REQUIREMENT_NOUNS}")
+_FEATURE_OR_CHORE = re.compile(r"(?:TASK|TODO|ISSUE|STEP|PHASE|BUG)-.*")
 # The first ID of a range such as `FR-1-FR-5`, or of a file's name such as `FR-1-login`.
 _FIRST_ID = re.compile(r".*?\d(?=-(?:[^\W\d_]+[-_]?\d+$|[a-z]{2}))")
 
@@ -55,4 +58,11 @@ def says_requirement(identifier: str) -> bool:
     family = family_of(identifier)
     if _PLAINLY_REQUIREMENT.fullmatch(family):
         return not identifier.islower() or not identifier.isalnum()
+    if _NOUN.fullmatch(family):
+        return True
     return has_usual_shape(identifier) and ids.DEFAULT_RULES.is_requirement(family)
+
+
+def may_name_feature(identifier: str) -> bool:
+    """Return whether the prefix is that of a chore, but may as well be a feature's, as in a to-do app."""
+    return _FEATURE_OR_CHORE.fullmatch(identifier) is not None

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
 from typing import NamedTuple
 
 from pytest_codegenie.specs.ids import MAX_ID_LENGTH, IdRules
@@ -14,11 +13,14 @@ _MAX_TAGS = 4
 _WORD_START = re.compile(r"[^\W_]")
 # A script without spaces runs the text straight on from the ID's number.
 _WORD = re.compile(r"[^\W\d_](?:[-_.]?(?:\d(?![\u2e80-\ud7ff])|[^\W\d_]))*+(?:[-_.]?\d)?")
-_NAMED_ID = re.compile(r"(?:REQ|N?FR|AC)[-_][^a-z]+")
+# `REQ-AUTH-LOGIN`, and `REQ-export-pdf` before a colon.
+_NAMED_ID = re.compile(r"(?:REQ|N?FR|AC)[-_][^a-z\s]++(?![\w-])|(?:REQ|N?FR)[-_][\w-]++(?=\W?\s?[:|—–]|$)")
+# The start of `requirements.REQ-3`.
+_KEY_PATH = re.compile(r"[a-z_.]+\.(?=[A-Z]{2})")
 # `REQ 3`, `FR #3`, `REQ/3` or "Requirement 3.1".
 _SPACED_ID = re.compile(
     rf"(?:(?P<noun>(?i:(?:[^\W\d]++ )?(?:{REQUIREMENT_NOUNS})(?<!s)|req\.))|[A-Z]{{2,8}}|Req)"
-    r"(?: [#/-] ?|[#/:]|- | )(?:No\. ?)?(?P<number>\d{1,6}(?:\.\d{1,3})*+[a-z]?)(?!\w)"
+    r"(?: [#/-] ?|[#/:]|- | |(?<=[\u2e80-\ud7ff]))(?:No\. ?)?(?P<number>\d{1,6}(?:\.\d{1,3})*+[a-z]?)(?![0-9A-Za-z_])"
 )
 _NUMBER = re.compile(r"""(\d{1,9}(?:\.\d{1,4}){0,5}(?:[-.]?[a-z])?)["', ]*""")
 # The "3.2.1" of a numbered statement, but not of "3.2.1 FR-1".
@@ -26,7 +28,7 @@ _CLAUSE_NUMBER = re.compile(r"\d{1,3}(?:\.\d{1,3}){1,5}+(?=[.:)]? \W*+[^\W\d]++[
 _TAG = re.compile(
     r"(?:\d[\d.]*+|(?:[^\W\d]|[ivxIVX]{2,5})(?=[.)])"  # the number or letter of a list
     r"|[A-Z]{2,12}+|[\w !-]{1,24}+(?=[\])}]|::)"  # `MUST`, `[new]` or a directive
-    rf"|(?i:(?P<label>(?:[^\W\d]++ )?(?:{REQUIREMENT_NOUNS}))|req|item|note|(?:user )?story|use case)"
+    rf"|(?i:(?P<label>(?:[^\W\d]++ )?(?:{REQUIREMENT_NOUNS})|story)|req|item|note|user story|use case)"
     r")(?![\w-])"
 )
 _LABEL = re.compile(r"""(?P<label>(?:[^\W\d]|[ ()/-]){1,30}+)["']?\s?[:=](?!:)""")
@@ -53,30 +55,38 @@ def is_id_name(name: str) -> bool:
     return _ID_NAME.fullmatch(name) is not None
 
 
-def opening_tokens(cell: str, header: str, id_rules: IdRules) -> Iterator[Token]:
-    """Yield each ID that has only decoration before it. `header` is that of the cell's column, if any."""
+def opening_tokens(cell: str, header: str, id_rules: IdRules) -> list[Token]:
+    """Return the IDs that have only decoration before them. `header` is that of the cell's column."""
     position = 0
     label = ""
+    tags: list[Token] = []
     for _ in range(_MAX_TAGS + 1):
         start = _WORD_START.search(cell, position)
         if not start:
-            return
+            break
         text = cell[start.start() :]
+        key_path = _KEY_PATH.match(text)
+        if key_path:
+            position = start.start() + key_path.end()
+            continue
         token = _spaced_id(text, label) or _word(text, label, id_rules) or _number(text, label, header)
+        if token and "-" in token.id:
+            return [token]
         if token:
-            yield token
+            tags.append(token)
             # The `[P1]` of "[P1] FR-3 Export" is only a tag.
-            if "-" in token.id or not token.rest.startswith(("] ", ") ")):
-                return
+            if not token.rest.startswith(("] ", ") ")):
+                break
             position = len(cell) - len(token.rest)
             continue
         skipped = _LABEL.match(text) or _TAG.match(text)
         if not skipped:
-            return
+            break
         # An emoji's name stands between colons.
         if not cell.endswith(":", 0, start.start()) or is_id_name(skipped["label"] or ""):
             label = (skipped["label"] or label).strip()
         position = start.start() + skipped.end()
+    return tags
 
 
 def closing_token(text: str, id_rules: IdRules) -> Token | None:
@@ -101,7 +111,7 @@ def _word(text: str, label: str, id_rules: IdRules) -> Token | None:
     head = text[: MAX_ID_LENGTH + 2]
     word = _WORD.match(head)
     identifier = ""
-    if word and (any(map(str.isdigit, word[0])) or _NAMED_ID.fullmatch(word[0])):
+    if word and (any(map(str.isdigit, word[0])) or _NAMED_ID.match(head)):
         identifier = word[0]
     if id_rules.is_configured:
         identifier = max(identifier, id_rules.opening(head) or "", key=len)

@@ -16,6 +16,7 @@ from pytest_codegenie.specs.model import Requirement, SpecFile
 from pytest_codegenie.specs.rules.vocabulary import OBLIGATION
 
 _GOES_ON_AS_LIST = re.compile(r"\s?(?:[,/&+…–—-]|\.{2,3}|\s(?:and|or|to|through))\s?[A-Z-]*\d|\s?→ [a-z]")
+_FEATURE_OR_POINTERS = (("dependencies",), ("prerequisites",), ("links",), ("index",))
 _SEPARATOR = re.compile(r"[-._]")
 
 
@@ -49,11 +50,16 @@ class SetAsideRules:
         """Return the first rule by which the ID is not that of a requirement."""
         identifier = opening.id
         is_of_requirements = self._is_of_requirements(identifier)
+        if shapes.may_name_feature(identifier) and _says_shall(opening.demand):
+            is_of_requirements = True
         if shapes.is_not_an_id(identifier) or (ids.is_look_alike(identifier) and not is_of_requirements):
             return Rule.LOOK_ALIKE
         if context == "examples":
             return Rule.EXAMPLE
-        if not is_of_requirements and (context == "other-items" or ids.is_other_item(identifier)):
+        is_other = (
+            context == "other-items" or ids.is_other_item(identifier) or opening.label.lower() == "story"
+        )
+        if is_other and not is_of_requirements:
             return Rule.OTHER_ITEM
         if self._is_citation(opening, context, is_of_requirements):
             return Rule.CITATION
@@ -88,10 +94,13 @@ class SetAsideRules:
         is_aside = context == "pointers" or (context == "other-items" and is_foreign)
         if opening.place in ("start", "title") and not is_aside:
             return False
-        if opening.place == "closing" and context == "requirements" and opening.words.startswith("#"):
+        if opening.place == "closing" and opening.words.startswith("#") and not is_aside:
+            return not is_of_requirements
+        if opening.place == "start" and is_of_requirements and _is_statement_under_feature(opening):
             return False
         # Notes and plans are full of "should".
-        if not is_of_requirements or not OBLIGATION.search(opening.demand.replace("should", "")):
+        is_demand = is_of_requirements and OBLIGATION.search(opening.demand.replace("should", ""))
+        if not is_demand and not (opening.place == "start" and _says_shall(opening.demand)):
             return True
         # A requirement may name its source: "… shall lock (SYS-4)".
         return opening.place != "start" and self._is_in_a_text(opening)
@@ -123,16 +132,29 @@ class SetAsideRules:
         demands = bool(opening.demand or opening.demand_below)
         is_announced = context == "requirements"
         if shapes.has_usual_shape(opening.id):
+            # "Shall" is not known in most scripts, and they have few look-alikes.
+            if not opening.id[0].isascii() and len(opening.words.split()) > 2:
+                return True
             # Orders and products come in series too.
             return demands or is_announced or (has_siblings and not self._file.name.lower().endswith(DATA))
         # `S3`, `P1` and `step-2` are everywhere, so they need more.
         if not any(map(str.isdigit, opening.id[-3:])):
             return False
         demand = opening.demand or opening.demand_below
-        if "shall" in demand.casefold() and (opening.demand or opening.label):
+        if _says_shall(demand) and (opening.demand or opening.label):
             return True
-        is_strong = "shall" in demand.casefold() or "MUST" in demand
+        is_strong = _says_shall(demand) or "MUST" in demand
         return has_siblings and demands and (is_strong or is_announced)
+
+
+def _says_shall(text: str) -> bool:
+    return "shall" in text.casefold()
+
+
+def _is_statement_under_feature(opening: Opening) -> bool:
+    """Return whether a whole sentence follows, under a heading that may as well be a feature's name."""
+    words = opening.words.lstrip(" :-–—")
+    return opening.titles[:1] in _FEATURE_OR_POINTERS and words[:1].isupper() and words.endswith(".")
 
 
 def _letters(text: str) -> str:

@@ -15,7 +15,7 @@ _DEFERRED = "deferred|postponed"
 _EITHER = f"{_WITHDRAWN}|{_DEFERRED}"
 
 # The end, a colon, a dash, a bracket or a full stop. Not the hyphen of "future-dated", nor an arrow.
-_SEPARATOR = r"(?:[^\w?/>→]{0,4}$|\s?[:：;–—]|\s--?\s|\s?[(\[][^()\[\]]*[)\]]\W*$|[.!]\s|\n)"
+_SEPARATOR = r"(?:[^\w?/>→]{0,4}$|\s?[:：;–—]|\s--?\s(?!or |and |but )|\s?[(\[][^()\[\]]*[)\]]\W*$|[.!]\s|\n)"
 # "v2", "REQ-9", "2026-03" or "a later release", but not "30 days".
 _RELEASE = (
     r"(?i:(?:an? |the )?(?:[a-z]{1,12}(?:[-_][a-z]+)*[-_]?\d|\d[\d.-]*+(?! ?[a-z%])"
@@ -35,6 +35,8 @@ _ENDS_STATUS = re.compile(_AFTER_STATUS)
 _REASON = re.compile(rf"{_PREPOSITION}|,\s|\s(?:because|due to|pending)\s|\s\d{{4}}-\d|\s?[(\[]")
 # "Deferred, needs the rig". After "Rejected" or "Deleted", a comma may as well start a list of states.
 _BEFORE_COMMA = re.compile(rf"(?i)\W*(?:{_DEFERRED}|withdrawn|obsolete|superseded),\s")
+
+_UNDONE = re.compile(r"(?i)\b(?:reinstated|reactivated|reopened)\b")
 
 _OPENING_NOTES = (
     # "Removed.", "Removed — merged into FR-2" or "Deferred to v2"
@@ -77,7 +79,7 @@ def status_of_value(value: str, *, may_be_prose: bool = False) -> tuple[Status, 
     A cell of tests `may_be_prose`: "Rejected by the bank" there is what a test shows, and gives no reason.
     """
     found = _STATUS_WORD.match(value)
-    if not found:
+    if not found or _UNDONE.search(value):
         return "active", ""
     is_unmistakable = _ENDS_STATUS.match(value, found.end()) or _BEFORE_COMMA.match(value)
     if not is_unmistakable and (may_be_prose or not _REASON.match(value, found.end())):

@@ -98,6 +98,7 @@ def test_a_submodule_that_is_not_checked_out_is_an_error(project):
     ("name", "text", "severity"),
     [
         ("docs/srs.md", MORE, "error"),
+        ("docs/export.md", "- **REQ-1** Invoices shall be exported.", "error"),
         ("REQUIREMENTS.md", "- **PAY-1** Cards shall work.", "error"),
         ("docs/srs.rst", "REQ-2: The lamp shall light.", "warning"),
     ],

@@ -64,6 +64,18 @@ def test_no_spelling_hides_a_requirement(project, spelling):
         ("b.md", "## Email templates\n\n- (REQ-3) A footer is added."),
         ("b.md", "# Generic examples\n\n## Requirements\n\n- (REQ-3) They are listed."),
         ("b.md", "# Generic examples\n\n## Lists\n\n- (REQ-3) They are listed."),
+        ("todo.md", "- TODO-1: The app shall add an item.\n- TODO-2: The app shall tick it."),
+        ("b.md", "# Requirements\n\n- **TASK-1** The app shall add a task."),
+        ("b.md", "需求3：系统应支持导出发票。"),
+        ("b.md", "- متطلب-3: يجب أن يصدر النظام الفواتير."),
+        ("b.md", "## Export {#REQ-3}\n\nInvoices are exported."),
+        ("b.md", '## Export <a id="REQ-3"></a>\n\nInvoices are exported.'),
+        ("b.md", '<a name="REQ-3"></a>Invoices are exported.'),
+        ("b.md", "- **REQ-export-pdf**: Invoices are exported."),
+        ("b.md", "## Dependencies\n\n- **NFR-3** The service runs on PostgreSQL 15."),
+        ("b.ipynb", '{"cells": [{"source": "# Export\\n- **REQ-3** It shall export."}]}'),
+        ("b.rst", "REQ-2: The system shall export invoices."),
+        ("a.md", f"{SPEC}- ~~**REQ-3** Login by fax.~~\n\n## Export\n\nREQ-3: Invoices are exported."),
         ("history.md", "- (REQ-3) Orders shall be kept for a year."),
         ("a.md", f"{SPEC}\n## Speed\n\n3.2.1 Search shall answer in a second."),
         ("b.yml", "- id: r-1\n  what: It shall stop.\n- id: r-2\n  what: It shall beep."),
@@ -156,6 +168,7 @@ def test_a_prefix_that_is_asked_for_is_still_accounted_for(project):
         ("b.md", "- ADR-0001: We must use Postgres\n- ADR-0002: Use queues", "other-item"),
         ("b.md", "## Decisions\n\n- D-1: We must use Postgres\n- D-2: Use queues", "other-item"),
         ("b.md", "| ID | Risk |\n|-|-|\n| R-1 | A supplier must not be late |\n| R-2 | Fire |", "other-item"),
+        ("b.md", "### Story E1-S1: Build it\n\n### Story E1-S2: Ship it", "other-item"),
         ("b.md", "**Risks**\n\n- (RK-01) Fire\n- (RK-02) Flood", "other-item"),
         (
             "b.md",
@@ -255,3 +268,26 @@ def test_an_unread_id_counts_against_a_percentage(project):
     assert "2 of 2 verified, with 2 IDs not read, is below 51%" in run.words
     project.write("codegenie.toml", 'severity = { unread-id = "warning", unread-file = "ignore" }')
     assert project.pytest("--req-fail-under=100").status == 0
+
+
+@pytest.mark.req("REQ-ACCOUNT-02")
+@pytest.mark.parametrize(
+    ("name", "text", "advice"),
+    [
+        ("b.md", f"- **REQ–3** {DEMAND}", "a plain hyphen, not a dash"),
+        ("b.md", f"- :red_circle: (P1) REQ-3 {DEMAND}", "`- **REQ-3** text`"),
+        ("b.toml", f"[requirements.REQ-3]\ntext = '{DEMAND}'", "It shows REQ-3,"),
+        ("b.rtf", rf"\pard\f0\fs24 REQ-3 {DEMAND}\par", "It shows REQ-3,"),
+    ],
+)
+def test_the_finding_names_the_id_and_nothing_else(project, name, text, advice):
+    project.write(f"specs/{name}", text)
+    (finding,) = project.catalog().findings
+    assert finding.subjects == ("REQ-3",)
+    assert advice in finding.message
+
+
+@pytest.mark.req("REQ-ACCOUNT-03")
+def test_a_numbered_requirement_in_a_script_without_spaces_is_accounted_for(project):
+    catalog = project.read("### 要件1: 扉\n\n#### 受け入れ基準\n\n1. WHEN hot it SHALL lock")
+    assert ([requirement.id for requirement in catalog.requirements], codes(catalog)) == (["1", "1.1"], [])

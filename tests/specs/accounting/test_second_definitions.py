@@ -38,6 +38,7 @@ def test_one_that_asks_for_something_else_is_an_error(project, name, text, line)
     [
         ("design.md", "- **FR-1** The door shall lock within 2 seconds.", 1),
         ("spec.md", f"{SPEC}\n### FR-1: Users export their lists", 5),
+        ("spec.md", f"{SPEC}\n## Export\n\nFR-1: Invoices can be exported.", 7),
     ],
 )
 def test_one_in_other_words_is_a_warning(project, name, text, line):

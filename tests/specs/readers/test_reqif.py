@@ -112,6 +112,7 @@ def reqif_of(*objects):
         ("Requirement", {"ReqIF.Text": "It shall keep logs.", "Type": "Information"}, True),
         ("Heading", {"ReqIF.ChapterName": "Scope", "ReqIF.Text": "Scope"}, False),
         ("Information", {"ReqIF.Text": "This gives the background."}, False),
+        ("Überschrift", {"ReqIF.Text": "Umfang"}, False),
         ("Test Case", {"ReqIF.Text": "Open it."}, False),
         # One type for a whole module.
         ("Valve Requirements", {"ReqIF.ChapterName": "Scope"}, False),

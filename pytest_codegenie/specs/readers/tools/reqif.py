@@ -29,8 +29,12 @@ _USUAL_ATTRIBUTES: _AttributeNames = {
     "text": ("ReqIF.Text", "Object Text", "ReqIF.Description", "Text", "Description"),
     "status": ("Status", "ReqIF.ForeignState"),
 }
-_HEADING = re.compile(r"(?:heading|section|chapter|folder)s?|.*heading")
-_PROSE = re.compile(r"(?:free|plain)?text|info(?:rmation(?:al)?|rmative)?|note|comment|figure|rationale")
+_HEADING = re.compile(
+    r"(?:heading|section|chapter|folder)s?|.*heading|(?:ue?)?berschrift|kapitel|ordner|titre"
+)
+_PROSE = re.compile(
+    r"(?:free|plain)?text|info(?:rmation(?:al)?|rmative)?|note|comment|figure|rationale|hinweis|kommentar"
+)
 # Not the plural: DOORS names one type after a whole module, headings and all.
 _REQUIREMENT = re.compile(r"(?:requirement|anforderung|exigence|requisito)(?!s$|en$|s?spec)|req$")
 # Where one type serves for every object, as in DOORS, one of these attributes may tell them apart.

@@ -26,6 +26,20 @@ class _OpenDefinition:
     is_in_first_list: bool = True
     #: A label such as "Acceptance Criteria" is a part of its text only if text follows, and not a child.
     pending_labels: list[str] = field(default_factory=list)
+    #: Its last block so far, and the sentence that introduces that one with a colon, if any does.
+    last: Block | None = None
+    introduction: Block | None = None
+
+    def is_introduced(self, block: Block) -> bool:
+        """Take the next block. Return whether it is what a sentence such as "It shall show:" leads to."""
+        last = self.last or self.candidate.block
+        self.last = block
+        words = plain(last.text[-200:])
+        if last.is_prose and words.endswith((":", "：")) and len(words.split()) > 3:
+            self.introduction = last
+        elif self.introduction and block.depth <= self.introduction.depth:
+            self.introduction = None
+        return self.introduction is not None
 
 
 def fill_text_and_parents(
@@ -132,7 +146,14 @@ def _add_block_or_hold_label(
     """Add a block to the definition's text. A label or subheading is held back until text follows it."""
     paragraphs = definition.candidate.entry.paragraphs
     old_length = len(paragraphs)
+    entry = definition.candidate.entry
+    has_status_field = entry.has_status_field
+    is_introduced = definition.is_introduced(block)
+    # The "Status: Rejected" in what the system shall show is not the requirement's own.
+    entry.has_status_field |= is_introduced
     _add_block(definition.candidate, block, section, id_rules)
+    if is_introduced:
+        entry.has_status_field = has_status_field
     name = plain(block.text[:80]).rstrip(":：")
     if CRITERIA.fullmatch(name) or (block.kind == "heading" and ":" not in name):
         definition.pending_labels += paragraphs[old_length:]
