@@ -20,7 +20,8 @@ _KEY_PATH = re.compile(r"[a-z_.]+\.(?=[A-Z]{2})")
 # `REQ 3`, `FR #3`, `REQ/3` or "Requirement 3.1".
 _SPACED_ID = re.compile(
     rf"(?:(?P<noun>(?i:(?:[^\W\d]++ )?(?:{REQUIREMENT_NOUNS})(?<!s)|req\.))|[A-Z]{{2,8}}|Req)"
-    r"(?: [#/-] ?|[#/:]|- | |(?<=[\u2e80-\ud7ff]))(?:No\. ?)?(?P<number>\d{1,6}(?:\.\d{1,3})*+[a-z]?)(?![0-9A-Za-z_])"
+    r"(?: [#/-] ?|[#/:]|- | |(?<=[\u2e80-\ud7ff]))(?:No\. ?)?"
+    r"(?P<number>\d{1,6}(?:\.\d{1,3})*+[a-z]?)(?![0-9A-Za-z_])"
 )
 _NUMBER = re.compile(r"""(\d{1,9}(?:\.\d{1,4}){0,5}(?:[-.]?[a-z])?)["', ]*""")
 # The "3.2.1" of a numbered statement, but not of "3.2.1 FR-1".
