@@ -103,7 +103,7 @@ def test_under_pytests_own_settings(suite, args, cwd):
 @pytest.mark.req("REQ-COMPAT-02")
 def test_without_posix_modules(suite):
     suite.write(
-        "conftest.py",
+        "without_posix.py",
         """
         import os, signal, sys
         sys.modules.update(dict.fromkeys(["fcntl", "grp", "pty", "pwd", "resource", "termios", "tty"]))
@@ -114,7 +114,7 @@ def test_without_posix_modules(suite):
         """,
     )
     kinds = [f"--req-report={kind}" for kind in ("html", "md", "csv", "junit", "sarif", "needs", "github")]
-    run = suite.trace("tests/test_it.py", *kinds, fresh=True)
+    run = suite.trace("-p", "without_posix", "tests/test_it.py", *kinds, fresh=True)
     assert (run.verdicts, run.words.count("Wrote")) == (VERDICTS | {"FR-3": "incomplete"}, 8)
 
 
