@@ -113,7 +113,7 @@ def _difference(opening: Opening, path: str, context: Context, requirement: Requ
     defined = _stems(f"{requirement.title} {requirement.text}")
     own = _stems(opening.words)
     demand = opening.demand
-    if not demand and not own & defined:
+    if not demand and not own & defined and (opening.words or opening.label):
         demand = opening.demand_below
     # "Priority: MUST" demands nothing.
     if len(demand.split()) > 2 or not demand.isascii():

@@ -14,7 +14,7 @@ _NOT_AN_ID = re.compile(
     r".*\.(?:[a-z]{3,5}|md|py|js|ts|cs)"  # a file's name
     r"|[^-_.]*\d[^\W\d_]{3}.*"  # a name such as `S3Backend`
     r"|([A-Z]+)\d+-\1\d+"  # a range such as `P1-P3`
-    r"|(?i:v\d.*|.*[-_\d](?:nn+|x+|yy+|id))"  # a version, and a placeholder
+    r"|(?i:v\d.*|.*[-_\d](?:nn+|x+|yy+|ids?))"  # a version, and a placeholder
 )
 _PLAINLY_REQUIREMENT = re.compile(r"(?:.*[-_.])?(?:REQ|N?FR|AC)(?:[-_.].*)?")
 _NOUN = re.compile(f"(?i){REQUIREMENT_NOUNS}")
@@ -57,7 +57,8 @@ def says_requirement(identifier: str) -> bool:
     """Return whether the ID alone says that it is a requirement's. `SR-1` does, but `US1` may be anything."""
     family = family_of(identifier)
     if _PLAINLY_REQUIREMENT.fullmatch(family):
-        return not identifier.islower() or not identifier.isalnum()
+        # `req1` and `req1-core` are names.
+        return not identifier.islower() or not identifier[len(family) :][:1].isdigit()
     if _NOUN.fullmatch(family):
         return True
     return has_usual_shape(identifier) and ids.DEFAULT_RULES.is_requirement(family)

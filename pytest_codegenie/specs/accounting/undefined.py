@@ -59,7 +59,9 @@ class SetAsideRules:
         is_other = (
             context == "other-items" or ids.is_other_item(identifier) or opening.label.lower() == "story"
         )
-        if is_other and not is_of_requirements:
+        # That the readers took another file's D-1 for a requirement says nothing of this one.
+        is_own = shapes.family_of(identifier) in self._own_families or shapes.says_requirement(identifier)
+        if is_other and not (is_of_requirements and (is_own or _says_shall(opening.demand))):
             return Rule.OTHER_ITEM
         if self._is_citation(opening, context, is_of_requirements):
             return Rule.CITATION
@@ -80,7 +82,7 @@ class SetAsideRules:
             return False
         if self._file.ids.is_configured or shapes.says_requirement(identifier):
             return True
-        if "-" in identifier or "_" in identifier:
+        if identifier[len(family) :][:1] in ("-", "_") or not any(map(str.isdigit, identifier)):
             return family in self._families
         return family in self._own_families and identifier.startswith(family)
 

@@ -184,7 +184,7 @@ def test_a_prefix_that_is_asked_for_is_still_accounted_for(project):
         ("b.md", "- REQ-XXX: A template row\n- REQ-1.md has more\n- v1.2: Release", "look-alike"),
         (
             "b.md",
-            "- S3: storage must scale\n- EC2: compute\n- python3 is needed\n- LLAMA-3: local",
+            "- S3: it must scale\n- EC2: compute\n- req7-core: a\n- python3 is needed\n- LLAMA-3: local",
             "no-sign",
         ),
         ("b.md", "| Variable | Purpose |\n|-|-|\n| `(SHOP_V2)` | Turns it on |", "no-sign"),
