@@ -65,12 +65,19 @@ def _is_traced(options: argparse.Namespace) -> bool:
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_load_initial_conftests(early_config: pytest.Config) -> None:
-    """Keep the last run's trace from passing for this one's, should this one never write its own."""
+    """Start what a `conftest.py` must not come before: the log of marks, and the note on the last trace."""
     known = early_config.known_args_namespace
-    if _is_traced(known) and not known.codegenie_job and "PYTEST_XDIST_WORKER" not in os.environ:
-        from pytest_codegenie.run.plain_imports import import_without_rewriting
+    if not _is_traced(known):
+        return
+    from pytest_codegenie.run.plain_imports import import_without_rewriting
 
-        import_without_rewriting(early_config)
+    import_without_rewriting(early_config)
+    from pytest_codegenie.run.early_settings import written_setting
+    from pytest_codegenie.run.mark_log import mark_log_of
+
+    _, markers = written_setting(early_config, "markers")
+    mark_log_of(early_config, frozenset({"req", *markers}))
+    if not known.codegenie_job and "PYTEST_XDIST_WORKER" not in os.environ:
         from pytest_codegenie.run.unfinished import mark_expected_traces
 
         early_config.stash[_MARKED_TRACES] = mark_expected_traces(early_config)

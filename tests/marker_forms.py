@@ -17,6 +17,7 @@ WRAPS = "def wrap(f):\n    @functools.wraps(f)\n    def wrapper(): f()\n    retu
 DROPS = "def wrap(f):\n    def wrapper(): f()\n    return wrapper\n"
 
 REACHED = {
+    "either-branch": f"import sys\nif not sys.path: pytestmark = [{MARK}]\nelse: pytestmark = {MARK}{TEST}",
     "plain": f"@{MARK}{TEST}",
     "over-lines": f'@(\n  pytest\n  .mark\n  .req(\n    "ID",\n  )\n){TEST}',
     "with-args": f'@pytest.mark.req.with_args("ID"){TEST}',

@@ -13,7 +13,7 @@ from pytest_codegenie.markers.claims import read_mark
 from pytest_codegenie.markers.lost import MarkedAt
 from pytest_codegenie.markers.unmade import UnmadeMarkers
 from pytest_codegenie.run.inventory import FollowedMarkers
-from pytest_codegenie.run.mark_log import MarkLog, marks_on
+from pytest_codegenie.run.mark_log import mark_log_of, marks_on
 from pytest_codegenie.run.suite import Suite
 
 
@@ -23,7 +23,7 @@ class MarkFollower:
     def __init__(self, suite: Suite) -> None:
         self._suite = suite
         self._marker_names = suite.project.config.marker_names
-        self._log = MarkLog(suite.pytest_config, self._marker_names)
+        self._log = mark_log_of(suite.pytest_config, self._marker_names)
         #: The marks that the tests had at the end of collection.
         self._carried: dict[int, pytest.Mark] = {}
 

@@ -14,11 +14,14 @@ from pytest_codegenie.markers.static.written import Written
 from pytest_codegenie.run.from_source import SourceReader
 from pytest_codegenie.run.inventory import Inventory
 from pytest_codegenie.run.suite import Suite
-from pytest_codegenie.trace.results import Results, UnreachedMarker
+from pytest_codegenie.trace.results import Results, SuiteTest, UnreachedMarker
 
-_NOT_A_TEST = "Check that pytest collects it under this name, and that no decorator drops its marks."
+_NOT_A_TEST = (
+    "Check that pytest collects it under this name, and that no later definition, override or decorator "
+    "replaces it. If it is not meant to run here, list it in exclude_tests."
+)
 _NOT_APPLIED = "Put it on a test, or in a `pytestmark` that nothing replaces, or remove it."
-_NEVER_RAN = "Its code did not run, or did not give it to a test. A decorator always does."
+_NEVER_RAN = "Its code did not run, or did not give it to a test. Write it as a decorator of the test itself."
 
 
 class MarkerAccount:
@@ -43,15 +46,55 @@ class MarkerAccount:
             if name in self._followed.made_lines:
                 lines = self._followed.made_lines[name]
                 unmade = [marker for marker in self._reader.written_in(name) if not _covers(marker, lines)]
+                unmade = self._without_alternatives(name, unmade, lines)
             if name in self._whole_files:
                 self._reader.add_lost_tests(name, in_vain[name] + unmade)
             for marker in in_vain[name]:
-                self._add(name, marker)
+                self._add(name, _without(marker, self._claimed_by_callers_of(marker)))
             for marker in unmade:
                 if marker.is_borrowed:
                     self._add(name, _without(marker, self._claimed_in(name)))
                 else:
                     self._add_unless_reached(name, marker)
+
+    def _without_alternatives(self, name: str, unmade: list[Written], made_lines: list[int]) -> list[Written]:
+        """Return the markers, less the IDs that the other branch of an `if` gave to the same thing."""
+        made: dict[str, set[str]] = defaultdict(set)
+        for marker in self._reader.written_in(name):
+            if _covers(marker, made_lines) and self._is_alternative(name, marker):
+                made[marker.owner] |= marker.patterns
+        return [
+            _without(marker, made[marker.owner]) if self._is_alternative(name, marker) else marker
+            for marker in unmade
+        ]
+
+    def _is_alternative(self, name: str, marker: Written) -> bool:
+        """Return whether it marks a definition or the module, and is not a constant or a parameter."""
+        if marker.is_in_function:
+            return False
+        lines = self._suite.files.source_of(name).splitlines()
+        return bool(marker.owner) or b"pytestmark" in b"".join(lines[max(marker.line - 2, 0) : marker.line])
+
+    def _claimed_by_callers_of(self, marker: Written) -> set[str]:
+        """Return the IDs of the tests that override the marked method, and run it through `super()`."""
+        owner_class, _, method = marker.owner.rpartition("::")
+        claimed: set[str] = set()
+        if not owner_class:
+            return claimed
+        for test in self._tests_by_name.get(method, []):
+            is_override = not without_parameters(test.nodeid).endswith(f"::{marker.owner}")
+            source = self._suite.files.source_of(test.source.path)
+            if is_override and f"super().{method}(".encode() in source:
+                claimed.update(claim.id for claim in test.claims)
+        return claimed
+
+    @cached_property
+    def _tests_by_name(self) -> dict[str, list[SuiteTest]]:
+        tests = defaultdict(list)
+        for test in self._results.tests:
+            if test.collected:
+                tests[without_parameters(test.nodeid).rpartition("::")[2]].append(test)
+        return tests
 
     def _made_in_vain(self) -> dict[str, list[Written]]:
         """Return each file's marks that no test got, one for each line."""
@@ -90,7 +133,7 @@ class MarkerAccount:
         if _covers(marker, self._reached_lines[name]):
             return
         if name not in self._whole_files and not marker.is_in_function:
-            # The first conftest, and what it imports, make their marks before we can watch.
+            # An installed plugin, or one that `-p` loads, makes its marks before we can watch.
             marker = _without(marker, {written for path, _, written in self._reached if not path})
         self._add(name, marker)
 

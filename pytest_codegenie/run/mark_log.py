@@ -25,16 +25,17 @@ class MarkLog:
     """Watches pytest's marker decorators until the run ends. Marks are known by their identity."""
 
     def __init__(self, config: pytest.Config, marker_names: frozenset[str]) -> None:
+        self.marker_names = marker_names
         self.marks: dict[int, pytest.Mark] = {}
         self.calls: dict[int, Calls] = {}
         #: The marks from which another was made, which takes their place.
         self.replaced: set[int] = set()
-        #: The marks that derive from one made before the log began, as in the first `conftest.py`.
+        #: The marks that derive from one made before the log began, as in a plugin that `-p` loads.
         self.from_before: set[int] = set()
         #: The marks that the running code has made and not yet applied, with the identity of that code.
         self._fresh: dict[int, int] = {}
         self._line_tables: dict[int, tuple[CodeType, list[tuple[int, int, int | None]]]] = {}
-        self._watch(config, marker_names)
+        self._watch(config)
 
     def forget(self, identities: Iterable[int]) -> None:
         """Free the notes on these marks."""
@@ -44,14 +45,14 @@ class MarkLog:
         self._fresh.clear()
         self._line_tables.clear()
 
-    def _watch(self, config: pytest.Config, names: frozenset[str]) -> None:
+    def _watch(self, config: pytest.Config) -> None:
         original_call: Any = pytest.MarkDecorator.__call__
         original_with_args = pytest.MarkDecorator.with_args
 
         def call(decorator: pytest.MarkDecorator, /, *args: object, **kwargs: object) -> object:
             __tracebackhide__ = True
             mark = decorator.mark
-            if mark.name not in names:
+            if mark.name not in self.marker_names:
                 return original_call(decorator, *args, **kwargs)
             caller = sys._getframe(1)
             if not args or isinstance(args[0], str):
@@ -64,7 +65,7 @@ class MarkLog:
 
         def with_args(decorator: pytest.MarkDecorator, /, *args: object, **kwargs: object) -> object:
             result = original_with_args(decorator, *args, **kwargs)
-            if result.mark.name not in names:
+            if result.mark.name not in self.marker_names:
                 return result
             caller = sys._getframe(1)
             if caller.f_code is original_call.__code__:
@@ -108,6 +109,18 @@ class MarkLog:
             self._line_tables[id(code)] = code, list(code.co_lines())
         table = self._line_tables[id(code)][1]
         return table[bisect_left(table, (frame.f_lasti + 1,)) - 1][2] or code.co_firstlineno
+
+
+_LOG: pytest.StashKey[MarkLog] = pytest.StashKey()
+
+
+def mark_log_of(config: pytest.Config, marker_names: frozenset[str]) -> MarkLog:
+    """Return the run's log, which watches these markers from now on. The first call starts it."""
+    if _LOG not in config.stash:
+        config.stash[_LOG] = MarkLog(config, marker_names)
+    log = config.stash[_LOG]
+    log.marker_names = marker_names
+    return log
 
 
 def marks_on(items: Iterable[pytest.Item], marker_names: frozenset[str]) -> dict[int, pytest.Mark]:

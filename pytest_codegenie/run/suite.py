@@ -58,10 +58,12 @@ class Suite:
         """Return the name of an imported file if it is the project's own source, or else an empty string."""
         if file not in self._own_names:
             name = ""
-            if file.endswith(".py") and (file.startswith(self._root_prefix) or self._may_run_a_copy):
-                name = self.name_of(Path(file))
+            # `pythonpath = ../shared` leaves its dots in a module's path.
+            path = os.path.normpath(file)
+            if path.endswith(".py") and (path.startswith(self._root_prefix) or self._may_run_a_copy):
+                name = self.name_of(Path(path))
             is_installed = "site-packages/" in name or "dist-packages/" in name
-            if is_installed or name.startswith("../") or self._in_nested_project(os.path.dirname(file)):
+            if is_installed or name.startswith("../") or self._in_nested_project(os.path.dirname(path)):
                 name = ""
             self._own_names[file] = name
         return self._own_names[file]

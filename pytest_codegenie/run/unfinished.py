@@ -8,12 +8,10 @@ from pathlib import Path
 
 import pytest
 
-from pytest_codegenie._util.files import absolute
-from pytest_codegenie.config.settings_file import settings_tables
 from pytest_codegenie.errors import CodegenieError
 from pytest_codegenie.extensions.builtin_reports import codegenie_report_formats
 from pytest_codegenie.reports.targets import parse_target
-from pytest_codegenie.run.options import starting_folder
+from pytest_codegenie.run.early_settings import written_setting
 from pytest_codegenie.storage.unfinished import mark_finished, mark_unfinished
 
 
@@ -24,7 +22,7 @@ def mark_expected_traces(config: pytest.Config) -> list[Path]:
     """
     known = config.known_args_namespace
     cwd = config.invocation_params.dir
-    root, configured = _configured_reports(starting_folder(cwd, known.file_or_dir), config.rootpath)
+    root, configured = written_setting(config, "reports")
     base = cwd if known.req_report else root
     # Other packages' formats may need what a conftest.py sets up, so they are not loaded yet.
     formats = {report.kind: report for report in codegenie_report_formats()}
@@ -45,20 +43,3 @@ def correct_marks(marked: Iterable[Path], traces: list[Path]) -> None:
         mark_unfinished(trace)
     for trace in set(marked).difference(traces):
         mark_finished(trace)
-
-
-def _configured_reports(start: Path, rootdir: Path) -> tuple[Path, list[str]]:
-    """Return the project's root and its `reports`, even if another of its settings is wrong."""
-    for folder in (start, *start.parents):
-        try:
-            tables = settings_tables(folder)
-        except CodegenieError:
-            return folder, []
-        if not tables:
-            continue
-        reports = []
-        for table in tables.values():
-            written = table.get("reports", [])
-            reports += written if isinstance(written, list) else [written]
-        return folder, [str(report).strip().replace("\\", "/") for report in reports]
-    return absolute(rootdir), []

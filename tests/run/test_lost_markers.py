@@ -250,3 +250,35 @@ def test_marked_files_outside_the_suite(green):
     assert "This file marks ID-1, but lies outside the suite" in run.words
     green.save_trace("b.json", "integration")
     assert lost(green.merge("a.json", "b.json")) == [f"{name}:2" for name in outside[1:]]
+
+
+@pytest.mark.req("REQ-LOST-01")
+@pytest.mark.parametrize("options", [(), ("-n1",)])
+@pytest.mark.parametrize("conftest", ["import contracts", 'pytest_plugins = ["contracts"]'])
+def test_in_what_the_first_conftest_loads(green, conftest, options):
+    green.write("codegenie.toml", 'markers = ["covers"]')
+    green.write("conftest.py", conftest)
+    base = f"class Used:\n    @{MARK}{METHOD}    @{MARK}\n    def check_y(self): assert 1 > 2"
+    green.tests(one(base).replace("mark.req", "mark.covers"), "contracts.py")
+    green.tests("import contracts\nclass TestA(contracts.Used): pass")
+    run = green.trace(*options)
+    assert (run.verdicts, lost(run)) == (ONE_IS_INCOMPLETE, ["contracts.py:5"])
+
+
+@pytest.mark.req("REQ-LOST-02")
+def test_a_pythonpath_with_dots(green):
+    green.write("pytest.ini", "[pytest]\npythonpath = tests/../support")
+    green.tests(one(f"class Base:\n    @{MARK}{METHOD}"), "support/contracts.py")
+    green.tests("import contracts\nclass TestA(contracts.Base): pass")
+    run = green.trace()
+    assert (run.verdicts, lost(run)) == (ALL_VERIFIED, [])
+
+
+@pytest.mark.req("REQ-LOST-02")
+@pytest.mark.parametrize(
+    ("body", "verdicts"), [("super().test_x()", ALL_VERIFIED), ("assert 1", ONE_IS_INCOMPLETE)]
+)
+def test_an_override_stands_in_only_if_it_runs_the_method(green, body, verdicts):
+    override = f"class TestA(Base):\n    @{MARK}\n    def test_x(self): {body}"
+    green.tests(one(f"class Base:\n    @{MARK}{METHOD}{override}"))
+    assert green.trace().verdicts == verdicts
