@@ -26,3 +26,8 @@ def by_function(nodeids: Iterable[str]) -> list[str]:
         else:
             names.append(f"{function} (x{len(members)})")
     return names
+
+
+def function_name(nodeid: str) -> str:
+    """Return the last name of a node ID, without its parameters."""
+    return without_parameters(nodeid).rpartition("::")[2]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from pathlib import Path
 
-from pytest_codegenie._util.nodeids import without_parameters
+from pytest_codegenie._util.nodeids import function_name
 from pytest_codegenie.findings import Source
 from pytest_codegenie.markers.static.evaluate import Evaluator
 from pytest_codegenie.markers.static.possible_ids import ANYTHING
@@ -35,8 +35,8 @@ class AddedMarks:
     def add_run_time_marks(self, files: list[Path], cut_short: list[SuiteTest]) -> None:
         """Add what collected tests might have marked with `applymarker`, had they run to their end."""
         tests = [test for test in self._results.tests if test.collected]
-        unfinished = {_function_name(test) for test in cut_short}
-        finished = {_function_name(test) for test in tests} - unfinished
+        unfinished = {function_name(test.nodeid) for test in cut_short}
+        finished = {function_name(test.nodeid) for test in tests} - unfinished
         never_started = {test.nodeid.partition("::")[0] for test in tests if not test.attempts}
         with_unstarted_tests = [file for file in files if self._suite.name_of(file) in never_started]
         # Fixtures and hooks serve every test, so they matter only where one never started.
@@ -114,7 +114,3 @@ class AddedMarks:
         except OSError:
             return False
         return any(f"mark.{name}".encode() in source for name in self._project.config.marker_names)
-
-
-def _function_name(test: SuiteTest) -> str:
-    return without_parameters(test.nodeid).rpartition("::")[2]

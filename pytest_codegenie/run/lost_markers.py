@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from functools import cached_property
 
-from pytest_codegenie._util.nodeids import without_parameters
+from pytest_codegenie._util.nodeids import function_name, without_parameters
 from pytest_codegenie._util.words import first_few
 from pytest_codegenie.findings import Source
 from pytest_codegenie.markers.lost import MarkedAt
@@ -72,8 +72,10 @@ class MarkerAccount:
         """Return whether it marks a definition or the module, and is not a constant or a parameter."""
         if marker.is_in_function:
             return False
+        if marker.owner:
+            return True
         lines = self._suite.files.source_of(name).splitlines()
-        return bool(marker.owner) or b"pytestmark" in b"".join(lines[max(marker.line - 2, 0) : marker.line])
+        return b"pytestmark" in b"".join(lines[max(marker.line - 2, 0) : marker.line])
 
     def _claimed_by_callers_of(self, marker: Written) -> set[str]:
         """Return the IDs of the tests that override the marked method, and run it through `super()`."""
@@ -93,7 +95,7 @@ class MarkerAccount:
         tests = defaultdict(list)
         for test in self._results.tests:
             if test.collected:
-                tests[without_parameters(test.nodeid).rpartition("::")[2]].append(test)
+                tests[function_name(test.nodeid)].append(test)
         return tests
 
     def _made_in_vain(self) -> dict[str, list[Written]]:

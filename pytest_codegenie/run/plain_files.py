@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable
 
-from pytest_codegenie._util.nodeids import without_parameters
+from pytest_codegenie._util.nodeids import function_name
 from pytest_codegenie.markers.static.collection import TEST_BASE_NAME, Conventions, fits_convention
 from pytest_codegenie.run.suite import Suite
 from pytest_codegenie.specs.model import Catalog
@@ -29,7 +29,7 @@ class PlainFiles:
         self._named_tests = set()
         for item in catalog.items:
             for written in item.named_tests:
-                self._named_tests.add(without_parameters(written).rpartition("::")[2])
+                self._named_tests.add(function_name(written))
         self._word_like_a_named_test = re.compile(rf"{_beginnings_of(self._named_tests)}\w*")
         ids = [item.id for item in catalog.items]
         for requirement in catalog.requirements:

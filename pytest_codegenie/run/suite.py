@@ -58,7 +58,7 @@ class Suite:
         """Return the name of an imported file if it is the project's own source, or else an empty string."""
         if file not in self._own_names:
             name = ""
-            # `pythonpath = ../shared` leaves its dots in a module's path.
+            # A `pythonpath` with `..` leaves its dots in a module's path.
             path = os.path.normpath(file)
             if path.endswith(".py") and (path.startswith(self._root_prefix) or self._may_run_a_copy):
                 name = self.name_of(Path(path))

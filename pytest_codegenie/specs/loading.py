@@ -19,7 +19,7 @@ from pytest_codegenie.specs.assembly import assemble
 from pytest_codegenie.specs.ids import IdRules
 from pytest_codegenie.specs.model import Catalog, Document, SpecFile, SpecInfo
 from pytest_codegenie.specs.ranges import RangeBudget
-from pytest_codegenie.specs.reading import Reading, open_spec_cache, read_document
+from pytest_codegenie.specs.reading import Reading, open_spec_cache, read_document, unreadable_finding
 
 
 def load_catalog(
@@ -201,5 +201,4 @@ def known_suffixes(readers: Sequence[SpecReader]) -> tuple[str, ...]:
 
 def _unreadable(name: str, error: UnreadableError) -> Document:
     """Return the document that stands for a file or folder which cannot be read."""
-    finding = Code.UNREADABLE_SPEC.finding(f"Cannot read this spec. {error}", Source(name, error.line))
-    return Document(SpecInfo(name), findings=[finding])
+    return Document(SpecInfo(name), findings=[unreadable_finding(name, error)])

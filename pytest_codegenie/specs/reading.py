@@ -10,7 +10,7 @@ from pytest_codegenie._util.cache import Cache, fingerprint_of
 from pytest_codegenie._util.located_text import Text
 from pytest_codegenie.config import Project
 from pytest_codegenie.errors import UnreadableError
-from pytest_codegenie.findings import Finding, Source
+from pytest_codegenie.findings import Code, Finding, Source
 from pytest_codegenie.hookspecs import SpecReader
 from pytest_codegenie.specs.accounting.model import Opening
 from pytest_codegenie.specs.model import Case, Document, Requirement, Row, SpecFile, SpecInfo, is_decoded
@@ -49,6 +49,11 @@ def open_spec_cache(folder: Path, project: Project) -> Cache:
 def is_lfs_pointer(file: SpecFile) -> bool:
     """Return whether the file only stands in for content that Git LFS keeps."""
     return b"version https://git-lfs" in file.data[:30]
+
+
+def unreadable_finding(name: str, error: UnreadableError) -> Finding:
+    """Return the finding for a spec, or a folder of them, that cannot be read."""
+    return Code.UNREADABLE_SPEC.finding(f"Cannot read this spec. {error}", Source(name, error.line))
 
 
 def read_document(

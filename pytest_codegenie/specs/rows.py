@@ -14,6 +14,7 @@ from pytest_codegenie.specs.ids import family, names_area
 from pytest_codegenie.specs.index import Designs, ItemIndex
 from pytest_codegenie.specs.model import Case, Document, Requirement, Row
 from pytest_codegenie.specs.ranges import RangeBudget, expand_range
+from pytest_codegenie.specs.reading import unreadable_finding
 
 # `TC-01-05` may mean `TC-01` to `TC-05`. The groups are the prefix, the first number and the last.
 _SHORT_RANGE = re.compile(r"(.*\D)(\d{1,4})-(\d{1,4})")
@@ -54,8 +55,7 @@ class RowLinker:
                 for row in document.rows:
                     self._apply_row(row)
             except UnreadableError as error:
-                source = Source(document.info.path, error.line)
-                self._report(Code.UNREADABLE_SPEC, f"Cannot read this spec. {error}", source)
+                self.findings.append(unreadable_finding(document.info.path, error))
             self._report_if_nothing_is_defined(document)
         for requirement in self._requirements.items:
             self._take_status(requirement)

@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from pytest_codegenie._util.nodeids import without_parameters
+from pytest_codegenie._util.nodeids import function_name, without_parameters
 from pytest_codegenie._util.words import natural_key
 from pytest_codegenie.config import Config
 from pytest_codegenie.errors import UnreadableError
@@ -144,8 +144,7 @@ def _ids_in(docstring: str, rules: IdRules) -> list[str]:
 
 def _tests_named(written: str, by_name: dict[str, list[SuiteTest]], document_control: str) -> list[SuiteTest]:
     """Return the tests that a spec means by a function's name or a node ID."""
-    function = without_parameters(written).rpartition("::")[2]
-    found = [test for test in by_name.get(function, ()) if _is_named(test, written)]
+    found = [test for test in by_name.get(function_name(written), ()) if _is_named(test, written)]
     # A bare name that several files have means the one in Document Control's test file.
     in_own_file = [test for test in found if test.nodeid.partition("::")[0] in document_control]
     return in_own_file or found

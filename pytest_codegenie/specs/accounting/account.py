@@ -59,8 +59,9 @@ def _check_not_searched(patterns: Sequence[str], loader: DocumentLoader, audit: 
     """Report the documents in these places that define requirements which the catalog lacks."""
     project = loader.project
     found = discovery.find_files(project, patterns, project.root, loader.suffixes + _OTHER_DOCUMENTS)
+    real_root = project.root.resolve()
     for path in found.files:
-        if loader.has_read(path) or not path.resolve().is_relative_to(project.root.resolve()):
+        if loader.has_read(path) or not path.resolve().is_relative_to(real_root):
             continue
         file = loader.spec_file(path)
         unread = []

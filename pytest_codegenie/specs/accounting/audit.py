@@ -14,7 +14,7 @@ from pytest_codegenie.errors import UnreadableError
 from pytest_codegenie.findings import Code, Finding, Severity, Source
 from pytest_codegenie.specs.accounting.model import Decision, Opening, Rule
 from pytest_codegenie.specs.model import Catalog, SpecFile, is_decoded
-from pytest_codegenie.specs.reading import LFS_POINTER, is_lfs_pointer
+from pytest_codegenie.specs.reading import LFS_POINTER, is_lfs_pointer, unreadable_finding
 
 if TYPE_CHECKING:
     from pytest_codegenie.specs.accounting.id_decisions import IdAccountant
@@ -56,7 +56,7 @@ class Audit:
 
     def check_read_file(self, file: SpecFile) -> None:
         """Account for the IDs in a file that the readers were given."""
-        for decision in self._decide_ids(file):
+        for decision in self._decide_ids(file, self._openings_of(file)):
             # The readers have said what is wrong with that line.
             if decision.finding and decision.source in self._lines_with_errors:
                 decision = replace(decision, finding=None)
@@ -77,13 +77,13 @@ class Audit:
         if file_kinds.is_no_document(file.name):
             self.set_aside(file.name, Rule.NO_DOCUMENT)
             return
-        unread = self.unread_ids_in(file)
-        is_searched = self._openings_of(file) is not None
+        openings = self._openings_of(file)
+        is_searched = openings is not None
+        unread = self._unread_among(self._decide_ids(file, openings))
         if is_searched and is_lfs_pointer(file):
-            source = Source(file.name, 1)
-            finding = Code.UNREADABLE_SPEC.finding(f"Cannot read this spec. {LFS_POINTER}", source)
+            finding = unreadable_finding(file.name, UnreadableError(LFS_POINTER))
             self.decisions.append(
-                Decision("file", file.name, source, "reported", Rule.UNREADABLE, "", finding)
+                Decision("file", file.name, finding.source, "reported", Rule.UNREADABLE, "", finding)
             )
         elif unread:
             self.report(file, Rule.NO_READER, unread, "error")
@@ -96,8 +96,12 @@ class Audit:
 
     def unread_ids_in(self, file: SpecFile, is_plan: bool = False) -> list[Decision]:
         """Return the IDs in an unread file that no spec defines, or that ask for something else there."""
+        return self._unread_among(self._decide_ids(file, self._openings_of(file), is_plan))
+
+    def _unread_among(self, decisions: list[Decision]) -> list[Decision]:
+        """Return the decisions that are errors, and record those that report nothing."""
         unread = []
-        for decision in self._decide_ids(file, is_plan):
+        for decision in decisions:
             if decision.finding is None:
                 self.decisions.append(decision)
             elif decision.finding.severity == "error":
@@ -131,9 +135,11 @@ class Audit:
                 findings.append(Code.UNUSED_SETTING.finding(message, source, glob))
         return findings
 
-    def _decide_ids(self, file: SpecFile, is_plan: bool = False) -> list[Decision]:
+    def _decide_ids(
+        self, file: SpecFile, openings: list[Opening] | None, is_plan: bool = False
+    ) -> list[Decision]:
         """Return a decision for each opening in the file that is not the very definition of its ID."""
-        openings = self._openings_of(file) or []
+        openings = openings or []
         if all((file.name, opening.line, opening.id) in self._defined for opening in openings):
             return []
         return list(self._accountant.decide(file, openings, is_plan))

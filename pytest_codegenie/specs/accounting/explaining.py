@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections import Counter
+
 from pytest_codegenie._util.words import natural_key, plural
 from pytest_codegenie.findings import Code, Source
 from pytest_codegenie.specs.accounting.model import Decision, Rule
@@ -48,9 +50,7 @@ def about_path(name: str, decisions: list[Decision]) -> list[Decision]:
 
 def _about_read_files(catalog: Catalog) -> list[Decision]:
     errors = {item.source.path: item for item in catalog.findings if item.code == Code.UNREADABLE_SPEC}
-    counts: dict[str, int] = {}
-    for requirement in catalog.requirements:
-        counts[requirement.source.path] = counts.get(requirement.source.path, 0) + 1
+    counts = Counter(requirement.source.path for requirement in catalog.requirements)
     decisions = []
     for spec in catalog.specs:
         error = errors.get(spec.path)
@@ -59,7 +59,7 @@ def _about_read_files(catalog: Catalog) -> list[Decision]:
                 Decision("file", spec.path, error.source, "reported", Rule.UNREADABLE, "", error)
             )
         else:
-            detail = plural(counts.get(spec.path, 0), "requirement")
+            detail = plural(counts[spec.path], "requirement")
             decisions.append(Decision("file", spec.path, Source(spec.path, 1), "read", Rule.READER, detail))
     for path in catalog.passed_over:
         decisions.append(Decision("file", path, Source(path, 1), "read", Rule.NOTHING_DEFINED))

@@ -89,7 +89,7 @@ def test_a_git_lfs_pointer_is_an_error(project, name):
 def test_a_submodule_that_is_not_checked_out_is_an_error(project):
     (project.root / "specs/shared").mkdir()
     assert findings(project) == []
-    project.write(".gitmodules", '[submodule "shared"]\n\tpath = specs/shared\n\turl = ../shared\n')
+    project.write(".gitmodules", '[submodule "shared"]\n\tpath = specs/shared\n\turl = ../specs.git\n')
     assert findings(project) == [("unreadable-spec", "error", "specs/shared:1")]
 
 
