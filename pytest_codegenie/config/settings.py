@@ -127,6 +127,8 @@ class Config:
     probes: _Probes = field(default_factory=ProbeSettings)
     #: From a key of `LAYERS` to the check that a task must pass there.
     layers: _Layers = field(default_factory=dict)
+    #: From a test file, folder or glob to the qualifier of the IDs there that have none.
+    test_specs: types.QualifiersByPath = field(default_factory=dict)
 
     @property
     def marker_names(self) -> frozenset[str]:

@@ -45,6 +45,10 @@ def _posix_paths(paths: tuple[str, ...]) -> tuple[str, ...]:
     return tuple(_posix_path(path) for path in paths)
 
 
+def _posix_table(table: dict[str, str]) -> dict[str, str]:
+    return {_posix_path(path): _posix_path(qualifier).rstrip("/") for path, qualifier in table.items()}
+
+
 def _without_final_slash(address: str) -> str:
     return address.rstrip("/")
 
@@ -150,6 +154,14 @@ RequiredReasons = Annotated[
         dict[str, _NotBlank],
         'a table from quoted ID to a reason, such as {"FR-1.2" = "it must only not raise"}',
     ),
+]
+QualifiersByPath = Annotated[
+    Mapping[str, str],
+    Accepts(
+        dict[_NotBlank, _NotBlank],
+        'a table from quoted test path to the name of a spec, such as {"tests/cart" = "001-cart"}',
+    ),
+    After(_posix_table),
 ]
 ReqifFields = Annotated[
     Mapping[str, str],

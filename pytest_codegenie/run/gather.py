@@ -6,12 +6,13 @@ from collections import Counter
 
 import pytest
 
-from pytest_codegenie.findings import Source
+from pytest_codegenie.findings import Finding, Source
 from pytest_codegenie.observer.outcomes import Attempt
 from pytest_codegenie.run import causes
 from pytest_codegenie.run.inventory import Inventory
 from pytest_codegenie.run.missed import add_what_the_run_missed
 from pytest_codegenie.run.suite import Suite
+from pytest_codegenie.specs.default_specs import unknown_qualifiers, unused_paths
 from pytest_codegenie.specs.model import Catalog
 from pytest_codegenie.trace.results import Results, UnknownLinks
 
@@ -47,10 +48,19 @@ def gather_results(
     add_what_the_run_missed(suite, inventory, results, stopped, catalog)
     _match_crashes(unmatched, results, suite)
 
+    if suite.project.config.test_specs:
+        results.findings += _check_test_specs(suite, inventory, catalog)
+
     for folder in suite.unreadable_folders:
         source = Source(suite.name_of(folder), 1)
         results.unknown_links.append(UnknownLinks(source, "it cannot be read", _ANY_ID))
     return results
+
+
+def _check_test_specs(suite: Suite, inventory: Inventory, catalog: Catalog) -> list[Finding]:
+    files = {suite.name_of(file) for file in suite.test_files()}
+    files.update(nodeid.partition("::")[0] for nodeid in inventory.tests)
+    return unknown_qualifiers(catalog, suite.project) + unused_paths(files, suite.project)
 
 
 def _interruptions(inventory: Inventory, stopped: str | None) -> list[str]:

@@ -27,11 +27,13 @@ class Qualifiers:
     def __init__(self, paths: Iterable[str]) -> None:
         self._by_stem: dict[str, set[str]] = defaultdict(set)
         self._by_folder: dict[str, set[str]] = defaultdict(set)
+        self._by_folder_path: dict[str, set[str]] = defaultdict(set)
         self._by_ending: dict[str, set[str]] = defaultdict(set)
         for path in paths:
             file = PurePosixPath(path)
             self._by_stem[file.stem].add(path)
             self._by_folder[file.parent.name].add(path)
+            self._by_folder_path[str(file.parent)].add(path)
             for ending in _path_endings(file):
                 self._by_ending[ending].add(path)
 
@@ -42,6 +44,8 @@ class Qualifiers:
             return [exact]
         if qualifier in self._by_ending:
             return [self._by_ending[qualifier]]
+        if qualifier in self._by_folder_path:
+            return [self._by_folder_path[qualifier]]
         groups = self._starting_with(qualifier)
         if not groups:
             return []
@@ -136,13 +140,16 @@ class Lookup:
         """Return whether some spec has this ID or alias."""
         return identifier in self._by_id or identifier in self._by_alias
 
-    def resolve(self, written: str, spec: str | None) -> list[Item | Unresolved]:
-        """Return what each ID in a marker's string names. `spec` qualifies the IDs that have no qualifier."""
+    def resolve(self, written: str, spec: str | None, default: str | None = None) -> list[Item | Unresolved]:
+        """Return what each ID in a marker's string names.
+
+        `spec` qualifies the IDs that have no qualifier. Else `default` does, if its spec has the ID.
+        """
         written = " ".join(normalise(written).split())
         # IDs may hold commas and spaces, so the string is tried whole before it is split.
         if self._is_known(written):
-            return [self._resolve_one(written, spec)]
-        return [self._resolve_one(name, spec) for name in self._split(written) or [written]]
+            return [self._resolve_one(written, spec, default)]
+        return [self._resolve_one(name, spec, default) for name in self._split(written) or [written]]
 
     def hint(self, identifier: str) -> str:
         """Return what to do about an ID that no spec defines, with the nearest one if there is any."""
@@ -173,7 +180,7 @@ class Lookup:
                 return length
         return 1
 
-    def _resolve_one(self, written: str, spec: str | None) -> Item | Unresolved:
+    def _resolve_one(self, written: str, spec: str | None, default: str | None) -> Item | Unresolved:
         identifier = written
         qualifier, colon, rest = written.partition(":")
         if colon and not self.defines(written) and (self.defines(rest.strip()) or " " not in qualifier):
@@ -183,9 +190,22 @@ class Lookup:
         if not found:
             message = f"No spec defines {identifier}. {self.hint(identifier)}"
             return Unresolved(Code.UNKNOWN_ID, message, (identifier,))
-        if spec is None:
-            return _only_one(identifier, found)
-        return self._resolve_in_spec(identifier, spec, found)
+        if spec is not None:
+            return self._resolve_in_spec(identifier, spec, found)
+        if default is not None:
+            return self._resolve_by_default(identifier, default, found)
+        return _only_one(identifier, found)
+
+    def _resolve_by_default(self, identifier: str, default: str, anywhere: list[Item]) -> Item | Unresolved:
+        """Return the item of this ID in the default spec, or else the one that another spec has."""
+        if not self._qualifiers.matches(default):
+            # The spec may be gone, and then another's FR-001 must not get its tests.
+            message = f"test_specs looks for {identifier} in {default!r}, and no spec has that name."
+            return Unresolved(Code.UNKNOWN_ID, f"{message} Correct the setting.", (identifier,))
+        answer = self._resolve_in_spec(identifier, default, anywhere)
+        if isinstance(answer, Unresolved) and answer.code == Code.UNKNOWN_ID:
+            return _only_one(identifier, anywhere)
+        return answer
 
     def _resolve_in_spec(self, identifier: str, spec: str, anywhere: list[Item]) -> Item | Unresolved:
         """Return the item of this ID in the spec that the qualifier picks."""

@@ -81,7 +81,7 @@ def facts_of_run(catalog: Catalog, results: Results, linking: Linking, config: C
         catalog_size=len(catalog.requirements),
         interruptions=results.interruptions,
         whole_files=sorted(results.whole_files, key=natural_key),
-        lost_markers=lost_markers(results.unreached_markers, catalog),
+        lost_markers=lost_markers(results.unreached_markers, catalog, config),
         followed_files=sorted(results.followed_files, key=natural_key),
         only_collected=results.only_collected,
         entry_points={name: list(shapes) for name, shapes in config.probes.entry_points.items()},

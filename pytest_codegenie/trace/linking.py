@@ -13,6 +13,7 @@ from pytest_codegenie.config import Config
 from pytest_codegenie.errors import UnreadableError
 from pytest_codegenie.findings import Code, Finding, Source
 from pytest_codegenie.markers.lost import LostMarker
+from pytest_codegenie.specs.default_specs import DefaultSpecs
 from pytest_codegenie.specs.ids import IdRules, normalise
 from pytest_codegenie.specs.lookup import Item, Lookup, Unresolved
 from pytest_codegenie.specs.model import Case, Catalog, Requirement
@@ -75,12 +76,13 @@ class _Linker:
         self._catalog = catalog
         self._lookup = Lookup(catalog)
         self._rules = IdRules(config.prefixes, config.id_pattern)
-        self._answers: dict[tuple[str, str | None], list[Item | Unresolved]] = {}
+        self._defaults = DefaultSpecs(config.test_specs)
+        self._answers: dict[tuple[str, str | None, str | None], list[Item | Unresolved]] = {}
 
     def add_test(self, test: SuiteTest) -> None:
         links = self.linking.by_test.setdefault(test.nodeid, Links([], []))
         for claim in test.claims:
-            for answer in self._resolve(claim.id, claim.spec):
+            for answer in self._resolve(claim.id, claim.spec, test):
                 if isinstance(answer, Unresolved):
                     self._report(answer, test)
                     continue
@@ -95,7 +97,7 @@ class _Linker:
         for name in _ids_in(test.docstring, self._rules):
             if not self._lookup.defines(name):
                 continue
-            for answer in self._resolve(name, test.default_spec):
+            for answer in self._resolve(name, test.default_spec, test):
                 if not isinstance(answer, Unresolved):
                     links.add(answer)
                 elif answer.code == Code.AMBIGUOUS_ID:
@@ -119,10 +121,11 @@ class _Linker:
                 if not found:
                     self.linking.missing.setdefault(item.key, []).append(written)
 
-    def _resolve(self, written: str, spec: str | None) -> list[Item | Unresolved]:
-        question = (written, spec)
+    def _resolve(self, written: str, spec: str | None, test: SuiteTest) -> list[Item | Unresolved]:
+        # By the file that has the test, which may inherit it from a class in another.
+        question = (written, spec, self._defaults.qualifier_for(test.nodeid.partition("::")[0]))
         if question not in self._answers:
-            self._answers[question] = self._lookup.resolve(written, spec)
+            self._answers[question] = self._lookup.resolve(*question)
         return self._answers[question]
 
     def _report(self, answer: Unresolved, test: SuiteTest) -> None:
@@ -181,11 +184,12 @@ def could_link(unknown: UnknownLinks, catalog: Catalog) -> list[str] | None:
     return [r.key for r in catalog.requirements if r.key in keys or not keys.isdisjoint(r.cases)]
 
 
-def lost_markers(markers: Sequence[UnreachedMarker], catalog: Catalog) -> list[LostMarker]:
+def lost_markers(markers: Sequence[UnreachedMarker], catalog: Catalog, config: Config) -> list[LostMarker]:
     """Return the markers with the requirements that they name, one record for each line."""
     if not markers:
         return []
     lookup = Lookup(catalog)
+    defaults = DefaultSpecs(config.test_specs)
     by_source: dict[Source, LostMarker] = {}
     for marker in sorted(markers, key=lambda marker: (marker.source, marker.in_doubt, marker.message)):
         lost = by_source.setdefault(
@@ -193,14 +197,16 @@ def lost_markers(markers: Sequence[UnreachedMarker], catalog: Catalog) -> list[L
         )
         keys = set(lost.requirements)
         for pattern in marker.patterns:
-            keys |= _keys_named(pattern, marker, lookup, catalog)
+            keys |= _keys_named(pattern, marker, defaults.qualifier_for(marker.source.path), lookup, catalog)
         lost.requirements = [
             r.key for r in catalog.requirements if r.key in keys or not keys.isdisjoint(r.cases)
         ]
     return list(by_source.values())
 
 
-def _keys_named(pattern: str, marker: UnreachedMarker, lookup: Lookup, catalog: Catalog) -> set[str]:
+def _keys_named(
+    pattern: str, marker: UnreachedMarker, default: str | None, lookup: Lookup, catalog: Catalog
+) -> set[str]:
     """Return the keys that one of a lost marker's IDs names. An ambiguous one names every candidate."""
     if pattern.endswith("*"):
         possible = could_link(UnknownLinks(marker.source, marker.message, frozenset([pattern])), catalog)
@@ -208,7 +214,7 @@ def _keys_named(pattern: str, marker: UnreachedMarker, lookup: Lookup, catalog: 
             return {requirement.key for requirement in catalog.requirements}
         return set(possible)
     keys: set[str] = set()
-    for answer in lookup.resolve(pattern, marker.spec):
+    for answer in lookup.resolve(pattern, marker.spec, default):
         if isinstance(answer, Unresolved):
             keys.update(answer.subjects)
         else:
