@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from typing import Literal, Self
 
@@ -74,8 +74,12 @@ class Source:
 
     path: str
     line: int
+    #: Where that is in a file without lines, such as "sheet Pumps, row 5". Then `line` only gives the order.
+    place: str = field(default="", compare=False, repr=False)
 
     def __str__(self) -> str:
+        if self.place:
+            return f"{self.path}, {self.place}"
         return f"{self.path}:{self.line}"
 
 

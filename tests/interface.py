@@ -115,6 +115,14 @@ def interface():
     return lines
 
 
+def with_shorter_signatures(line):
+    """Return the line, and the signatures that it had before each optional parameter at its end was added."""
+    shorter = re.sub(r", \w+=\.\.\.\)$", ")", line)
+    if shorter == line:
+        return [line]
+    return [line, *with_shorter_signatures(shorter)]
+
+
 def promises(lines):
     """Split each schema's line into one promise for each field, so that a new field needs only a new line."""
     single = []
@@ -123,8 +131,8 @@ def promises(lines):
         if colon and place.startswith("schema "):
             single += [f"{place}: {name}" for name in names.split()]
         else:
-            single.append(line)
-    return single
+            single += with_shorter_signatures(line)
+    return list(dict.fromkeys(single))
 
 
 def pinned_promises():

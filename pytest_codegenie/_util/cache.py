@@ -22,7 +22,7 @@ from pytest_codegenie._util.files import write_atomically
 
 _CHECKSUM_BYTES = 32
 #: Another version of one of these may read the same spec differently.
-_READING_LIBRARIES = ("chardet", "markdown_it", "reqif", "yaml")
+_READING_LIBRARIES = ("chardet", "docutils", "docx", "gherkin", "markdown_it", "openpyxl", "reqif", "yaml")
 
 
 class Cache:

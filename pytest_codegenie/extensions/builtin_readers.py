@@ -5,8 +5,6 @@ Each is imported on first use: a project with only Markdown should not pay for i
 
 from __future__ import annotations
 
-import os
-
 from pytest_codegenie.hookspecs import SpecReader, hookimpl
 from pytest_codegenie.specs.model import Document, SpecFile
 from pytest_codegenie.specs.reading import BuiltinReader
@@ -19,28 +17,18 @@ _YAML = (".yaml", ".yml")
 def codegenie_spec_readers() -> list[SpecReader]:
     """Offer the built-in readers. They are asked in order, so a tool's reader precedes the general one."""
     return [
-        BuiltinReader(_MARKDOWN, _read_doorstop, can_cache=_has_no_doorstop_settings, has_typed_items=True),
+        BuiltinReader(_MARKDOWN, _read_doorstop, has_typed_items=True),
         BuiltinReader(_MARKDOWN, _read_openfasttrace),
         BuiltinReader(_MARKDOWN, _read_markdown),
         BuiltinReader((".csv", ".tsv"), _read_csv),
-        BuiltinReader(_YAML, _read_doorstop, can_cache=_has_no_doorstop_settings, has_typed_items=True),
+        BuiltinReader(_YAML, _read_doorstop, has_typed_items=True),
         BuiltinReader(_YAML, _read_yaml),
         BuiltinReader((".json",), _read_sphinx_needs, has_typed_items=True),
         BuiltinReader((".json",), _read_json),
-        # The answers of these two rest on included files, and on an optional library.
-        BuiltinReader((".sdoc",), _read_strictdoc, can_cache=_never, has_typed_items=True),
+        BuiltinReader((".sdoc",), _read_strictdoc, has_typed_items=True),
         # An archive cannot be read, but it must be reported and not passed over.
-        BuiltinReader((".reqif", ".reqifz"), _read_reqif, can_cache=_never, has_typed_items=True),
+        BuiltinReader((".reqif", ".reqifz"), _read_reqif, has_typed_items=True),
     ]
-
-
-def _never(file: SpecFile) -> bool:
-    return False
-
-
-def _has_no_doorstop_settings(file: SpecFile) -> bool:
-    """Return whether no folder above the file has the settings that make its files Doorstop items."""
-    return not any(os.path.isfile(os.path.join(folder, ".doorstop.yml")) for folder in file.path.parents)
 
 
 def _read_markdown(file: SpecFile) -> Document | None:

@@ -77,6 +77,6 @@ def _copy(record: _Record, kind: type[_Record]) -> _Record:
         elif field.default_factory is dict:
             value = dict(value)
         elif isinstance(value, Source):
-            value = Source(value.path, value.line)
+            value = Source(value.path, value.line, value.place)
         values[field.name] = value
     return kind(**values)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -14,6 +14,7 @@ from pytest_codegenie.findings import Code, Finding, Source
 from pytest_codegenie.hookspecs import SpecReader
 from pytest_codegenie.specs.accounting.model import Opening
 from pytest_codegenie.specs.model import Case, Document, Requirement, Row, SpecFile, SpecInfo, is_decoded
+from pytest_codegenie.specs.other_files import FileStates, are_unchanged, take_dependencies
 from pytest_codegenie.specs.plugin_documents import adopt_document
 from pytest_codegenie.specs.ranges import RangeBudget
 
@@ -24,10 +25,11 @@ _CACHED_RECORDS = (Case, Document, Finding, Opening, Requirement, Row, Source, S
 
 @dataclass(frozen=True)
 class BuiltinReader(SpecReader):
-    """A reader that ships with this package. Its documents can be cached, and need no copy."""
+    """A reader that ships with this package. Its documents are cached, and need no copy.
 
-    #: Says whether its answer for a file rests on nothing but that file and the settings.
-    can_cache: Callable[[SpecFile], bool] = lambda file: True
+    If its answer rests on more than the file and the settings, it says so with `other_files.depend_on`.
+    """
+
     #: Its format says what each item is, so the reader recognises nothing by its looks and can miss nothing.
     has_typed_items: bool = False
 
@@ -95,15 +97,15 @@ def _ask_plugin(reader: SpecReader, file: SpecFile) -> Document | None:
 def _ask_builtin(
     reader: BuiltinReader, file: SpecFile, fingerprint: bytes, cache: Cache | None, ranges: RangeBudget
 ) -> Document | None:
-    if cache is None or not reader.can_cache(file):
+    if cache is None:
         return reader.read(file)
     key = f"{file.name} {reader.read.__name__}"
-    # The document, and how many IDs its ranges stand for.
-    answer: tuple[Document | None, int] | None = cache.get(key, fingerprint)
-    if answer is None or not ranges.can_spend(answer[1]):
+    # The document, how many IDs its ranges stand for, and the other files that it rests on.
+    answer: tuple[Document | None, int, FileStates] | None = cache.get(key, fingerprint)
+    if answer is None or not ranges.can_spend(answer[1]) or not are_unchanged(answer[2], file):
         spent_before = ranges.spent
         document = reader.read(file)
-        cache.put(key, fingerprint, (document, ranges.spent - spent_before))
+        cache.put(key, fingerprint, (document, ranges.spent - spent_before, take_dependencies(file)))
         return document
     ranges.spend(answer[1], line=1)
     return answer[0]

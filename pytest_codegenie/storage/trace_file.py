@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from pytest_codegenie.errors import UsageError
+from pytest_codegenie.findings import Source
 from pytest_codegenie.markers.claims import Claim
 from pytest_codegenie.storage.unfinished import is_unfinished
 from pytest_codegenie.storage.versioned import Format
@@ -27,6 +28,7 @@ _ONLY_WHERE_SET: dict[type, tuple[str, ...]] = {
         "spec_paths",
         "stale_traces",
     ),
+    Source: ("place",),
     Trace: ("files", "ignored_findings"),
 }
 

@@ -10,6 +10,7 @@ from pytest_codegenie._util.files import read_text
 from pytest_codegenie.errors import UnreadableError
 from pytest_codegenie.specs.ids import normalise
 from pytest_codegenie.specs.model import Document, SpecFile, SpecInfo
+from pytest_codegenie.specs.other_files import depend_on
 from pytest_codegenie.specs.readers.git_conflicts import check_no_conflict
 from pytest_codegenie.specs.readers.tools.folders import folders_above
 from pytest_codegenie.specs.readers.tools.item_entries import entry_from_item, one_line
@@ -89,6 +90,7 @@ def _is_in_doorstop_folder(file: SpecFile, item_format: str) -> bool:
 def _nearest_settings(file: SpecFile) -> dict[str, str] | None:
     for folder in folders_above(file):
         settings_file = folder / _SETTINGS_FILE
+        depend_on(file, settings_file)
         if os.path.isfile(settings_file):
             return dict(_SETTING.findall(read_text(settings_file)))
     return None

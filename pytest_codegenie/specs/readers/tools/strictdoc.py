@@ -9,6 +9,7 @@ from pytest_codegenie._util.files import absolute, read_text, relative
 from pytest_codegenie.errors import UnreadableError
 from pytest_codegenie.findings import Code, Finding, Source
 from pytest_codegenie.specs.model import Document, SpecFile, SpecInfo
+from pytest_codegenie.specs.other_files import depend_on
 from pytest_codegenie.specs.readers.tools.folders import folders_above
 from pytest_codegenie.specs.readers.tools.item_entries import entry_from_item, missing_id_finding, one_line
 from pytest_codegenie.specs.readers.tools.item_kinds import is_test_or_code
@@ -78,6 +79,7 @@ def _add_included_files(nodes: list[SdocNode], file: SpecFile, document: Documen
     waiting = _included_paths(nodes, file.path)
     while waiting:
         path, line = waiting.pop()
+        depend_on(file, path)
         real_path = os.path.realpath(path)
         if real_path in seen:
             continue
