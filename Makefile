@@ -1,8 +1,10 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
+# pytest-bdd, and what it needs that we do not.
+BDD := pytest-bdd mako parse parse-type six
 # Plugins that we test beside. They are installed apart, since some would change how our own suite runs.
-COMPANY := flaky py pytest-asyncio pytest-cov pytest-forked pytest-randomly pytest-split pytest-timeout pytest-verifies==1.1.1
+COMPANY := flaky py pytest-asyncio $(BDD) pytest-cov pytest-forked pytest-randomly pytest-split pytest-timeout pytest-verifies==1.1.1
 TOUCHING_PYTEST := tests/run tests/observer tests/markers tests/kit tests/test_plugin.py tests/product/test_company.py
 
 .PHONY: matrix test lint test-oldest-pytest reports evidence benchmark
@@ -40,7 +42,7 @@ evidence: $(VENV)/installed
 benchmark: $(VENV)/installed
 	$(BIN)/python -m benchmarks $(ARGS)
 
-$(VENV)/installed: pyproject.toml
+$(VENV)/installed: pyproject.toml Makefile
 	$(PYTHON) -m venv $(VENV)
 	$(BIN)/python -m pip install --quiet --editable '.[dev]' $(PINS)
 	$(BIN)/python -m pip install --quiet --upgrade --no-deps --target $(VENV)/company $(COMPANY)

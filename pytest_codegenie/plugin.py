@@ -113,6 +113,14 @@ def pytest_configure(config: pytest.Config) -> None:
         correct_marks(marked, [])
 
 
+def pytest_sessionstart(session: pytest.Session) -> None:
+    """Register the tags that are IDs, of which pytest-bdd makes markers. An untraced run needs them too."""
+    if hasattr(session.config.hook, "pytest_bdd_apply_tag"):
+        from pytest_codegenie.run.tag_markers import register_tags
+
+        register_tags(session.config)
+
+
 # Innermost, so that other plugins' work around the test does not count against it.
 @pytest.hookimpl(wrapper=True, trylast=True)
 def pytest_runtest_call(item: pytest.Item) -> Generator[None, object, object]:

@@ -62,6 +62,7 @@ READERS = {
     "spec.csv": spec,
     "spec.yaml": spec,
     "needs.json": spec,
+    "spec.feature": spec,
     "spec.sdoc": spec,
     "spec.reqif": spec,
     "SYS001.yml": spec,

@@ -49,7 +49,9 @@ def specs(
     # Looking at single files leaves nothing behind.
     if not only_single_files:
         cache_folder = cache.default_folder(project.root)
-    catalog, decisions = load_and_account(project, extensions.spec_readers(), paths, base, cache_folder)
+    catalog, decisions = load_and_account(
+        project, extensions.spec_readers(), paths, base, cache_folder, with_other_features=not paths
+    )
 
     result = SpecsResult(catalog, not_read=not_read(catalog.findings))
     if explain is not None:

@@ -25,6 +25,7 @@ def codegenie_spec_readers() -> list[SpecReader]:
         BuiltinReader(_YAML, _read_yaml),
         BuiltinReader((".json",), _read_sphinx_needs, has_typed_items=True),
         BuiltinReader((".json",), _read_json),
+        BuiltinReader((".feature",), _read_gherkin),
         BuiltinReader((".sdoc",), _read_strictdoc, has_typed_items=True),
         # An archive cannot be read, but it must be reported and not passed over.
         BuiltinReader((".reqif", ".reqifz"), _read_reqif, has_typed_items=True),
@@ -53,6 +54,12 @@ def _read_json(file: SpecFile) -> Document | None:
     from pytest_codegenie.specs.readers import data_register
 
     return data_register.read_json(file)
+
+
+def _read_gherkin(file: SpecFile) -> Document | None:
+    from pytest_codegenie.specs.readers import gherkin
+
+    return gherkin.read(file)
 
 
 def _read_doorstop(file: SpecFile) -> Document | None:

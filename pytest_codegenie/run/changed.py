@@ -21,6 +21,7 @@ from pytest_codegenie.run.from_source import SourceReader
 from pytest_codegenie.run.inventory import Inventory
 from pytest_codegenie.run.options import RunOptions
 from pytest_codegenie.run.suite import Suite
+from pytest_codegenie.run.unrun_scenarios import unrun_scenarios
 from pytest_codegenie.specs.changes import spec_changes
 from pytest_codegenie.specs.model import Catalog
 from pytest_codegenie.trace.linking import could_link, link
@@ -44,6 +45,7 @@ def change_since(
     python_files = [name for name in changed if name.endswith(".py") and name not in uncompared]
     old_contents = git.contents_at(project.root, commit, python_files)
     results, examined = _edited_tests(config, suite, [*python_files, *uncompared], old_contents)
+    results.tests += unrun_scenarios(suite, _files_near(test_files, [*python_files, *uncompared]), catalog)
 
     examined.update(test_files, catalog.passed_over, (spec.path for spec in catalog.specs))
     reports = [target.path for target in options.targets(catalog)]
@@ -56,6 +58,13 @@ def change_since(
         uncompared=sorted([*specs.uncompared, *uncompared]),
         unexamined=[name for name in others if name not in examined],
     )
+
+
+def _files_near(test_files: list[str], changed: list[str]) -> dict[str, str]:
+    """Return the test files that changed, or that are below a conftest which did. Their steps may differ."""
+    folders = tuple(name.removesuffix("conftest.py") for name in changed if name.endswith("conftest.py"))
+    edited = set(changed)
+    return {name: "changed" for name in test_files if name in edited or name.startswith(folders)}
 
 
 def _linked_keys(results: Results, catalog: Catalog, config: Config) -> set[str]:

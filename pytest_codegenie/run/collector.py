@@ -167,6 +167,7 @@ class Collector:
         if namesake:
             # Items that share a node ID share their results too.
             test.claims = list(dict.fromkeys(namesake.claims + test.claims))
+            test.scenarios += namesake.scenarios
         inventory.tests[test.nodeid] = test
         for problem in problems:
             inventory.findings.append(Code.BAD_MARKER.finding(problem, test.source))

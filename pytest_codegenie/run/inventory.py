@@ -11,7 +11,7 @@ from pytest_codegenie.findings import Finding, Source
 from pytest_codegenie.markers.claims import Claim
 from pytest_codegenie.markers.lost import MarkedAt
 from pytest_codegenie.markers.probes import Probe
-from pytest_codegenie.trace.results import SuiteTest
+from pytest_codegenie.trace.results import Binding, SuiteTest
 
 
 class Dropped(NamedTuple):
@@ -147,11 +147,13 @@ def _test_as_list(test: SuiteTest) -> list[Any]:
         test.default_spec,
         test.checks_nothing,
         test.marked_at,
+        test.scenarios,
     ]
 
 
 def _test_from_list(values: list[Any]) -> SuiteTest:
-    nodeid, path, line, listed_claims, why_not_run, docstring, default_spec, checks_nothing, places = values
+    nodeid, path, line, listed_claims, why_not_run, docstring, default_spec, checks_nothing, *rest = values
+    places, bindings = rest
     claims = []
     for identifier, spec, waive, characterization, pairs in listed_claims:
         metadata = tuple((key, value) for key, value in pairs)
@@ -165,4 +167,5 @@ def _test_from_list(values: list[Any]) -> SuiteTest:
         default_spec=default_spec,
         checks_nothing=checks_nothing,
         marked_at=tuple(MarkedAt(*place) for place in places),
+        scenarios=tuple(Binding(file, name, tuple(lines)) for file, name, lines in bindings),
     )

@@ -8,6 +8,7 @@ import pytest
 
 from pytest_codegenie.findings import Source
 from pytest_codegenie.markers.claims import ADDS_MARKS, Reading, combine, read_mark
+from pytest_codegenie.run.bdd_items import bindings_of
 from pytest_codegenie.run.checks import Checks
 from pytest_codegenie.run.function_code import nested_code, unwrapped
 from pytest_codegenie.run.suite import Suite
@@ -52,6 +53,7 @@ class ItemReader:
         source = Source(self._suite.name_from_rootdir(path), (line or 0) + 1)
         test = SuiteTest(f"{inherited.nodeid}::{name}", source, reading.claims)
         test.default_spec = reading.default_spec
+        test.scenarios = bindings_of(item, self._suite.project.root)
         test.checks_nothing = self._checks.checks_nothing(item)
         if self._reads_docstrings and isinstance(item, pytest.Function):
             docstring = getattr(item.function, "__doc__", None)

@@ -43,12 +43,14 @@ def add_what_the_run_missed(
     # Only now, since a whole run has no use for the code that reads source.
     from pytest_codegenie.run.from_source import SourceReader
     from pytest_codegenie.run.lost_markers import MarkerAccount
+    from pytest_codegenie.run.unrun_scenarios import unrun_scenarios
 
     why_uncollected = causes.why_left_out(suite.pytest_config)
     if stopped and not (inventory.tests or inventory.whole_files):
         why_uncollected = stopped
     reader = SourceReader(suite.pytest_config, suite, inventory, results)
     reader.add_files(uncollected, why_uncollected, catalog)
+    results.tests += unrun_scenarios(suite, reader.why_not_run, catalog)
     reader.added_marks.add_run_time_marks(marked_while_running, cut_short)
     reader.added_marks.add_collection_hooks(unseen_by_hooks)
     reader.added_marks.add_fixture_marks(marking_fixtures)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 from graphlib import CycleError, TopologicalSorter
 
 from pytest_codegenie._util.words import natural_key
@@ -14,15 +15,23 @@ from pytest_codegenie.specs.lookup import assign_keys
 from pytest_codegenie.specs.model import Case, Catalog, Document, Requirement
 from pytest_codegenie.specs.ranges import RangeBudget
 from pytest_codegenie.specs.rows import RowLinker
+from pytest_codegenie.specs.scenarios import ScenarioLinker, add_requirements_of_tags
 
 
-def assemble(documents: list[Document], designs: Designs, project: Project, ranges: RangeBudget) -> Catalog:
-    """Return the catalog of the documents.
+def assemble(
+    documents: list[Document],
+    designs: Designs,
+    project: Project,
+    ranges: RangeBudget,
+    other_features: Sequence[Document] = (),
+) -> Catalog:
+    """Return the catalog of the documents, with the scenarios of the feature files that are not among them.
 
     Their records are changed and become the catalog's. Only rows link cases: see `adopt_document`.
     """
     documents = sorted(documents, key=lambda document: natural_key(document.info.path))
     requirements = choose_definitions(documents, designs)
+    add_requirements_of_tags(requirements, documents, other_features, project)
     cases: ItemIndex[Case] = ItemIndex(designs)
     findings: list[Finding] = []
     for document in documents:
@@ -43,13 +52,17 @@ def assemble(documents: list[Document], designs: Designs, project: Project, rang
     findings += _find_parent_cycles(requirements.items)
     findings += _find_orphan_cases(requirements.items, cases.items)
     findings += _apply_deferred_setting(requirements.items, project)
-    return Catalog(
-        specs=[document.info for document in documents if not document.is_empty],
-        requirements=sorted(requirements.items, key=_by_file_and_id),
-        cases=sorted(cases.items, key=_by_file_and_id),
-        findings=in_order(findings),
-        passed_over=[document.info.path for document in documents if document.is_empty],
+    catalog = Catalog(
+        requirements=sorted(requirements.items, key=_by_file_and_id), cases=cases.items, findings=findings
     )
+    if any(document.scenarios for document in [*documents, *other_features]):
+        ScenarioLinker(catalog, project).add_all(documents, other_features)
+    catalog.cases.sort(key=_by_file_and_id)
+    catalog.findings = in_order(catalog.findings)
+    catalog.specs = [document.info for document in documents if not document.is_empty]
+    catalog.specs += [document.info for document in other_features if document.scenarios]
+    catalog.passed_over = [document.info.path for document in documents if document.is_empty]
+    return catalog
 
 
 def _by_file_and_id(item: Requirement | Case) -> tuple[str, str]:

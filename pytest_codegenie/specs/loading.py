@@ -16,10 +16,18 @@ from pytest_codegenie.specs import discovery
 from pytest_codegenie.specs.accounting.account import account_for
 from pytest_codegenie.specs.accounting.model import Decision, Rule
 from pytest_codegenie.specs.assembly import assemble
+from pytest_codegenie.specs.feature_files import is_feature_file
 from pytest_codegenie.specs.ids import IdRules
 from pytest_codegenie.specs.model import Catalog, Document, SpecFile, SpecInfo
+from pytest_codegenie.specs.other_features import read_other_features
 from pytest_codegenie.specs.ranges import RangeBudget
-from pytest_codegenie.specs.reading import Reading, open_spec_cache, read_document, unreadable_finding
+from pytest_codegenie.specs.reading import (
+    BuiltinReader,
+    Reading,
+    open_spec_cache,
+    read_document,
+    unreadable_finding,
+)
 
 
 def load_catalog(
@@ -43,6 +51,8 @@ def load_and_account(
     paths: Sequence[str] = (),
     cwd: Path | None = None,
     cache_folder: Path | None = None,
+    *,
+    with_other_features: bool = True,
 ) -> tuple[Catalog, list[Decision]]:
     """Like `load_catalog`, but also return what was decided about all that did not become an item of it."""
     cache = None
@@ -63,6 +73,8 @@ def load_and_account(
             not_searched = discovery.LAST_RESORT
         else:
             loader.read_all(discovery.LAST_RESORT, project.root, are_specs=False)
+    if loader.reads_gherkin and with_other_features:
+        loader.other_features = read_other_features(loader)
     catalog = loader.build_catalog()
     decisions = account_for(catalog, loader, not_searched)
     if cache:
@@ -90,6 +102,10 @@ class DocumentLoader:
         self.to_search: list[SpecFile] = []
         #: What the searches came upon and did not read, each with why and whether it is among specs only.
         self.left_out: dict[Path, tuple[Rule, bool]] = {}
+        #: The feature files that are not among the specs.
+        self.other_features: list[Document] = []
+        #: False if another package's reader takes feature files, which are then specs like any other.
+        self.reads_gherkin = all(isinstance(r, BuiltinReader) for r in readers if ".feature" in r.suffixes)
         self.project = project
         self.cache = cache
         self.suffixes = known_suffixes(readers)
@@ -115,6 +131,8 @@ class DocumentLoader:
         for path, rule in found.left_out.items():
             self.left_out.setdefault(path, (rule, are_specs))
         for path, named in found.files.items():
+            if not are_specs and self.reads_gherkin and is_feature_file(path.name):
+                continue  # It is read as one of `other_features`.
             document = self._read_once(path, named)
             if named and document.is_empty:
                 message = "No requirement is recognised here. Open each with its ID, or set id_pattern."
@@ -123,7 +141,9 @@ class DocumentLoader:
     def build_catalog(self) -> Catalog:
         """Return the catalog of the documents read so far, and of their design documents. Call it once."""
         designs = self._read_design_documents()
-        return assemble(list(self.documents.values()), designs, self.project, self._ranges)
+        return assemble(
+            list(self.documents.values()), designs, self.project, self._ranges, self.other_features
+        )
 
     def _read_design_documents(self) -> dict[str, list[str]]:
         """Read the design documents that Document Control tables name, and return their paths by spec."""

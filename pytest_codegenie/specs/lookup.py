@@ -126,7 +126,8 @@ class Lookup:
         for requirement in catalog.requirements:
             for alias in requirement.aliases:
                 self._by_alias[alias].append(requirement)
-        self._paths = {item.source.path for item in items}
+        # A scenario's ID is unique, and `cart.feature` must not take the qualifier `cart` from `cart-v2.md`.
+        self._paths = {item.source.path for item in items if not _is_scenario(item)}
 
     @cached_property
     def _qualifiers(self) -> Qualifiers:
@@ -139,6 +140,10 @@ class Lookup:
     def defines(self, identifier: str) -> bool:
         """Return whether some spec has this ID or alias."""
         return identifier in self._by_id or identifier in self._by_alias
+
+    def names_a_spec(self, qualifier: str) -> bool:
+        """Return whether the qualifier fits some spec."""
+        return bool(self._qualifiers.matches(qualifier))
 
     def resolve(self, written: str, spec: str | None, default: str | None = None) -> list[Item | Unresolved]:
         """Return what each ID in a marker's string names.
@@ -190,6 +195,8 @@ class Lookup:
         if not found:
             message = f"No spec defines {identifier}. {self.hint(identifier)}"
             return Unresolved(Code.UNKNOWN_ID, message, (identifier,))
+        if _is_scenario(found[0]):
+            return found[0]
         if spec is not None:
             return self._resolve_in_spec(identifier, spec, found)
         if default is not None:
@@ -220,6 +227,10 @@ class Lookup:
             message = f"The qualifier {spec!r} fits {', '.join(sorted(paths))}. Give more of the name."
             return _ambiguous(identifier, found, message)
         return _only_one(identifier, found)
+
+
+def _is_scenario(item: Item) -> bool:
+    return isinstance(item, Case) and item.kind != "planned"
 
 
 def _only_one(identifier: str, found: list[Item]) -> Item | Unresolved:

@@ -19,6 +19,8 @@ __all__ = ["Case", "Document", "Requirement", "Row", "SpecFile", "SpecInfo"]
 GENERATED_MARK = "<!-- Written by pytest-codegenie"
 
 Status = Literal["active", "deferred", "withdrawn"]
+#: A case is planned by a spec, or is a Gherkin scenario. One that `docs/` merely holds is a sample.
+CaseKind = Literal["planned", "scenario", "sample"]
 
 
 class _LazyText:
@@ -109,6 +111,33 @@ class Case:
     named_tests: list[str] = field(default_factory=list)
     #: False where a table lists the case but nothing describes it.
     defined: bool = True
+    kind: CaseKind = "planned"
+
+
+@dataclass(frozen=True)
+class Tag:
+    """A Gherkin tag, with the words of the Feature, Rule, scenario or Examples that it stands on."""
+
+    #: Without its `@`.
+    name: str
+    source: Source
+    title: str
+    text: str
+
+
+@dataclass
+class Scenario:
+    """A Gherkin scenario, or the part of an outline that one table of Examples gives."""
+
+    name: str
+    source: Source
+    steps: list[str]
+    #: Its own, and those that it inherits.
+    tags: list[Tag]
+    #: The name or number of the Examples, if it is such a part.
+    examples: str = ""
+    #: It stands for a Feature or Rule that has no scenario yet.
+    is_placeholder: bool = False
 
 
 @dataclass
@@ -148,6 +177,8 @@ class Document:
     findings: list[Finding] = field(default_factory=list)
     #: Paths of design documents as Document Control writes them, with their lines.
     design_paths: dict[str, int] = field(default_factory=dict)
+    #: The tagged scenarios of a feature file. Only the built-in reader gives any.
+    scenarios: list[Scenario] = field(default_factory=list)
 
     @property
     def defines_requirements(self) -> bool:
@@ -156,8 +187,8 @@ class Document:
 
     @property
     def is_empty(self) -> bool:
-        """Whether it holds no requirement, case, row or finding."""
-        return not (self.requirements or self.cases or self.rows or self.findings)
+        """Whether it holds no requirement, case, row, finding or scenario."""
+        return not (self.requirements or self.cases or self.rows or self.findings or self.scenarios)
 
 
 @dataclass
@@ -170,6 +201,8 @@ class Catalog:
     findings: list[Finding] = field(default_factory=list)
     #: Files that were read and hold no requirement, case or link.
     passed_over: list[str] = field(default_factory=list)
+    #: For each feature file that is reached through a link, the path of the file itself.
+    real_paths: dict[str, str] = field(default_factory=dict)
 
     @property
     def items(self) -> list[Requirement | Case]:

@@ -13,14 +13,24 @@ from pytest_codegenie.errors import UnreadableError
 from pytest_codegenie.findings import Code, Finding, Source
 from pytest_codegenie.hookspecs import SpecReader
 from pytest_codegenie.specs.accounting.model import Opening
-from pytest_codegenie.specs.model import Case, Document, Requirement, Row, SpecFile, SpecInfo, is_decoded
+from pytest_codegenie.specs.model import (
+    Case,
+    Document,
+    Requirement,
+    Row,
+    Scenario,
+    SpecFile,
+    SpecInfo,
+    Tag,
+    is_decoded,
+)
 from pytest_codegenie.specs.other_files import FileStates, are_unchanged, take_dependencies
 from pytest_codegenie.specs.plugin_documents import adopt_document
 from pytest_codegenie.specs.ranges import RangeBudget
 
 LFS_POINTER = "It is a Git LFS pointer. Run `git lfs pull`."
 
-_CACHED_RECORDS = (Case, Document, Finding, Opening, Requirement, Row, Source, SpecInfo, Text)
+_CACHED_RECORDS = (Case, Document, Finding, Opening, Requirement, Row, Scenario, Source, SpecInfo, Tag, Text)
 
 
 @dataclass(frozen=True)

@@ -11,6 +11,7 @@ from typing import Any
 from pytest_codegenie.errors import UsageError
 from pytest_codegenie.findings import Source
 from pytest_codegenie.markers.claims import Claim
+from pytest_codegenie.specs.model import Case
 from pytest_codegenie.storage.unfinished import is_unfinished
 from pytest_codegenie.storage.versioned import Format
 from pytest_codegenie.trace.model import Run, Trace, summarise
@@ -124,6 +125,8 @@ def as_data(record: Any) -> dict[str, Any]:
         # Most markers give only an ID, and there is a claim for each test.
         data["metadata"] = dict(record.metadata)
         return {name: value for name, value in data.items() if value}
+    if isinstance(record, Case) and record.kind == "planned":
+        del data["kind"]
     for name in _ONLY_WHERE_SET.get(type(record), ()):
         if not data[name]:
             del data[name]

@@ -202,11 +202,15 @@ def _unbound_cases(trace: Trace) -> Iterator[Finding]:
         if requirement.verdict not in NOT_COUNTED:
             wanted.update(requirement.cases)
     for case in trace.cases:
-        if case.defined and case.key in wanted and not case.tests:
-            fix = f'Add req("{case.key}") to the test that carries it out.'
-            yield Code.UNBOUND_CASE.finding(
-                f"No test is marked with {case.key}. {fix}", case.source, case.key
+        if case.tests or case.key not in wanted or not case.defined or case.kind == "sample":
+            continue
+        fix = f'Add req("{case.key}") to the test that carries it out.'
+        message = f"No test is marked with {case.key}. {fix}"
+        if case.kind == "scenario":
+            message = (
+                f"No test runs the scenario {case.key}. Bind it with pytest-bdd, under a name of its own."
             )
+        yield Code.UNBOUND_CASE.finding(message, case.source, case.key)
 
 
 def _withdrawn_links(trace: Trace) -> Iterator[Finding]:

@@ -1,4 +1,4 @@
-"""Which requirements and cases each test links: by marker, by docstring, or because a spec names it."""
+"""Which requirements and cases each test links: by marker, docstring or tag, or because a spec names it."""
 
 from __future__ import annotations
 
@@ -18,6 +18,7 @@ from pytest_codegenie.specs.ids import IdRules, normalise
 from pytest_codegenie.specs.lookup import Item, Lookup, Unresolved
 from pytest_codegenie.specs.model import Case, Catalog, Requirement
 from pytest_codegenie.trace.results import SuiteTest, UnknownLinks, UnreachedMarker
+from pytest_codegenie.trace.scenario_links import ScenarioIndex
 
 # A bare "1.2" in a docstring is usually a number. Kiro's own habit is "Validates: Requirements 1.2, 1.3".
 _NUMBERED_REQUIREMENTS = re.compile(r"(?i)\brequirements?\b[:* ]*+((?:[\d., ]|and\b)++)")
@@ -77,6 +78,7 @@ class _Linker:
         self._lookup = Lookup(catalog)
         self._rules = IdRules(config.prefixes, config.id_pattern)
         self._defaults = DefaultSpecs(config.test_specs)
+        self._scenarios = ScenarioIndex(catalog)
         self._answers: dict[tuple[str, str | None, str | None], list[Item | Unresolved]] = {}
 
     def add_test(self, test: SuiteTest) -> None:
@@ -89,6 +91,9 @@ class _Linker:
                 links.add(answer)
                 if claim.waive:
                     links.waived += ((answer.key, claim.waive),)
+        for binding in test.scenarios:
+            for case in self._scenarios.cases_of(binding):
+                links.add(case)
         if test.docstring:
             self._add_docstring(test, links)
 

@@ -4,12 +4,27 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from pytest_codegenie.findings import Finding, Source
 from pytest_codegenie.markers.claims import Claim
 from pytest_codegenie.markers.lost import MarkedAt
 from pytest_codegenie.markers.probes import Probe
 from pytest_codegenie.observer.outcomes import Attempt
+
+#: The name of the test that stands for all the scenarios of a file which was not collected.
+ALL_SCENARIOS = "(scenarios)"
+
+
+class Binding(NamedTuple):
+    """The Gherkin scenarios that a test runs."""
+
+    #: The real path of a feature file or of a folder of them, from the project. `.` is any file at all.
+    path: str
+    #: For a test known only from source: the name of one scenario, or empty for all.
+    name: str = ""
+    #: For a collected test: the line of its scenario, and those of the Examples that have its row.
+    lines: tuple[int, ...] = ()
 
 
 @dataclass(slots=True)
@@ -30,6 +45,7 @@ class SuiteTest:
     checks_nothing: bool = False
     #: Where its markers were made. It is given only for a test that gained some as it ran.
     marked_at: Sequence[MarkedAt] = ()
+    scenarios: tuple[Binding, ...] = ()
 
     @property
     def has_passed(self) -> bool:

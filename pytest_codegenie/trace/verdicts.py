@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from pytest_codegenie._util.words import first_few
 from pytest_codegenie.findings import Source
 from pytest_codegenie.observer.outcomes import Outcome
+from pytest_codegenie.specs.model import CaseKind
 from pytest_codegenie.trace.facts import Evidence, Ruling
 from pytest_codegenie.trace.model import VERDICTS, BlindSpot, TracedCase, TracedRequirement, TracedTest
 
@@ -112,10 +113,11 @@ def _incomplete(requirement: TracedRequirement, grounds: Grounds) -> Ruling | No
             reasons.append(f"its child {child.key} is {child.verdict}")
     for key in grounds.circular:
         reasons.append(f"its child {key} is also its ancestor")
-    if _plan_is_in_use(requirement, grounds):
-        for case in grounds.cases:
-            if not case.tests:
-                reasons.append(f"its case {case.key} has no test ({case.source})")
+    kinds = _kinds_in_use(requirement, grounds)
+    for case in grounds.cases:
+        if case.kind in kinds and not case.tests:
+            reasons.append(f"its case {case.key} has no test ({case.source})")
+    if "planned" in kinds:
         reasons += _missing_tests(requirement)
     if not reasons:
         return None
@@ -149,14 +151,15 @@ def _tolerated_outcomes(grounds: Grounds) -> tuple[Outcome, ...]:
     return ()
 
 
-def _plan_is_in_use(requirement: TracedRequirement, grounds: Grounds) -> bool:
-    """Return whether some test answers to the cases or test names in the spec. Then they all count."""
+def _kinds_in_use(requirement: TracedRequirement, grounds: Grounds) -> set[CaseKind]:
+    """Return the kinds of case that some test answers to. All the cases of such a kind count."""
+    kinds = {case.kind for case in grounds.cases if case.tests}
     named = set(requirement.named_tests)
     for case in grounds.cases:
-        if case.tests:
-            return True
         named.update(case.named_tests)
-    return not named.issubset(requirement.missing_tests)
+    if not named.issubset(requirement.missing_tests):
+        kinds.add("planned")
+    return kinds
 
 
 def _missing_tests(requirement: TracedRequirement) -> list[str]:

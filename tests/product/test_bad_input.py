@@ -24,6 +24,7 @@ SAMPLES = {
     "trace.json": "formats/trace-1.json",
     "test_it.py": "lending-library/tests/test_loans.py",
     "spec.csv": b"ID,Text,Tests\nFR-1,Users sign in,test_login\n",
+    "spec.feature": b"@FR-1\nFeature: a\nRule: b\nScenario: c\nGiven <d>\n@FR-2\nExamples:\n|d|\n|1|\n",
     "spec.yaml": b"- id: FR-1\n  text: Users sign in\n  tests: [test_login]\n",
     "transcript.txt": b'{"type": "tool_use", "input": "cd a && cat *.md"}\n',
 }

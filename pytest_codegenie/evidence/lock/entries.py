@@ -13,6 +13,7 @@ from pytest_codegenie.markers.static.modules import parse_file
 from pytest_codegenie.specs.model import Requirement
 from pytest_codegenie.specs.wording import fingerprint, identity_of, pair_up, words_of
 from pytest_codegenie.trace.model import TracedTest
+from pytest_codegenie.trace.results import ALL_SCENARIOS
 
 
 @dataclass(frozen=True)
@@ -40,6 +41,8 @@ class BodyReader:
         found = {}
         for test in tests:
             function = without_parameters(test.nodeid)
+            if function.endswith(ALL_SCENARIOS):
+                continue  # No run that collects the file has such a test.
             bodies = self._bodies_in(test.source.path)
             found[function] = (
                 bodies.get(test.source.line) or bodies.get(function.rpartition("::")[2]) or Body()

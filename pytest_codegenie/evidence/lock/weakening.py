@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from pathlib import Path
 
 from pytest_codegenie._util.nodeids import without_parameters
@@ -14,6 +14,7 @@ from pytest_codegenie.findings import Code, Finding
 from pytest_codegenie.specs.model import Requirement
 from pytest_codegenie.trace.judging import partial_reasons
 from pytest_codegenie.trace.model import TracedTest
+from pytest_codegenie.trace.results import ALL_SCENARIOS
 
 
 def weakened_tests(root: Path, run: LinkedRun, locked: dict[str, LockEntry]) -> list[Finding]:
@@ -62,10 +63,15 @@ class _Comparison:
                     yield Code.TEST_WEAKENED.finding(message, sources[name], key)
             elif before.fingerprint and before in newcomers:
                 newcomers.remove(before)  # Only renamed or moved.
-            elif self._would_have_been_seen(name, key):
+            elif self._would_have_been_seen(name, key) and not _may_be_unrun_scenario(name, sources):
                 message = f"{name} no longer links {key}, or was both renamed and edited. {fix}"
                 yield Code.TEST_WEAKENED.finding(message, requirement.source, key)
 
     def _would_have_been_seen(self, test: str, key: str) -> bool:
         """Return whether the run would know of the link. Only Python tests are also read from source."""
         return key not in self._in_a_blind_spot and (".py::" in test or self._is_whole_run)
+
+
+def _may_be_unrun_scenario(test: str, linked: Container[str]) -> bool:
+    """Return whether the test's file binds scenarios and was not collected. Its source does not list them."""
+    return f"{test.partition('::')[0]}::{ALL_SCENARIOS}" in linked

@@ -164,6 +164,7 @@ class Audit:
 
 def _search(file: SpecFile) -> list[Opening] | None:
     from pytest_codegenie.specs.accounting.file_kinds import is_our_output, visible_text
+    from pytest_codegenie.specs.accounting.gherkin import feature_openings
     from pytest_codegenie.specs.accounting.openings import find_openings
 
     suffix = file.path.suffix.lower()
@@ -174,4 +175,6 @@ def _search(file: SpecFile) -> list[Opening] | None:
         return None
     if is_our_output(file):
         return []
+    if suffix == ".feature":
+        return feature_openings(text, file)
     return find_openings(text, suffix, file.ids)

@@ -9,7 +9,7 @@ from typing import Literal
 
 from pytest_codegenie.findings import Code, Source
 from pytest_codegenie.specs.accounting import shapes
-from pytest_codegenie.specs.accounting.model import Decision, Opening, Rule
+from pytest_codegenie.specs.accounting.model import TAG_LABEL, Decision, Opening, Rule
 from pytest_codegenie.specs.accounting.surroundings import Context
 from pytest_codegenie.specs.ids import names_area
 from pytest_codegenie.specs.model import Case, Catalog, Requirement
@@ -92,7 +92,7 @@ def decide_defined(
 def _may_define(opening: Opening, context: Context) -> bool:
     if opening.place not in ("start", "title") or context in ("pointers", "examples"):
         return False
-    return not _GOES_ON_ABOUT_ID.match(opening.words)
+    return opening.label != TAG_LABEL and not _GOES_ON_ABOUT_ID.match(opening.words)
 
 
 def _repeats(opening: Opening, item: Requirement | Case) -> bool:

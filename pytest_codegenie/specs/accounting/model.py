@@ -15,6 +15,9 @@ from pytest_codegenie.findings import Finding, Source
 #: - hidden: it is in a code block or a comment.
 Place = Literal["start", "title", "later", "closing", "hidden"]
 
+#: The label of an opening that is a Gherkin tag. What follows a tag never defines its ID again.
+TAG_LABEL = "@"
+
 
 class Opening(NamedTuple):
     """Something shaped like an ID, where a definition could stand."""
