@@ -35,7 +35,12 @@ _OPTIONS = (
     ("--req-report", "append", "KIND[:PATH]", "write a report, by default under reports/; repeatable"),
     ("--req-fail-under", "store", "N", "fail below N percent of requirements verified"),
     ("--req-strict", "store_true", None, "fail on an error finding or a requirement that is not verified"),
-    ("--req-baseline", "store", "TRACE", "fail only on a regression or a new gap against that trace"),
+    (
+        "--req-baseline",
+        "store",
+        "TRACE",
+        "fail only on a regression or a new gap against a baseline or trace",
+    ),
     ("--req-no-gate", "store_true", None, "switch configured gates off, as for one shard"),
     ("--req-select", "append", "GLOB", "run and judge only these requirements; repeatable"),
     ("--req-changed", "store", "REF", "run and judge only requirements whose text or tests differ from REF"),

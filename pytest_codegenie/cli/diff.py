@@ -13,8 +13,8 @@ from pytest_codegenie.cli.output import Answer
 def register(commands: Commands) -> None:
     """Declare the command and its arguments."""
     parser = add_command(commands, "diff", "show what changed between two traces", run)
-    parser.add_argument("old", type=Path, metavar="OLD")
-    parser.add_argument("new", type=Path, metavar="NEW")
+    parser.add_argument("old", type=Path, metavar="OLD", help="a trace or a baseline")
+    parser.add_argument("new", type=Path, metavar="NEW", help="a trace")
     parser.add_argument("--format", choices=("text", "md", "json"), default="text", type=_format_name)
 
 

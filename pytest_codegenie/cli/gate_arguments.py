@@ -16,7 +16,10 @@ def add_gate_arguments(parser: argparse.ArgumentParser) -> None:
     gates.add_argument("--strict", "--req-strict", action="store_true", help="fail on an error or any gap")
     gates.add_argument("--fail-under", "--req-fail-under", metavar="N", help="fail below N percent verified")
     gates.add_argument(
-        "--baseline", "--req-baseline", metavar="TRACE", help="fail on a regression or a new gap"
+        "--baseline",
+        "--req-baseline",
+        metavar="TRACE",
+        help="fail on a regression or a new gap against that baseline or trace",
     )
     gates.add_argument("--no-gate", "--req-no-gate", action="store_true", help="switch configured gates off")
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import argparse
-from functools import partial
 from pathlib import Path
 
 from pytest_codegenie.cli.arguments import Commands, add_command, current_project
@@ -21,6 +20,9 @@ def register(commands: Commands) -> None:
     parser.add_argument(
         "--expect", action="append", metavar="NAME,...", help="fail unless these labels are there"
     )
+    parser.add_argument(
+        "--report", "--req-report", action="append", metavar="KIND[:PATH]", help="also write this report"
+    )
     add_gate_arguments(parser)
 
 
@@ -33,12 +35,15 @@ def run(options: argparse.Namespace) -> Answer:
         options.traces,
         options.output,
         base=Path.cwd(),
+        reports=options.report or (),
         expect=_labels(options.expect),
         gate_options=gate_options(options),
     )
     data = {"summary": result.trace.summary, "run": result.trace.run, "output": str(result.output)}
     render = render_matrix if result.errors else render_totals
-    return Answer(data, partial(render, result.trace), result.warnings, result.errors)
+    return Answer(
+        data, lambda terminal: render(result.trace, terminal) + result.console, result.warnings, result.errors
+    )
 
 
 def _labels(expect: list[str] | None) -> list[str]:

@@ -9,9 +9,9 @@ from pathlib import Path
 
 from pytest_codegenie.config import Config, Project
 from pytest_codegenie.errors import CheckFailedError, CodegenieError, UsageError
-from pytest_codegenie.storage.trace_file import read_baseline
 from pytest_codegenie.trace.gates import Gate, GateResult
 from pytest_codegenie.trace.gates.strict import StrictGate
+from pytest_codegenie.trace.model import Trace
 
 
 @dataclass(frozen=True)
@@ -59,10 +59,8 @@ def choose_gates(project: Project, options: GateOptions, writes: Iterable[Path] 
 
         gates.append(FailUnderGate(limit))
     if baseline is not None:
-        from pytest_codegenie.trace.gates.baseline import BaselineGate
-
         _refuse_to_overwrite(baseline, writes)
-        gates.append(BaselineGate(read_baseline(baseline)))
+        gates.append(_baseline_gate(baseline))
     return gates
 
 
@@ -76,9 +74,25 @@ def gate_errors(results: Iterable[GateResult]) -> list[CodegenieError]:
     return errors
 
 
+def _baseline_gate(file: Path) -> Gate:
+    """Return the gate of a baseline file, or of a trace if that is of a whole run."""
+    from pytest_codegenie.storage.baseline_file import read_trace_or_baseline
+    from pytest_codegenie.trace.gates.baseline import BaselineGate
+
+    baseline = read_trace_or_baseline(file)
+    if isinstance(baseline, Trace) and not baseline.run.complete:
+        why = next(iter(baseline.run.partial_reasons), "")
+        hint = "A regression could hide there. Write it with --req-report=baseline, which records its scope."
+        raise UsageError(f"The baseline {file} is a trace of a partial run ({why}).", hint)
+    return BaselineGate(baseline)
+
+
 def _refuse_to_overwrite(baseline: Path, writes: Iterable[Path]) -> None:
     if any(path.resolve() == baseline.resolve() for path in writes):
-        hint = "Then a regression would fail only once. Keep the baseline at another path."
+        hint = (
+            "Then a regression would fail only once. "
+            "To update it, give --req-no-gate and leave out --req-baseline."
+        )
         raise UsageError(f"This run would overwrite its own baseline, {baseline}.", hint)
 
 

@@ -12,7 +12,7 @@ from pytest_codegenie.commands.gating import GateOptions, choose_gates, gate_err
 from pytest_codegenie.commands.stored_traces import StoredTraces
 from pytest_codegenie.config import Project
 from pytest_codegenie.errors import CheckFailedError, CodegenieError, UsageError
-from pytest_codegenie.reports.targets import target_at
+from pytest_codegenie.reports.targets import ReportTarget, parse_target, target_at
 from pytest_codegenie.storage.unfinished import mark_unfinished
 from pytest_codegenie.trace.gates import check_gates
 from pytest_codegenie.trace.judging import judge
@@ -28,6 +28,8 @@ class MergeResult:
     output: Path
     errors: list[CodegenieError]
     warnings: list[str]
+    #: Lines that the reports' formats want on standard output.
+    console: list[str]
 
 
 @garbage_collection_paused()
@@ -37,30 +39,54 @@ def merge(
     output: str,
     *,
     base: Path | None = None,
+    reports: Sequence[str] = (),
     expect: Sequence[str] = (),
     gate_options: GateOptions | None = None,
 ) -> MergeResult:
     """Merge the traces into `output`, which starts at `base`, else at the project.
 
-    `expect` are the labels of runs that must be among them.
+    `reports` are further ones to write, as `KIND[:PATH]`. `expect` are the labels of runs that must be there.
     """
-    target = target_at(extensions.report_formats()["json"], output, base or project.root)
+    base = base or project.root
+    formats = extensions.report_formats()
+    target = target_at(formats["json"], output, base)
     if target is None:
         raise UsageError("--output is empty.", "Give the merged trace a path.")
     if all(file.resolve() != target.path.resolve() for file in trace_files):
         # If this merge is refused, the last one's result must not pass for it.
         mark_unfinished(target.path)
+    others = [parse_target(written, formats, base, project.root) for written in reports]
+    _refuse_to_overwrite([*trace_files, target.path], others)
+    writes = [each.path for each in (target, *others)]
     stored = StoredTraces(project)
     shards = ((str(file), stored.facts_in(file)) for file in dict.fromkeys(trace_files))
     trace = judge(merge_facts(shards, expect))
-    gates = choose_gates(project, gate_options or GateOptions(), [target.path])
+    gates = choose_gates(project, gate_options or GateOptions(), writes)
     target.write(trace)
 
     errors = _missing_runs(trace.run) + gate_errors(check_gates(trace, gates, is_merged=True))
-    warnings = stored.warnings(trace, [target.path])
+    console: list[str] = []
+    for other in others:
+        try:
+            other.write(trace)
+        except CodegenieError as error:
+            errors.append(error)
+        else:
+            console += other.format.console(trace)
+    warnings = stored.warnings(trace, writes)
     if trace.run.dirty:
         warnings.append("A run had uncommitted changes, so the runs may not be of the same code.")
-    return MergeResult(trace, target.path, errors, warnings)
+    return MergeResult(trace, target.path, errors, warnings, console)
+
+
+def _refuse_to_overwrite(traces: Sequence[Path], reports: Sequence[ReportTarget]) -> None:
+    taken = {file.resolve() for file in traces}
+    for report in reports:
+        if report.path.resolve() in taken:
+            raise UsageError(
+                f"The {report.format.kind} report would overwrite {report.path}.", "Give another path."
+            )
+        taken.add(report.path.resolve())
 
 
 def _missing_runs(run: Run) -> list[CodegenieError]:

@@ -17,6 +17,7 @@ def codegenie_report_formats() -> list[ReportFormat]:
     """Return the built-in formats, each with its default file name."""
     return [
         ReportFormat("json", "req-trace.json", dump_trace),
+        ReportFormat("baseline", "req-baseline.toml", _render_baseline),
         ReportFormat("html", "req-matrix.html", _render_html),
         ReportFormat("md", "req-matrix.md", _render_markdown),
         ReportFormat("csv", "req-matrix.csv", _render_csv),
@@ -31,6 +32,13 @@ def codegenie_report_formats() -> list[ReportFormat]:
             appends_to="GITHUB_STEP_SUMMARY",
         ),
     ]
+
+
+def _render_baseline(trace: Trace) -> str:
+    from pytest_codegenie.storage.baseline_file import dump_baseline
+    from pytest_codegenie.trace.baseline.recording import baseline_of
+
+    return dump_baseline(baseline_of(trace))
 
 
 def _render_html(trace: Trace) -> Iterable[str]:

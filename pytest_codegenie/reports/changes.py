@@ -58,6 +58,7 @@ def _sections(diff: Diff) -> dict[str, list[Change]]:
     """Return the changes under their headings. What was added or removed is listed only as that."""
     sections = {
         _REGRESSED: [change for change in diff.regressed if change.new_verdict],
+        "Less covered": diff.less_covered,
         "Removed": diff.removed,
         "Reworded": diff.reworded,
         "Added": diff.added,
@@ -92,6 +93,8 @@ def _totals(diff: Diff) -> str:
     dropped = sum(_drops_a_gap(change) for change in diff.regressed)
     if dropped:
         totals += f" Dropping {dropped} unverified from the count raised the percentage."
+    if diff.narrowed_by:
+        totals += " The run is narrower than the baseline."
     return totals
 
 

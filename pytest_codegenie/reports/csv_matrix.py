@@ -24,6 +24,7 @@ _HEADER = (
     "reasons",
     "run",
     "proof",
+    "place",
 )
 _EXCEL_CELL_LIMIT = 32_767
 _STARTS_A_FORMULA = ("=", "+", "-", "@", "＝", "＋", "－", "＠")
@@ -54,6 +55,9 @@ def as_text(value: str) -> str:
 
 def _row(requirement: TracedRequirement, trace: Trace) -> list[str]:
     """Return a requirement's cells, in the order of `_HEADER`."""
+    line = ""
+    if not requirement.source.place:
+        line = str(requirement.source.line)
     return [
         requirement.key,
         requirement.id,
@@ -62,11 +66,12 @@ def _row(requirement: TracedRequirement, trace: Trace) -> list[str]:
         requirement.title,
         requirement.text,
         requirement.source.path,
-        str(requirement.source.line),
+        line,
         "\n".join(requirement.parents),
         "\n".join(requirement.cases),
         "\n".join(requirement.tests),
         "\n".join(requirement.reasons),
         "complete" if trace.run.complete else "partial",
         "\n".join(evidence_lines(requirement, trace)),
+        requirement.source.place,
     ]

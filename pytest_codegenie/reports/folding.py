@@ -42,6 +42,10 @@ def describe_entry(findings: Sequence[Finding]) -> str:
         text += f", about {first_few(subjects, _MOST_NAMES)}"
     elif len(paths) > 1:
         text += f": {first_few(paths)}"
+    elif findings[0].source.place:
+        # A place may hold a comma.
+        places = dict.fromkeys(f"({finding.source.place})" for finding in findings)
+        text += f", at {first_few(places)}"
     else:
         lines = dict.fromkeys(str(finding.source.line) for finding in findings)
         text += f", on {'lines' if len(lines) > 1 else 'line'} {first_few(lines, _MOST_NAMES)}"

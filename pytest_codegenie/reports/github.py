@@ -22,7 +22,7 @@ _CUT_NOTICE = "\n**The rest is left out, to fit GitHub's limit.** The HTML repor
 
 @dataclass(frozen=True)
 class _Annotation:
-    """A message that GitHub shows at a line of a file."""
+    """A message that GitHub shows at a line of a file, or on a file that has no lines."""
 
     source: Source
     title: str
@@ -89,10 +89,14 @@ def _annotate_gap(gap: TracedRequirement) -> _Annotation:
 
 def _command(level: str, annotation: _Annotation, run: Run) -> str:
     """Return the workflow command for one annotation."""
-    file = _escape_property(path_in_repository(run, annotation.source.path))
-    title = _escape_property(annotation.title)
-    message = _escape_message(annotation.message)
-    return f"::{level} file={file},line={annotation.source.line},title={title}::{message}"
+    source = annotation.source
+    where = f"file={_escape_property(path_in_repository(run, source.path))}"
+    message = annotation.message
+    if source.place:
+        message = f"{source.place}: {message}"
+    else:
+        where += f",line={source.line}"
+    return f"::{level} {where},title={_escape_property(annotation.title)}::{_escape_message(message)}"
 
 
 def _escape_message(text: str) -> str:

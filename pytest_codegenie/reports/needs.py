@@ -60,11 +60,15 @@ def _need(requirement: TracedRequirement, ids: dict[str, str], trace: Trace) -> 
     if not trace.run.complete:
         tags.append("partial-run")
     paragraphs = [requirement.text, *evidence_lines(requirement, trace)]
+    content = _as_restructured_text("\n\n".join(paragraphs))
+    if requirement.source.place:
+        # A search of the repository does not find an ID in a Word or Excel file.
+        content += "\n\n" + _as_restructured_text(f"Source: {requirement.source}")
     return {
         "id": ids[requirement.key],
         "type": "req",
         "title": _escape(requirement.title or requirement.key),
-        "content": _as_restructured_text("\n\n".join(paragraphs)),
+        "content": content,
         "status": requirement.verdict,
         "tags": tags,
         "links": [ids[parent] for parent in requirement.parents if parent in ids],

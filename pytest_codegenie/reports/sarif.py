@@ -7,7 +7,7 @@ from urllib.parse import quote
 
 from pytest_codegenie import __version__
 from pytest_codegenie._util.words import printable
-from pytest_codegenie.findings import Code, Finding, apply_severity
+from pytest_codegenie.findings import Code, Finding, Source, apply_severity
 from pytest_codegenie.reports.evidence_text import evidence_lines
 from pytest_codegenie.reports.repository_links import path_in_repository
 from pytest_codegenie.trace.model import Run, Trace
@@ -70,14 +70,24 @@ def _invocation(run: Run) -> dict[str, object]:
 
 
 def _result(finding: Finding, run: Run) -> dict[str, object]:
-    uri = quote(path_in_repository(run, finding.source.path), errors="replace")
-    location = {"artifactLocation": {"uri": uri}, "region": {"startLine": finding.source.line}}
+    message = finding.message
+    if finding.source.place:
+        # Not every viewer shows a logical location.
+        message = f"{finding.source.place}: {message}"
     return {
         "ruleId": finding.code,
         "level": finding.severity,
-        "message": _message(finding.message),
-        "locations": [{"physicalLocation": location}],
+        "message": _message(message),
+        "locations": [_location(finding.source, run)],
     }
+
+
+def _location(source: Source, run: Run) -> dict[str, object]:
+    """Return a line as a region of its file, and a place as a logical location in the whole file."""
+    file = {"artifactLocation": {"uri": quote(path_in_repository(run, source.path), errors="replace")}}
+    if source.place:
+        return {"physicalLocation": file, "logicalLocations": [{"name": printable(source.place)}]}
+    return {"physicalLocation": {**file, "region": {"startLine": source.line}}}
 
 
 def _message(text: str) -> dict[str, str]:

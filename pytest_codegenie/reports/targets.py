@@ -97,8 +97,17 @@ def target_at(report: ReportFormat, path: str | None, base: Path) -> ReportTarge
 def _writable(report: ReportFormat, file: Path, appends: bool = False) -> ReportTarget:
     """Return the target, or refuse now what would fail after the tests have run."""
     reason: str | None = "that would overwrite one of the project's own files"
-    if file.suffix not in _NEVER_REPORTS or not os.path.exists(file):
+    if not _is_project_file(report, file):
         reason = why_unwritable(file)
     if reason:
         raise UsageError(f"Cannot write the {report.kind} report to {file}: {reason}.", "Give another path.")
     return ReportTarget(report, file, appends)
+
+
+def _is_project_file(report: ReportFormat, file: Path) -> bool:
+    """Return whether the file is there, and is code or settings."""
+    if file.suffix not in _NEVER_REPORTS or not os.path.exists(file):
+        return False
+    from pytest_codegenie.storage.baseline_file import is_baseline_file
+
+    return not (report.kind == "baseline" and is_baseline_file(file))

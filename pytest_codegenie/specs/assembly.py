@@ -13,6 +13,7 @@ from pytest_codegenie.specs.definitions import choose_definitions
 from pytest_codegenie.specs.index import Designs, ItemIndex
 from pytest_codegenie.specs.lookup import assign_keys
 from pytest_codegenie.specs.model import Case, Catalog, Document, Requirement
+from pytest_codegenie.specs.places import with_places
 from pytest_codegenie.specs.ranges import RangeBudget
 from pytest_codegenie.specs.rows import RowLinker
 from pytest_codegenie.specs.scenarios import ScenarioLinker, add_requirements_of_tags
@@ -58,7 +59,7 @@ def assemble(
     if any(document.scenarios for document in [*documents, *other_features]):
         ScenarioLinker(catalog, project).add_all(documents, other_features)
     catalog.cases.sort(key=_by_file_and_id)
-    catalog.findings = in_order(catalog.findings)
+    catalog.findings = in_order(with_places(catalog.findings, documents))
     catalog.specs = [document.info for document in documents if not document.is_empty]
     catalog.specs += [document.info for document in other_features if document.scenarios]
     catalog.passed_over = [document.info.path for document in documents if document.is_empty]

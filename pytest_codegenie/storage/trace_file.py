@@ -60,7 +60,12 @@ def read_trace(file: Path) -> Trace:
     """Return the trace in a file, as it was judged when it was written."""
     if not os.path.exists(file):
         raise UsageError(f"There is no trace {file}.", "`pytest --req-report=json` writes one.")
-    trace = TRACE_FORMAT.read_json(file)
+    return parse_trace(file, TRACE_FORMAT.read_bytes(file))
+
+
+def parse_trace(file: Path, content: bytes) -> Trace:
+    """Return the trace in a file's content."""
+    trace = TRACE_FORMAT.parse_json(file, content)
     summary = summarise(trace.requirements)
     if summary != trace.summary or not _references_resolve(trace):
         raise TRACE_FORMAT.error(
@@ -76,18 +81,6 @@ def read_latest_trace(file: Path) -> Trace:
     if is_unfinished(file):
         trace.run.stale_traces = list(dict.fromkeys([*trace.run.stale_traces, file.as_posix()]))
     return trace
-
-
-def read_baseline(file: Path) -> Trace:
-    """Return the trace in a file, if it is of a whole run."""
-    baseline = read_trace(file)
-    if not baseline.run.complete:
-        why = next(iter(baseline.run.partial_reasons), "")
-        hint = (
-            "A regression could hide there. Use a whole run, and list tests that cannot run in exclude_tests."
-        )
-        raise UsageError(f"The baseline {file} is of a partial run ({why}).", hint)
-    return baseline
 
 
 def _references_resolve(trace: Trace) -> bool:

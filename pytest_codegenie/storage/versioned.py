@@ -49,10 +49,19 @@ class Format(Generic[Record]):
 
     def read_json(self, file: Path) -> Record:
         """Return the record in a JSON file."""
+        return self.parse_json(file, self.read_bytes(file))
+
+    def read_bytes(self, file: Path) -> bytes:
+        """Return the content of a file, which may be a pipe."""
         try:
-            data = json.loads(file.read_bytes())
+            return file.read_bytes()
         except OSError as error:
             raise CodegenieError(self.error_code, f"Cannot read {file}: {error.strerror}.") from error
+
+    def parse_json(self, file: Path, content: bytes) -> Record:
+        """Return the record in the content of a JSON file."""
+        try:
+            data = json.loads(content)
         except json.JSONDecodeError as error:
             raise self.error(f"{file}:{error.lineno}: It is not whole JSON ({error.msg}).") from error
         except (ValueError, RecursionError) as error:

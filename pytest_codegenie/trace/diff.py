@@ -42,6 +42,9 @@ class Diff:
     #: It is counted now and was not before, and it is not verified.
     new_gaps: list[Change] = field(default_factory=list)
     new_errors: list[Finding] = field(default_factory=list)
+    #: Only against a baseline file: the old gaps of which less is run, and the options that leave more out.
+    less_covered: list[Change] = field(default_factory=list)
+    narrowed_by: list[str] = field(default_factory=list)
 
 
 def diff_traces(old: Trace, new: Trace) -> Diff:
@@ -53,13 +56,13 @@ def diff_traces(old: Trace, new: Trace) -> Diff:
         if position in pairs:
             before = old.requirements[pairs[position]]
             _note_rewording(result, before, now)
-            _note_verdict(result, before.verdict, now)
+            note_verdict(result, before.verdict, now)
         elif not old.is_narrowed:
-            result.added.append(_verdict_change(None, now))
-            _note_verdict(result, None, now)
+            result.added.append(verdict_change(None, now))
+            note_verdict(result, None, now)
     if not new.is_narrowed or new.run.catalog_ids:
         for before in _removed(old.requirements, present, pairs, len(new.requirements)):
-            _note_removal(result, before)
+            note_removal(result, before)
     return result
 
 
@@ -88,13 +91,19 @@ def _removed(
 
 
 def regressions(changes: Diff) -> list[str]:
-    """Return one phrase for the regressions and one for the new errors, where there are any."""
+    """Return a phrase for each kind of change that is for the worse, but for new gaps."""
     phrases = []
     if changes.regressed:
         moves = [
             f"{c.key}: {c.old_verdict or 'new'} to {c.new_verdict or 'removed'}" for c in changes.regressed
         ]
         phrases.append(f"{plural(len(moves), 'regression')} ({first_few(moves)})")
+    if changes.narrowed_by:
+        phrases.append(f"the run is narrower than the baseline, by {first_few(changes.narrowed_by)}")
+    if changes.less_covered:
+        losses = [f"{change.key}: {change.detail}" for change in changes.less_covered]
+        count = plural(len(losses), "requirement")
+        phrases.append(f"the run covers less of {count} than the baseline ({first_few(losses, 1)})")
     if changes.new_errors:
         errors = [f"{finding.code} at {finding.source}" for finding in changes.new_errors]
         phrases.append(f"{plural(len(errors), 'new error')} ({first_few(errors)})")
@@ -108,10 +117,11 @@ def _note_rewording(result: Diff, before: TracedRequirement, now: TracedRequirem
         result.reworded.append(_change(now, before.verdict, now.verdict, word_diff(old_words, new_words)))
 
 
-def _note_verdict(result: Diff, was: Verdict | None, now: TracedRequirement) -> None:
+def note_verdict(result: Diff, was: Verdict | None, now: TracedRequirement) -> None:
+    """Add a requirement to the list that its change of verdict belongs in. `was` is None for a new one."""
     if now.verdict == was:
         return
-    change = _verdict_change(was, now)
+    change = verdict_change(was, now)
     was_counted = was is not None and was not in NOT_COUNTED
     if was == "verified" or now.verdict == "failed" or (was_counted and now.verdict in NOT_COUNTED):
         result.regressed.append(change)
@@ -121,14 +131,16 @@ def _note_verdict(result: Diff, was: Verdict | None, now: TracedRequirement) -> 
         result.new_gaps.append(change)
 
 
-def _note_removal(result: Diff, before: TracedRequirement) -> None:
+def note_removal(result: Diff, before: TracedRequirement) -> None:
+    """Add a requirement that is gone. If it counted, that is a regression."""
     change = _change(before, before.verdict, None, "")
     result.removed.append(change)
     if before.verdict not in NOT_COUNTED:
         result.regressed.append(change)
 
 
-def _verdict_change(was: Verdict | None, now: TracedRequirement) -> Change:
+def verdict_change(was: Verdict | None, now: TracedRequirement) -> Change:
+    """Return the change to a requirement's present verdict, with the first reason for that."""
     return _change(now, was, now.verdict, next(iter(now.reasons), ""))
 
 
@@ -140,15 +152,15 @@ def _new_errors(old: Trace, new: Trace) -> list[Finding]:
     """Return the errors that the old trace lacks. An old error on a new line stays an old one."""
     # A finding is no newer for having been raised to an error since.
     old_findings, _ = apply_severity(old.all_findings, new.run.severity)
-    known = Counter(_topic(finding) for finding in old_findings if _was_an_error(finding, old))
+    known = Counter(topic_of(finding) for finding in old_findings if _was_an_error(finding, old))
     unmoved = {(finding.source, finding.message) for finding in old_findings}
     errors = [finding for finding in new.findings if finding.severity == "error"]
     # Those that have not moved are the old ones, so they are matched first.
     errors.sort(key=lambda finding: (finding.source, finding.message) not in unmoved)
     added = []
     for finding in errors:
-        known[_topic(finding)] -= 1
-        if known[_topic(finding)] < 0:
+        known[topic_of(finding)] -= 1
+        if known[topic_of(finding)] < 0:
             added.append(finding)
     return added
 
@@ -158,7 +170,7 @@ def _was_an_error(finding: Finding, old: Trace) -> bool:
     return finding.severity == "error" or finding.code in old.run.severity
 
 
-def _topic(finding: Finding) -> tuple[str, str]:
+def topic_of(finding: Finding) -> tuple[str, str]:
     """Return what a finding is about, without its line."""
     if finding.subjects:
         return finding.code, finding.subjects[0].rpartition(":")[2]

@@ -4,6 +4,7 @@ import shutil
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
+from plugin_reader import write_workbook_project
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-quic", "--disable-sync"]
@@ -155,6 +156,19 @@ def test_locations_link_to_the_commit(project, visit, remote, start):
     link = page.get_by_role("link", name="specs/my spec.md:1")
     assert link.get_attribute("href") == f"{start}/{commit}/app/specs/my%20spec.md#L1"
     assert "hunter2" not in page.content()
+
+
+@pytest.mark.req("REQ-REPORT-13", "REQ-PAGE-05")
+def test_a_place_links_to_its_file(project, visit):
+    write_workbook_project(project)
+    commit = project.commit()
+    project.git("remote", "add", "origin", "git@git.invalid:acme/lib.git")
+    page = visit(project, address="#req=FR-1")
+    for row in (1, 3):
+        link = page.get_by_role("link", name=f"specs/plant.reqs, sheet Pumps, row {row}")
+        assert link.get_attribute("href") == f"https://git.invalid/acme/lib/blob/{commit}/specs/plant.reqs"
+    page = visit(project, address="#findings")
+    expect(page.get_by_role("link", name="specs/plant.reqs, sheet Pumps, row 5")).to_be_visible()
 
 
 CONTRASTS = """() => {

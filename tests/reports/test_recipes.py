@@ -41,7 +41,7 @@ def gitlab_commands():
 def test_the_recipes_commands_work(project, commands, changes):
     project.spec("FR-1", "FR-2")
     project.tests('@pytest.mark.req("FR-1")\ndef test_a(): pass', "tests/unit/test_a.py")
-    project.save_trace("baseline.json")
+    project.pytest("--req-report=baseline:baseline.toml")
     project.tests('@pytest.mark.req("FR-2")\ndef test_b(): pass', "tests/api/test_b.py")
     project.env = {
         "PATH": os.path.dirname(sys.executable) + os.pathsep + os.environ["PATH"],

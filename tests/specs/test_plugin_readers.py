@@ -1,11 +1,11 @@
 """What a reader from another package is given, and what becomes of what it returns."""
 
 import copy
-import textwrap
 import zlib
 from dataclasses import replace
 
 import pytest
+from plugin_reader import install_reader
 
 from pytest_codegenie import extensions
 from pytest_codegenie.config import Project
@@ -18,24 +18,6 @@ from pytest_codegenie.specs.loading import load_catalog
 from pytest_codegenie.specs.model import Case, Document, Requirement, Row, SpecFile, SpecInfo
 
 from harness import by_key, codes, without_privileges
-
-PLUGIN_HEAD = """
-from pytest_codegenie.findings import Finding, Source
-from pytest_codegenie.hookspecs import SpecReader, hookimpl
-from pytest_codegenie.specs.model import Case, Document, Requirement, Row, SpecInfo
-
-@hookimpl
-def codegenie_spec_readers():
-    return [SpecReader((".reqs",), read)]
-"""
-
-
-def install_reader(project, source):
-    """Install a package whose `read` takes `.reqs` files."""
-    project.write("../site/extra-1.dist-info/METADATA", "Name: extra\nVersion: 1")
-    project.write("../site/extra-1.dist-info/entry_points.txt", "[codegenie]\nextra = extra")
-    project.write("../site/extra.py", PLUGIN_HEAD + textwrap.dedent(source))
-    project.env["PYTHONPATH"] = str(project.root.parent / "site")
 
 
 def load_with(project, read):

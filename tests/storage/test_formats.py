@@ -7,13 +7,20 @@ from pytest_codegenie.evidence.lock.file import LOCK_FORMAT
 from pytest_codegenie.evidence.mutation.store import MUTATION_FORMAT
 from pytest_codegenie.evidence.red.store import RED_FORMAT
 from pytest_codegenie.schemas import load_schema
+from pytest_codegenie.storage.baseline_file import BASELINE_FORMAT
 from pytest_codegenie.storage.trace_file import TRACE_FORMAT, dump_trace, read_trace
 from pytest_codegenie.trace.judging import judge
 
 from harness import REPOSITORY
 from schema_check import assert_schema_matches
 
-FORMATS = {"trace": TRACE_FORMAT, "lock": LOCK_FORMAT, "mutation": MUTATION_FORMAT, "red": RED_FORMAT}
+FORMATS = {
+    "trace": TRACE_FORMAT,
+    "baseline": BASELINE_FORMAT,
+    "lock": LOCK_FORMAT,
+    "mutation": MUTATION_FORMAT,
+    "red": RED_FORMAT,
+}
 
 
 @pytest.mark.req("REQ-MODEL-05")

@@ -2,23 +2,20 @@
 
 from __future__ import annotations
 
-import json
 import os
-import re
 import tomllib
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from pytest_codegenie._util.files import decode_unicode, read_bytes, write_file
+from pytest_codegenie._util.toml_text import conflict_line, quoted
 from pytest_codegenie._util.words import natural_key
 from pytest_codegenie.errors import CodegenieError, UnreadableError
 from pytest_codegenie.evidence.lock.entries import LockEntry
 from pytest_codegenie.markers.static.bodies import Body
 from pytest_codegenie.storage.locations import LOCK_FILE
 from pytest_codegenie.storage.versioned import Format, InvalidFieldError
-
-_CONFLICT_MARKER = re.compile(r"(?m)^(?:<{7}|={7}|>{7}|\|{7})")
 
 
 @dataclass
@@ -71,17 +68,17 @@ def write_lock(root: Path, entries: Iterable[LockEntry]) -> None:
     """Replace the project's lock file."""
     lines = [
         "# The requirements as last reviewed. Update it with `codegenie lock`.",
-        f"schema = {_quoted(LOCK_FORMAT.schema)}",
+        f"schema = {quoted(LOCK_FORMAT.schema)}",
     ]
     for entry in sorted(entries, key=lambda entry: (natural_key(entry.path), natural_key(entry.id))):
         lines.append("")
         lines.append(_header(entry.path, entry.id))
-        lines.append(f"text = {_quoted(entry.text)}")
-        lines.append(f"fingerprint = {_quoted(entry.fingerprint)}")
+        lines.append(f"text = {quoted(entry.text)}")
+        lines.append(f"fingerprint = {quoted(entry.fingerprint)}")
         for name in sorted(entry.tests, key=natural_key):
             body = entry.tests[name]
-            fields = f"assertions = {body.assertions}, fingerprint = {_quoted(body.fingerprint)}"
-            lines.append(f"tests.{_quoted(name)} = {{ {fields} }}")
+            fields = f"assertions = {body.assertions}, fingerprint = {quoted(body.fingerprint)}"
+            lines.append(f"tests.{quoted(name)} = {{ {fields} }}")
     write_file(root / LOCK_FILE, "".join(f"{line}\n" for line in lines).encode(errors="replace"))
 
 
@@ -90,9 +87,9 @@ def _read_stored(file: Path) -> StoredLock:
         text = decode_unicode(read_bytes(file))
     except UnreadableError as error:
         raise CodegenieError(LOCK_FORMAT.error_code, f"{file}:{error.line}: {error}") from error
-    conflict = _CONFLICT_MARKER.search(text)
+    conflict = conflict_line(text)
     if conflict:
-        message = f"{file}:{_line_at(text, conflict.start())}: It holds git conflict markers."
+        message = f"{file}:{conflict}: It holds git conflict markers."
         hint = "Keep either side, then run `codegenie lock --check` to see what needs a review."
         raise CodegenieError(LOCK_FORMAT.error_code, message, hint)
     try:
@@ -115,9 +112,4 @@ def _line_at(text: str, position: int) -> int:
 
 
 def _header(path: str, identifier: str) -> str:
-    return f"[requirements.{_quoted(path)}.{_quoted(identifier)}]"
-
-
-def _quoted(text: str) -> str:
-    """Return a TOML string. A JSON string is one, but for DEL."""
-    return json.dumps(text, ensure_ascii=False).replace("\x7f", "\\u007f")
+    return f"[requirements.{quoted(path)}.{quoted(identifier)}]"

@@ -98,5 +98,8 @@ def _finding(finding: Finding) -> list[object]:
     return [finding.severity, finding.code, printable(finding.message), _place(finding.source)]
 
 
-def _place(source: Source) -> tuple[str, int]:
+def _place(source: Source) -> tuple[str, int | str]:
+    """Return the path, and the line as a number or the place as text."""
+    if source.place:
+        return printable(source.path), printable(source.place)
     return printable(source.path), source.line

@@ -2,25 +2,30 @@
 
 from __future__ import annotations
 
+from abc import ABC, abstractmethod
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Protocol
 
 from pytest_codegenie._util.words import first_few, plural
 from pytest_codegenie.findings import Code
-from pytest_codegenie.trace.model import Trace
+from pytest_codegenie.trace.model import Run, Trace
 from pytest_codegenie.trace.versions import mixed_evidence
 
 
-class Gate(Protocol):
+class Gate(ABC):
     """One condition on a trace."""
 
-    @property
-    def name(self) -> str:
-        """The gate, as messages call it."""
+    #: The gate, as messages call it.
+    name: str
 
+    @abstractmethod
     def shortfalls(self, trace: Trace) -> list[str]:
         """Return a phrase for each way in which the trace falls short."""
+
+    def known_blind_spots(self) -> dict[str, int]:
+        """Return how many blind spots the gate lets pass in each test file."""
+        return {}
 
 
 @dataclass(frozen=True)
@@ -33,11 +38,17 @@ class GateResult:
 
 def check_gates(trace: Trace, gates: Iterable[Gate], is_merged: bool = False) -> list[GateResult]:
     """Put the trace through each gate. One whose totals cannot be trusted passes none."""
-    doubts = _doubts_about_the_totals(trace, is_merged)
-    return [GateResult(gate.name, doubts + gate.shortfalls(trace)) for gate in gates]
+    results = []
+    for gate in gates:
+        doubts = doubts_about_the_totals(trace, gate.known_blind_spots(), is_merged)
+        results.append(GateResult(gate.name, doubts + gate.shortfalls(trace)))
+    return results
 
 
-def _doubts_about_the_totals(trace: Trace, is_merged: bool) -> list[str]:
+def doubts_about_the_totals(
+    trace: Trace, known_blind_spots: dict[str, int], is_merged: bool = False
+) -> list[str]:
+    """Return each reason not to trust the totals of a trace."""
     run = trace.run
     doubts = mixed_evidence(run, trace.files, trace.tests)
     unreadable = [finding.source.path for finding in trace.findings if finding.code == Code.UNREADABLE_SPEC]
@@ -49,10 +60,21 @@ def _doubts_about_the_totals(trace: Trace, is_merged: bool) -> list[str]:
         doubts.append("there is no requirement to count")
     if run.lost_runs:
         doubts.append(f"the run {first_few(run.lost_runs)} is missing or did not finish")
-    if run.blind_spots:
-        paths = dict.fromkeys(spot.source.path for spot in run.blind_spots)
+    paths = _paths_with_new_blind_spots(run, known_blind_spots)
+    if paths:
         doubts.append(f"cannot tell what the tests in {first_few(paths)} link")
     if is_merged and trace.is_narrowed and not run.changed_since:
         absent = run.catalog_size - len(trace.requirements)
         doubts.append(f"no shard has {plural(absent, 'requirement')} of the catalog")
     return doubts
+
+
+def _paths_with_new_blind_spots(run: Run, known: dict[str, int]) -> list[str]:
+    seen: Counter[str] = Counter()
+    paths = []
+    for spot in run.blind_spots:
+        seen.update(spot.files)
+        # One without test files is a fault, and no part of the suite that was left out.
+        if not spot.files or any(seen[name] > known.get(name, 0) for name in spot.files):
+            paths.append(spot.source.path)
+    return list(dict.fromkeys(paths))

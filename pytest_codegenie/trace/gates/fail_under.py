@@ -6,10 +6,11 @@ from fractions import Fraction
 
 from pytest_codegenie._util.words import plural
 from pytest_codegenie.findings import Code
+from pytest_codegenie.trace.gates import Gate
 from pytest_codegenie.trace.model import Trace
 
 
-class FailUnderGate:
+class FailUnderGate(Gate):
     """At least some percentage of the counted requirements is verified."""
 
     def __init__(self, limit: float) -> None:

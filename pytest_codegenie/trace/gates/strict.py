@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from pytest_codegenie._util.words import first_few, plural
 from pytest_codegenie.findings import Code
+from pytest_codegenie.trace.gates import Gate
 from pytest_codegenie.trace.model import Trace
 
 
-class StrictGate:
+class StrictGate(Gate):
     """Every counted requirement is verified, and there is no error finding."""
 
     name = "strict"

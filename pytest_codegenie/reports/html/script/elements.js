@@ -56,12 +56,15 @@ function withChanges(text) {
 }
 
 // Return a place in a file, as a link where the repository has a website.
-function sourceLink([path, line], label = `${path}:${line}`) {
-  const code = element("code", {}, label);
+// `where` is the number of a line, or the words for a place in a file that has no lines.
+function sourceLink([path, where], label) {
+  const isLine = typeof where === "number";
+  const code = element("code", {}, label ?? `${path}${isLine ? ":" : ", "}${where}`);
   if (!data.browse || path.startsWith("../")) return code;
   const encodedPath = path.split("/").map(encodeURIComponent).join("/");
+  const address = isLine ? data.browse.replace("{line}", where) : data.browse.replace(/#[^#]*$/, "");
   // A function, since `$` means something in a replacement string.
-  const href = data.browse.replace("{line}", line).replace("{path}", () => encodedPath);
+  const href = address.replace("{path}", () => encodedPath);
   return element("a", { href, rel: "noreferrer" }, code);
 }
 

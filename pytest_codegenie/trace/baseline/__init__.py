@@ -1,0 +1,1 @@
+"""A baseline: what a run verified and covered, cut down to what a later run must keep."""
