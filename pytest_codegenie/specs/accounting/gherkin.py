@@ -20,7 +20,7 @@ _SHALL = re.compile(r"(?i)\bshall\b")
 
 def feature_openings(text: str, file: SpecFile) -> list[Opening]:
     """Return the openings in order. Comments and the data of steps have none."""
-    openings = []
+    openings: list[Opening] = []
     prose = [""] * (text.count("\n") + 1)
     tag_lines = []
     for number, line in _lines_outside_doc_strings(text):
