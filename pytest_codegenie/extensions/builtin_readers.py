@@ -5,6 +5,9 @@ Each is imported on first use: a project with only Markdown should not pay for i
 
 from __future__ import annotations
 
+from importlib import import_module
+
+from pytest_codegenie.errors import UnreadableError
 from pytest_codegenie.hookspecs import SpecReader, hookimpl
 from pytest_codegenie.specs.model import Document, SpecFile
 from pytest_codegenie.specs.reading import BuiltinReader
@@ -25,9 +28,14 @@ def codegenie_spec_readers() -> list[SpecReader]:
         BuiltinReader(_YAML, _read_yaml),
         BuiltinReader((".json",), _read_sphinx_needs, has_typed_items=True),
         BuiltinReader((".json",), _read_json),
+        BuiltinReader((".toml",), _read_toml),
+        BuiltinReader((".rst", ".rest"), _read_rst),
+        BuiltinReader((".adoc", ".asciidoc"), _read_asciidoc),
+        BuiltinReader((".html", ".htm"), _read_html),
+        BuiltinReader((".docx",), _read_word),
+        BuiltinReader((".xlsx", ".xlsm"), _read_excel),
         BuiltinReader((".feature",), _read_gherkin),
         BuiltinReader((".sdoc",), _read_strictdoc, has_typed_items=True),
-        # An archive cannot be read, but it must be reported and not passed over.
         BuiltinReader((".reqif", ".reqifz"), _read_reqif, has_typed_items=True),
     ]
 
@@ -54,6 +62,52 @@ def _read_json(file: SpecFile) -> Document | None:
     from pytest_codegenie.specs.readers import data_register
 
     return data_register.read_json(file)
+
+
+def _read_toml(file: SpecFile) -> Document | None:
+    from pytest_codegenie.specs.readers import data_register
+
+    return data_register.read_toml(file)
+
+
+def _read_rst(file: SpecFile) -> Document | None:
+    from pytest_codegenie.specs.readers.rst import reader
+
+    return reader.read(file)
+
+
+def _read_asciidoc(file: SpecFile) -> Document | None:
+    from pytest_codegenie.specs.readers.asciidoc import reader
+
+    return reader.read(file)
+
+
+def _read_html(file: SpecFile) -> Document | None:
+    from pytest_codegenie.specs.readers.html import reader
+
+    return reader.read(file)
+
+
+def _read_word(file: SpecFile) -> Document | None:
+    _check_office_library("docx")
+    from pytest_codegenie.specs.readers.office import word
+
+    return word.read(file)
+
+
+def _read_excel(file: SpecFile) -> Document | None:
+    _check_office_library("openpyxl")
+    from pytest_codegenie.specs.readers.office import excel
+
+    return excel.read(file)
+
+
+def _check_office_library(name: str) -> None:
+    try:
+        import_module(name)
+    except ImportError as error:
+        install = "pip install 'pytest-codegenie[office]'"
+        raise UnreadableError(f"Word and Excel files need an extra. Run `{install}`.") from error
 
 
 def _read_gherkin(file: SpecFile) -> Document | None:

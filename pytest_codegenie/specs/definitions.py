@@ -52,8 +52,8 @@ def choose_definitions(documents: list[Document], designs: Designs) -> ItemIndex
     # By identity, since equal records may be different requirements.
     counted_summaries: set[int] = set()
     for summary, path in _summaries(documents, designs):
-        others = index.nearest(summary.id, path)
-        is_own = bool(index.own(summary.id, path))
+        others = index.nearest(summary.name_in_file, path)
+        is_own = bool(index.own(summary.name_in_file, path))
         is_restated = bool(others) and summary.id in restated[path].ids
         is_same = len(others) == 1 and _is_same(summary, others[0], id(others[0]) in counted_summaries)
         if is_own or is_restated or is_same:

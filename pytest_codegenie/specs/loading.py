@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from pytest_codegenie._util.cache import Cache
@@ -200,7 +201,9 @@ class DocumentLoader:
                 reading = self.try_reading(file)
             except UnreadableError as error:
                 reading = Reading(_unreadable(file.name, error), needs_search=False)
-            if reading.needs_search:
+            if reading.document.places:
+                self.to_search.append(replace(file, text=reading.document.shown_text))
+            elif reading.needs_search:
                 self.to_search.append(file)
             self._by_real_path[real_path] = reading.document
             self.documents[file.name] = reading.document

@@ -91,17 +91,17 @@ def _path_endings(path: PurePosixPath) -> list[str]:
 
 def assign_keys(items: list[Item]) -> None:
     """Set each item's key: its ID, with a qualifier in front if several specs define that ID."""
-    paths_by_id: dict[str, set[str]] = defaultdict(set)
+    paths_by_name: dict[str, set[str]] = defaultdict(set)
     for item in items:
-        item.key = item.id
-        paths_by_id[item.id].add(item.source.path)
-    shared = [item for item in items if len(paths_by_id[item.id]) > 1]
+        item.key = item.name_in_file if isinstance(item, Requirement) else item.id
+        paths_by_name[item.key].add(item.source.path)
+    shared = [item for item in items if len(paths_by_name[item.key]) > 1]
     if not shared:
         return
     qualifiers = Qualifiers({item.source.path for item in items})
     for item in shared:
-        qualifier = qualifiers.shortest(item.source.path, paths_by_id[item.id])
-        item.key = f"{qualifier}:{item.id}"
+        qualifier = qualifiers.shortest(item.source.path, paths_by_name[item.key])
+        item.key = f"{qualifier}:{item.key}"
 
 
 @dataclass(frozen=True)

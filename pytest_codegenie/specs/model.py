@@ -93,6 +93,13 @@ class Requirement:
     #: Other names that a marker may use.
     aliases: list[str] = field(default_factory=list)
 
+    @property
+    def name_in_file(self) -> str:
+        """Its ID, or a name such as `Pump:1` where several parts of its file use that ID."""
+        if self.aliases and self.aliases[0].endswith(f":{self.id}"):
+            return self.aliases[0]
+        return self.id
+
     def matches(self, glob: str) -> bool:
         """Return whether a user's ID, key or glob of them names this requirement."""
         return glob in (self.key, self.id) or fnmatchcase(self.key, glob) or fnmatchcase(self.id, glob)
@@ -179,11 +186,23 @@ class Document:
     design_paths: dict[str, int] = field(default_factory=dict)
     #: The tagged scenarios of a feature file. Only the built-in reader gives any.
     scenarios: list[Scenario] = field(default_factory=list)
+    #: The files that it includes, by their paths from its own folder, with their lines.
+    includes: dict[str, int] = field(default_factory=dict)
+    #: For a file that has no lines: what each number stands for, and the text that the file shows.
+    places: dict[int, str] = field(default_factory=dict)
+    shown_text: str = ""
+    #: The numbered clauses and scenarios of its requirements. See `Catalog.clauses`.
+    clauses: list[Requirement] = field(default_factory=list)
+
+    @property
+    def definitions(self) -> list[Requirement]:
+        """Its requirements, and the summaries in its rows, which can stand in for one."""
+        return [*self.requirements, *(row.summary for row in self.rows if row.summary)]
 
     @property
     def defines_requirements(self) -> bool:
-        """Whether it holds a requirement, or a row that can stand in for one."""
-        return bool(self.requirements) or any(row.summary for row in self.rows)
+        """Whether it has any definition."""
+        return bool(self.definitions)
 
     @property
     def is_empty(self) -> bool:
@@ -203,6 +222,8 @@ class Catalog:
     passed_over: list[str] = field(default_factory=list)
     #: For each feature file that is reached through a link, the path of the file itself.
     real_paths: dict[str, str] = field(default_factory=dict)
+    #: The numbered clauses and scenarios that a marker may name. They count only once one does.
+    clauses: list[Requirement] = field(default_factory=list)
 
     @property
     def items(self) -> list[Requirement | Case]:

@@ -1,4 +1,4 @@
-"""Read a register of requirements that is kept as YAML or JSON."""
+"""Read a register of requirements that is kept as YAML, JSON or TOML."""
 
 from __future__ import annotations
 
@@ -11,11 +11,12 @@ from pytest_codegenie.errors import UnreadableError
 from pytest_codegenie.specs.ids import WORD, normalise
 from pytest_codegenie.specs.model import Document, SpecFile
 from pytest_codegenie.specs.readers.located_json import load_json
+from pytest_codegenie.specs.readers.located_toml import load_toml
 from pytest_codegenie.specs.rules.records import document_from_records
 
-_REQUIREMENTS_KEY = re.compile(r"""(?im)^[ \t{]{0,40}["']?requirements["']?[ \t]?:""")
+_REQUIREMENTS_KEY = re.compile(r"""(?im)^[ \t{]{0,40}["']?requirements["']?[ \t]?:|^\[\[req\w*\]\]""")
 # A word after `id:`, or at the start of a line.
-_POSSIBLE_ID = re.compile(rf"""(?im)(?:\bid["']?: ?|^[ \t]{{0,40}})["']?({WORD})""")
+_POSSIBLE_ID = re.compile(rf"""(?im)(?:\bid["']?(?::| ?=) ?|^[ \t]{{0,40}})["']?({WORD})""")
 
 
 def read_yaml(file: SpecFile) -> Document | None:
@@ -26,6 +27,11 @@ def read_yaml(file: SpecFile) -> Document | None:
 def read_json(file: SpecFile) -> Document | None:
     """Return the requirements in a JSON file, or None if it holds other data."""
     return _read(file, lambda text: [load_json(text)])
+
+
+def read_toml(file: SpecFile) -> Document | None:
+    """Return the requirements in a TOML file, or None if it holds other data."""
+    return _read(file, lambda text: [load_toml(text)])
 
 
 def _read(file: SpecFile, parse: Callable[[str], list[Value]]) -> Document | None:

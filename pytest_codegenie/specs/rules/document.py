@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
+
 from pytest_codegenie.findings import Code, Source
 from pytest_codegenie.specs.model import Case, Document, Requirement, Row, SpecInfo
 from pytest_codegenie.specs.rules.entries import SpecEntry
@@ -9,9 +11,14 @@ from pytest_codegenie.specs.rules.titles import title_of
 from pytest_codegenie.specs.rules.vocabulary import OBLIGATION
 
 
-def document_from_entries(entries: list[SpecEntry], info: SpecInfo) -> Document:
-    """Return the requirements, cases and rows that the entries give, with a finding for each duplicate."""
-    builder = _DocumentBuilder(info)
+def document_from_entries(
+    entries: list[SpecEntry], info: SpecInfo, places: Mapping[int, str] | None = None
+) -> Document:
+    """Return the requirements, cases and rows that the entries give, with a finding for each duplicate.
+
+    `places` names the lines of a file that has none of its own.
+    """
+    builder = _DocumentBuilder(Document(info, places=dict(places or {})))
     for entry in entries:
         builder.add(entry)
     return builder.finish()
@@ -20,19 +27,19 @@ def document_from_entries(entries: list[SpecEntry], info: SpecInfo) -> Document:
 class _DocumentBuilder:
     """Merges the entries that share an ID."""
 
-    def __init__(self, info: SpecInfo) -> None:
-        self._document = Document(info)
-        # Each is by ID, and keeps the entry that later ones are compared with.
+    def __init__(self, document: Document) -> None:
+        self._document = document
+        # Each is by name, and keeps the entry that later ones are compared with.
         self._definitions: dict[str, tuple[SpecEntry, Requirement]] = {}
         self._cases: dict[str, tuple[SpecEntry, Case]] = {}
         self._summaries: dict[str, SpecEntry] = {}
 
     def add(self, entry: SpecEntry) -> None:
-        source = Source(self._document.info.path, entry.line)
+        source = Source(self._document.info.path, entry.line, self._document.places.get(entry.line, ""))
         if entry.kind == "case":
             self._add_case(entry, source)
             return
-        row = Row(entry.id, source, entry.cases, entry.named_tests)
+        row = Row(entry.name, source, entry.cases, entry.named_tests)
         if entry.kind == "definition":
             self._add_definition(entry, source)
         else:
@@ -40,7 +47,7 @@ class _DocumentBuilder:
             row.status = entry.status
             row.status_reason = entry.status_reason
         if entry.kind == "summary":
-            first = self._summaries.setdefault(entry.id, entry)
+            first = self._summaries.setdefault(entry.name, entry)
             if first is entry:
                 row.summary = _new_requirement(entry, source)
             else:
@@ -70,24 +77,27 @@ class _DocumentBuilder:
         requirement = _new_requirement(entry, source)
         requirement.status = entry.status
         requirement.status_reason = entry.status_reason
-        first, _ = self._definitions.setdefault(entry.id, (entry, requirement))
+        first, _ = self._definitions.setdefault(entry.name, (entry, requirement))
         if first is entry:
             return
         self._report_if_duplicate(first, entry, source)
         if _is_still_asked_for(first, entry):
-            self._definitions[entry.id] = entry, requirement
+            self._definitions[entry.name] = entry, requirement
         # An overview that lists just the title gives way to the section that has the text.
         elif _is_overview_of(first, entry):
             if first.status != "active":
                 requirement.status = first.status
                 requirement.status_reason = first.status_reason
             requirement.parents = list(dict.fromkeys(first.parents + entry.parents))
-            self._definitions[entry.id] = entry, requirement
+            self._definitions[entry.name] = entry, requirement
 
     def _report_if_duplicate(self, first: SpecEntry, later: SpecEntry, source: Source) -> None:
         """Report an ID that is written twice in the same form, with different texts."""
         if later.form == first.form and later.text and later.text != first.text:
-            message = f"{later.id} is already defined on line {first.line}. Give one of them another ID."
+            where = f"on line {first.line}"
+            if first.line in self._document.places:
+                where = f"in {self._document.places[first.line]}"
+            message = f"{later.id} is already defined {where}. Give one of them another ID."
             self._document.findings.append(Code.DUPLICATE_ID.finding(message, source, later.id))
 
 
@@ -112,11 +122,14 @@ def _is_heading(entry: SpecEntry) -> bool:
 def _new_requirement(entry: SpecEntry, source: Source) -> Requirement:
     """Return an active requirement with the entry's words."""
     text = entry.text
+    aliases = entry.aliases
+    if entry.part:
+        aliases = [entry.name, *aliases]
     return Requirement(
         id=entry.id,
         title=entry.title or title_of(text),
         text=text,
         source=source,
         parents=list(dict.fromkeys(entry.parents)),
-        aliases=entry.aliases,
+        aliases=aliases,
     )

@@ -26,6 +26,8 @@ class SpecEntry:
     kind: EntryKind = "definition"
     #: How it is written. The same ID twice in one form is a duplicate; in another form, a restatement.
     form: tuple[object, ...] = ()
+    #: The sheet, module or section that it is in, if another one has the same ID for something else.
+    part: str = ""
     title: str = ""
     paragraphs: list[str] = field(default_factory=list)
     status: Status = "active"
@@ -40,6 +42,13 @@ class SpecEntry:
     covers: list[str] = field(default_factory=list)
     steps: list[str] = field(default_factory=list)
     fixture: str = ""
+
+    @property
+    def name(self) -> str:
+        """What tells it from the other entries of its file: its ID, after its part if it has one."""
+        if self.part:
+            return f"{self.part}:{self.id}"
+        return self.id
 
     @property
     def text(self) -> str:

@@ -6,8 +6,12 @@ import re
 
 _NOT_LETTERS = re.compile(r"[^a-z]+")
 # Whole names only: a "test requirement" is a requirement.
-_TEST_OR_CODE = re.compile(
-    r"impl|implementation|tc|(?:[uis]|unit|integration|system)?test(?:case|suite|file|run|result|report)?"
+_TEST = re.compile(r"tc|(?:[uis]|unit|integration|system)?test(?:case|suite|file|run|result|report)?")
+_CODE = ("impl", "implementation")
+# Teams track these with the same directives.
+_NO_REQUIREMENT = re.compile(
+    r"doc(?:ument)?|risk|hazard|threat|decision|dec(?:rec)?|adr|issue|bug|task|question|action|person|team|role"
+    r"|release|milestone|term|workflow|workproduct"
 )
 _LINK_TO_PARENT = re.compile(
     r"(?:has)?parent|refines?|satisf(?:y|ies)|implements?|fulfill?s?|reali[sz]es?|covers|specifies"
@@ -26,7 +30,17 @@ def only_letters(name: str) -> str:
 
 def is_test_or_code(kind: str) -> bool:
     """Return whether items of this kind are tests or code, which ask for nothing themselves."""
-    return _TEST_OR_CODE.fullmatch(only_letters(kind)) is not None
+    return is_test(kind) or only_letters(kind) in _CODE
+
+
+def is_test(kind: str) -> bool:
+    """Return whether items of this kind are tests."""
+    return _TEST.fullmatch(only_letters(kind)) is not None
+
+
+def is_no_requirement(kind: str) -> bool:
+    """Return whether items of this kind are tests, code, risks, decisions or the like."""
+    return is_test_or_code(kind) or _NO_REQUIREMENT.fullmatch(only_letters(kind)) is not None
 
 
 def leads_to_parent(link: str) -> bool:

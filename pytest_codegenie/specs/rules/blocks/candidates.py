@@ -77,6 +77,22 @@ def find_candidates(
     return candidates, tables
 
 
+def add_declared(
+    candidates: list[Candidate], blocks: list[Block], sections: SectionByBlock
+) -> list[Candidate]:
+    """Return the candidates, with one for each entry that the format declares. Those replace their rivals."""
+    declared = []
+    for block in blocks:
+        if block.declared:
+            leading = LeadingId(block.declared.id)
+            declared.append(Candidate(block.declared, block, sections[block], leading, is_certain=True))
+    identifiers = {candidate.entry.id for candidate in declared}
+    for candidate in candidates:
+        if candidate.entry.id in identifiers and candidate.entry.kind != "case":
+            candidate.entry.kind = "link"
+    return candidates + declared
+
+
 def new_candidate(leading: LeadingId, block: Block, section: Section, id_rules: IdRules) -> Candidate:
     """Return the candidate for a heading, paragraph or item. Its text is filled in later."""
     words = plain(leading.rest)

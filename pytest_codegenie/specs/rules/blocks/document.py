@@ -6,7 +6,7 @@ import re
 from collections.abc import Mapping
 
 from pytest_codegenie.specs.model import Document, SpecFile, SpecInfo
-from pytest_codegenie.specs.rules.blocks.candidates import Candidate, find_candidates
+from pytest_codegenie.specs.rules.blocks.candidates import Candidate, add_declared, find_candidates
 from pytest_codegenie.specs.rules.blocks.definition_or_mention import drop_mentions
 from pytest_codegenie.specs.rules.blocks.dialects.detection import add_dialect_requirements
 from pytest_codegenie.specs.rules.blocks.document_control import read_document_control, read_non_coverage
@@ -29,11 +29,15 @@ _LOG_TITLE = re.compile(
 
 
 def document_from_blocks(
-    blocks: list[Block], file: SpecFile, metadata: Mapping[str, str] | None = None
+    blocks: list[Block],
+    file: SpecFile,
+    metadata: Mapping[str, str] | None = None,
+    places: Mapping[int, str] | None = None,
 ) -> Document:
     """Return the requirements, cases and links in the blocks, which may be changed on the way.
 
     `metadata` holds the fields that the file gives for itself, such as front matter, by `header_name`.
+    `places` names the lines of a file that has none of its own.
     """
     blocks = split_run_on_paragraphs(blocks, file.ids)
     sections = assign_sections(blocks)
@@ -45,6 +49,7 @@ def document_from_blocks(
     may_be_feature = bool(PLAN_OR_FEATURE.fullmatch(file.path.stem))
     candidates, tables = find_candidates(blocks, sections, file.ids)
     candidates = drop_mentions(candidates, file.ids, is_plan=is_plan, may_be_feature=may_be_feature)
+    candidates = add_declared(candidates, blocks, sections)
     if not is_plan:
         candidates = add_dialect_requirements(candidates, blocks, sections, file)
         candidates = add_file_as_requirement(candidates, blocks, sections, file, title, metadata or {})
@@ -52,7 +57,7 @@ def document_from_blocks(
     fill_text_and_parents(blocks, sections, candidates, file.ids)
 
     entries = [candidate.entry for candidate in candidates if not _is_bare_id(candidate)]
-    document = document_from_entries(entries, info)
+    document = document_from_entries(entries, info, places)
     document.design_paths = design_paths
     defining_blocks = {candidate.block for candidate in candidates if candidate.has_requirement_text}
     for block, table in tables.items():

@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from typing import Literal
 
+from pytest_codegenie.specs.rules.entries import SpecEntry
 from pytest_codegenie.specs.rules.tables.rows import TableRow
 
 #: An item is the first paragraph of a list item. Its further paragraphs follow at the same depth.
@@ -34,6 +35,8 @@ class Block:
     starts_list: bool = False
     #: For a table: every row, the header included.
     rows: list[TableRow] = field(default_factory=list)
+    #: For an item: the entry that the format itself declares. The blocks inside the item are its text.
+    declared: SpecEntry | None = None
 
     @property
     def is_prose(self) -> bool:

@@ -13,19 +13,22 @@ _COLUMNS_OF_OUR_REPORT = {"key", "verdict", "reasons"}
 
 def document_from_rows(rows: list[TableRow], file: SpecFile) -> Document | None:
     """Return the requirements and cases in the rows, or None if the file is not a register of them."""
-    table = read_table(rows, file.ids, is_register=True)
-    if not _is_register(table, file):
+    is_announced = "requirement" in file.path.name.lower()
+    table = read_table(rows, file.ids, is_register=True, is_announced=is_announced)
+    if not is_register(table, file):
         return None
     document = document_from_entries(table.entries, SpecInfo(file.name))
     document.findings += table.missing_id_findings(file.name)
     return document
 
 
-def _is_register(table: SpecTable, file: SpecFile) -> bool:
+def is_register(table: SpecTable, file: SpecFile, *, is_announced: bool = False) -> bool:
     """Return whether the table lists requirements. Orders and products have IDs and texts too."""
     columns = table.columns
     if not table.entries or columns.says_other_things or _COLUMNS_OF_OUR_REPORT.issubset(columns.names):
         return False
-    if file.named or "requirement" in file.name.lower() or columns.says_requirements or columns.tests:
+    if file.named or is_announced or "requirement" in file.name.lower():
+        return True
+    if columns.says_requirements or columns.tests:
         return True
     return any(file.ids.is_requirement(entry.id) or OBLIGATION.search(entry.text) for entry in table.entries)

@@ -24,6 +24,8 @@ class TableRow:
     line: int
     #: Styled text.
     cells: list[str]
+    #: The columns whose cell is merged with the one above, and only repeats it.
+    merged: frozenset[int] = frozenset()
 
     def cell(self, column: int | None) -> str:
         """Return the cell in a column, or nothing if the table has no such column."""
@@ -33,7 +35,7 @@ class TableRow:
 
     def padded(self, width: int) -> TableRow:
         """Return the row with empty cells added up to the width."""
-        return TableRow(self.line, self.cells + [""] * (width - len(self.cells)))
+        return TableRow(self.line, self.cells + [""] * (width - len(self.cells)), self.merged)
 
     def holds_id(self, id_rules: IdRules) -> bool:
         """Return whether any cell starts with an ID."""
@@ -46,11 +48,14 @@ def entries_of_requirement_row(
     """Return an entry for the requirement that the row is about, or for each one that it lists."""
     id_cell = row.cell(columns.requirement)
     # A word without text beside it is a heading or a total.
-    if allows_any_id and _ANY_ID.fullmatch(id_cell) and (row.cell(columns.text) or row.cell(columns.title)):
-        return [_single_requirement(LeadingId(id_cell), row, columns, id_rules)]
-    leading = parse_leading_id(id_cell, id_rules)
-    if leading:
-        return [_single_requirement(leading, row, columns, id_rules)]
+    if allows_any_id and (row.cell(columns.text) or row.cell(columns.title)):
+        word = plain(id_cell)
+        if _ANY_ID.fullmatch(word):
+            leading = LeadingId(word, struck=is_struck(id_cell))
+            return [_single_requirement(leading, row, columns, id_rules)]
+    written = parse_leading_id(id_cell, id_rules)
+    if written:
+        return [_single_requirement(written, row, columns, id_rules)]
     return _listed_requirements(row, columns, id_rules)
 
 
@@ -71,6 +76,13 @@ def entries_of_case_row(row: TableRow, columns: Columns, id_rules: IdRules) -> l
         SpecEntry(identifier, row.line, "link", cases=tests.cases, named_tests=tests.named_tests)
         for identifier in covers
     ]
+
+
+def continue_entry(entry: SpecEntry, row: TableRow, columns: Columns, id_rules: IdRules) -> None:
+    """Add a row whose ID cell is merged with the one above to that row's entry."""
+    if columns.text not in row.merged:
+        entry.paragraphs.append(plain(row.cell(columns.text)))
+    add_tests_of_row(entry, row, columns, id_rules)
 
 
 def add_tests_of_row(entry: SpecEntry, row: TableRow, columns: Columns, id_rules: IdRules) -> None:

@@ -15,13 +15,15 @@ from pytest_codegenie.specs.rules.tables.headers import header_name, header_role
 from pytest_codegenie.specs.rules.tables.rows import (
     TableRow,
     add_tests_of_row,
+    continue_entry,
     entries_of_case_row,
     entries_of_requirement_row,
 )
-from pytest_codegenie.specs.rules.vocabulary import REQUIREMENT_WORD
+from pytest_codegenie.specs.rules.vocabulary import OBLIGATION, REQUIREMENT_WORD
 
 MAX_COLUMNS = 1000
 _MAX_HEADER_ROWS = 20
+_SAMPLED_ROWS = 200
 
 
 @dataclass(frozen=True)
@@ -39,10 +41,13 @@ class SpecTable:
         return [Code.MISSING_ID.finding(message, Source(path, line)) for line in self.lines_without_id]
 
 
-def read_table(rows: list[TableRow], id_rules: IdRules, *, is_register: bool = False) -> SpecTable:
+def read_table(
+    rows: list[TableRow], id_rules: IdRules, *, is_register: bool = False, is_announced: bool = False
+) -> SpecTable:
     """Return the columns and entries of a table.
 
     A register is a file that is one table. There, a column headed as requirement IDs may hold any word.
+    `is_announced` says that a heading or a name calls the rows requirements.
     """
     rows = _limit_width(rows, id_rules)
     width = max((len(row.cells) for row in rows), default=0)
@@ -51,9 +56,13 @@ def read_table(rows: list[TableRow], id_rules: IdRules, *, is_register: bool = F
     columns = classify_columns(header, [row.cells for row in body], id_rules)
     allows_any_id = False
     if is_register or _has_numeric_ids(columns, body):
-        _take_id_column_from_header(columns)
+        is_of_requirements = is_announced or _mostly_obliges(columns, body)
+        _take_id_column_from_header(columns, is_of_requirements)
         has_id_header = columns.requirement in columns.with_role("id")
-        allows_any_id = has_id_header and columns.says_requirements and not id_rules.is_configured
+        is_of_requirements = columns.says_requirements or (
+            is_of_requirements and _has_numeric_ids(columns, body)
+        )
+        allows_any_id = has_id_header and is_of_requirements and not id_rules.is_configured
 
     table = SpecTable(columns)
     for row in body:
@@ -82,7 +91,7 @@ def _limit_width(rows: list[TableRow], id_rules: IdRules) -> list[TableRow]:
         return rows
     too_wide = [row for row in rows if any(row.cells[MAX_COLUMNS:])]
     if not too_wide:
-        return [TableRow(row.line, row.cells[:MAX_COLUMNS]) for row in rows]
+        return [TableRow(row.line, row.cells[:MAX_COLUMNS], row.merged) for row in rows]
     for row in rows:
         if any(id_rules.opening(plain(cell)) for cell in row.cells if cell):
             message = f"This row has more than {MAX_COLUMNS:,} columns. Split the table."
@@ -121,18 +130,31 @@ def _count_known(row: TableRow) -> int:
 
 def _has_numeric_ids(columns: Columns, body: list[TableRow]) -> bool:
     """Return whether a column that is headed "ID" starts with a plain number."""
-    if not body:
-        return False
-    return any(
-        columns.names[column].endswith("id") and body[0].cells[column][:1].isdigit()
-        for column in columns.with_role("id")
-    )
+    for column in columns.with_role("id"):
+        first = next(filter(None, (plain(row.cells[column]) for row in body if _count_filled(row) > 1)), "")
+        if not first[:1].isdigit():
+            continue
+        # "No." and "#" head any list, so they count only beside requirements that say "shall".
+        if columns.names[column].endswith("id") or (
+            columns.says_requirements and _mostly_obliges(columns, body)
+        ):
+            return True
+    return False
 
 
-def _take_id_column_from_header(columns: Columns) -> None:
+def _mostly_obliges(columns: Columns, body: list[TableRow]) -> bool:
+    """Return whether most of the texts say "shall" or the like."""
+    texts = [row.cell(columns.text) for row in body[:_SAMPLED_ROWS] if row.cell(columns.text)]
+    return sum(OBLIGATION.search(text) is not None for text in texts) * 2 > len(texts)
+
+
+def _take_id_column_from_header(columns: Columns, is_of_requirements: bool) -> None:
     """Trust the header of a table of requirements in which no column looks like IDs."""
     id_columns = columns.with_role("id")
-    if columns.requirement is None and id_columns and any(map(REQUIREMENT_WORD.search, columns.names)):
+    is_of_requirements = is_of_requirements and columns.case is None
+    if any(map(REQUIREMENT_WORD.search, columns.names)):
+        is_of_requirements = True
+    if columns.requirement is None and id_columns and is_of_requirements:
         columns.requirement = id_columns[0]
         columns.case = None
 
@@ -141,6 +163,9 @@ def _add_row(table: SpecTable, row: TableRow, id_rules: IdRules, allows_any_id: 
     columns = table.columns
     if columns.case is not None:
         entries = entries_of_case_row(row, columns, id_rules)
+    elif columns.requirement in row.merged and table.entries:
+        continue_entry(table.entries[-1], row, columns, id_rules)
+        return
     elif columns.requirement is not None:
         entries = entries_of_requirement_row(row, columns, id_rules, allows_any_id)
         if not entries and table.entries and not row.cell(columns.requirement):

@@ -1,0 +1,1 @@
+"""Read HTML, as Confluence, Notion, pandoc, Sphinx and Word export it."""

@@ -1,0 +1,1 @@
+"""Read Word and Excel files. Their libraries are the extra `office`."""

@@ -1,0 +1,1 @@
+"""Read reStructuredText, with docutils for its syntax and without Sphinx."""

@@ -1,0 +1,26 @@
+"""Keep requirements apart where each part of a file, such as a sheet or a module, counts from 1."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Mapping
+
+from pytest_codegenie.specs.ids import names_area
+from pytest_codegenie.specs.rules.entries import SpecEntry
+
+
+def keep_apart(parts: Mapping[SpecEntry, str]) -> None:
+    """Give its part to each entry whose ID another part uses, in the same form, for another text.
+
+    Both then count, as `Pump:1` and `Valve:1`. An ID that names an area stays a duplicate.
+    """
+    alike: dict[tuple[object, ...], list[SpecEntry]] = defaultdict(list)
+    for entry in parts:
+        if not names_area(entry.id):
+            alike[entry.id, entry.form].append(entry)
+    for entries in alike.values():
+        names = {parts[entry] for entry in entries}
+        if len(names) > 1 and len({entry.text for entry in entries}) > 1:
+            for entry in entries:
+                # In a marker, a colon or a comma would end the name.
+                entry.part = " ".join(parts[entry].replace(":", " ").replace(",", " ").split())
