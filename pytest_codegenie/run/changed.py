@@ -24,7 +24,7 @@ from pytest_codegenie.run.suite import Suite
 from pytest_codegenie.run.unrun_scenarios import unrun_scenarios
 from pytest_codegenie.specs.changes import spec_changes
 from pytest_codegenie.specs.model import Catalog
-from pytest_codegenie.trace.linking import could_link, link
+from pytest_codegenie.trace.linking import could_link, link, requirements_behind
 from pytest_codegenie.trace.results import Results, SuiteTest
 from pytest_codegenie.trace.selection import Change
 
@@ -82,7 +82,7 @@ def _linked_keys(results: Results, catalog: Catalog, config: Config) -> set[str]
         if possible is None:
             return {requirement.key for requirement in catalog.requirements}
         keys.update(possible)
-    return {r.key for r in catalog.requirements if r.key in keys or not keys.isdisjoint(r.cases)}
+    return set(requirements_behind(keys, catalog))
 
 
 class _Edits:

@@ -9,6 +9,7 @@ from graphlib import CycleError, TopologicalSorter
 from pytest_codegenie._util.words import natural_key
 from pytest_codegenie.config import Project
 from pytest_codegenie.findings import Code, Finding, in_order
+from pytest_codegenie.specs.clauses import clauses_of
 from pytest_codegenie.specs.definitions import choose_definitions
 from pytest_codegenie.specs.index import Designs, ItemIndex
 from pytest_codegenie.specs.lookup import assign_keys
@@ -36,7 +37,7 @@ def assemble(
     cases: ItemIndex[Case] = ItemIndex(designs)
     findings: list[Finding] = []
     for document in documents:
-        findings += document.findings
+        findings += _without_repeated_rows(document, requirements)
         for case in document.cases:
             cases.add(case)
 
@@ -58,12 +59,28 @@ def assemble(
     )
     if any(document.scenarios for document in [*documents, *other_features]):
         ScenarioLinker(catalog, project).add_all(documents, other_features)
+    catalog.clauses = clauses_of(documents, catalog)
     catalog.cases.sort(key=_by_file_and_id)
     catalog.findings = in_order(with_places(catalog.findings, documents))
     catalog.specs = [document.info for document in documents if not document.is_empty]
     catalog.specs += [document.info for document in other_features if document.scenarios]
     catalog.passed_over = [document.info.path for document in documents if document.is_empty]
     return catalog
+
+
+def _without_repeated_rows(document: Document, requirements: ItemIndex[Requirement]) -> list[Finding]:
+    """Return the document's findings. A matrix may give several rows to a requirement of another file."""
+    if not document.findings:
+        return []
+    linking_rows = {row.source for row in document.rows if row.cases or row.named_tests}
+    findings = []
+    for finding in document.findings:
+        if finding.code == Code.DUPLICATE_ID and finding.source in linking_rows:
+            meant = requirements.nearest(finding.subjects[0], document.info.path)
+            if meant and all(item.source.path != document.info.path for item in meant):
+                continue
+        findings.append(finding)
+    return findings
 
 
 def _by_file_and_id(item: Requirement | Case) -> tuple[str, str]:

@@ -106,6 +106,11 @@ def _restated_in(
             for main_spec in main_specs[folder]:
                 ids.update(requirement.id for requirement in main_spec.requirements)
             return _Restated(ids=ids)
+    # Whatever else a spec-kit feature keeps in its folder means that feature's FR-001.
+    for folder in path.parents:
+        spec = by_path.get(f"{folder}/spec.md")
+        if spec and folder.name[:1].isdigit() and path.name != "spec.md":
+            return _Restated(ids={requirement.id for requirement in spec.requirements})
     # BMAD splits prd.md into prd/*.md and keeps both.
     whole = by_path.get(f"{path.parent}.md")
     if whole:

@@ -55,7 +55,7 @@ def find_files(
     first_paths: dict[str, Path] = {}
     for pattern in patterns:
         for path, named in _files_of(pattern, base, project, found):
-            if not named and _is_excluded(path, project):
+            if not named and is_excluded(path, project):
                 found.left_out[path] = Rule.EXCLUDED
             elif named or path.name.lower().endswith(suffixes) or _is_lost_folder(path):
                 # Links can give one file several paths.
@@ -118,7 +118,7 @@ def _walk(top: Path, project: Project, found: FoundFiles) -> Iterator[Path]:
             # Editors and macOS leave hidden twins of a file, and lock files, beside it.
             if name.startswith((".", "~$")):
                 found.left_out[path] = Rule.HIDDEN
-            elif name in papers and not _is_excluded(path, project):
+            elif name in papers and not is_excluded(path, project):
                 found.left_out[path] = Rule.WORKING_PAPER
             else:
                 yield path
@@ -132,7 +132,7 @@ def _why_not_entered(folder: Path, top: Path, project: Project) -> Rule | None:
         return Rule.OTHER_PROJECT
     if _is_archived(folder) and not _is_archived(top):
         return Rule.ARCHIVE
-    if _is_excluded(folder, project):
+    if is_excluded(folder, project):
         return Rule.EXCLUDED
     return None
 
@@ -157,5 +157,6 @@ def _is_archived(path: Path) -> bool:
     return "/changes/archive/" in f"{path.as_posix()}/"
 
 
-def _is_excluded(path: Path, project: Project) -> bool:
+def is_excluded(path: Path, project: Project) -> bool:
+    """Return whether the `exclude` setting covers the path."""
     return any(matches_path(relative(path, project.root), pattern) for pattern in project.config.exclude)

@@ -10,17 +10,30 @@ from functools import cached_property
 from pytest_codegenie.specs.ranges import RangeBudget
 
 MAX_ID_LENGTH = 120
+# Latin, Greek and Cyrillic. A script without spaces would run its text straight on from the ID.
+_LATIN = "A-Za-zÀ-ÖØ-öø-ɏḀ-ỿ"
+_LETTER = f"{_LATIN}Α-ωЀ-ӿ"
 #: Any word that could be an ID. `IdRules.accepts` decides whether it is one.
-WORD = r"[A-Za-z][A-Za-z0-9]*+(?:[-_.][A-Za-z0-9]++)*+"
+WORD = rf"[{_LETTER}][{_LETTER}0-9]*+(?:[-_.][{_LETTER}0-9]++)*+"
 
 _WORD = re.compile(WORD)
 _SEPARATOR = re.compile(r"[-_.]")
-_LETTERS = re.compile(r"[A-Za-z]*")
+_LETTERS = re.compile(rf"[{_LETTER}]*")
+# A Cyrillic letter among Latin ones is a slip that nobody could type again in a marker.
+_MIXED_SCRIPTS = re.compile(rf"[{_LATIN}][Α-ωЀ-ӿ]|[Α-ωЀ-ӿ][{_LATIN}]")
+# `01-REQ-3`, where the number of a spec comes first.
+_NUMBER_FIRST = re.compile(r"\d{1,4}-(?:REQ|N?FR|AC)-\d++(?:\.[A-Z]?\d++)*+(?![\w-])")
+# `AC2.Card`
+_KEYED_CRITERION = re.compile(r"AC-?\d++\.[A-Za-z][A-Za-z0-9_]++")
+# `SHOP_API_V2` names a setting or a constant.
+_VERSIONED_NAME = re.compile(r"\w+_V\d+")
 # A last digit, which a short suffix may follow: `1`, `1a`, `1B` or `1.c`.
 _ENDS_IN_NUMBER = re.compile(r"\d(?:[a-z]{1,2}|[A-Z]|[-.][A-Za-z])?$")
 _ZERO_PADDED_NUMBER = re.compile(r"[-_]0\d")
 # The words before a separator and a digit or, failing that, everything before the first digit.
-_FAMILY = re.compile(r"[A-Za-z][A-Za-z0-9]*(?:[-_.][A-Za-z][A-Za-z0-9]*)*(?=[-_.]\d)|\D*")
+_FAMILY = re.compile(
+    rf"(?:\d+-(?=[A-Z]{{2}}))?[{_LETTER}][{_LETTER}0-9]*(?:[-_.][{_LETTER}][{_LETTER}0-9]*)*(?=[-_.]\d)|\D*"
+)
 # What a template has in place of a number, as in `REQ-XXX`.
 _PLACEHOLDER = re.compile(r"(?i)IDs?|N+|X+|Y+|XYZ|NO|NUM|NUMBER|REF")
 _FILE_ENDING = re.compile(r"\.(?:md|py|txt|csv|json|ya?ml|html?|pdf|js|ts)$")
@@ -51,7 +64,11 @@ _LOOKALIKE_PREFIXES = _word_set(
     "NIST DO MIL SAE HTTP TLS SSL IPV OAUTH BASE GPT COVID CP WIN ARM AMD INT UINT FLOAT PY GPL LGPL AGPL BSD"
 )
 # Numbered things that a spec holds beside its requirements.
-_OTHER_ITEMS = _word_set("T TASK CHK ADR Q OQ OI RISK BUG ISSUE TODO STEP PHASE DEC DELETED REMOVED HAZ")
+_OTHER_ITEMS = _word_set(
+    "T TASK CHK ADR Q OQ OI RISK BUG ISSUE TODO STEP PHASE DEC DELETED REMOVED HAZ TBD TBC TBR TBS OOS"
+)
+# "Acceptance criterion" in English, the Romance languages and German.
+_CRITERION_PREFIXES = _word_set("AC CA AK")
 
 
 def normalise(text: str) -> str:
@@ -91,6 +108,11 @@ def is_case_id(identifier: str) -> bool:
     return prefix(identifier) in _CASE_PREFIXES and DEFAULT_RULES.accepts(identifier)
 
 
+def is_criterion_id(identifier: str) -> bool:
+    """Return whether the ID is shaped like that of an acceptance criterion, such as `AC1`."""
+    return prefix(identifier) in _CRITERION_PREFIXES
+
+
 def is_look_alike(word: str) -> bool:
     """Return whether the word names a standard, an algorithm or a product, such as `SHA-256`."""
     return (
@@ -126,11 +148,15 @@ class IdRules:
     def opening(self, text: str) -> str | None:
         """Return the requirement or case ID that `text` starts with, if there is one."""
         head = text[: MAX_ID_LENGTH + 2]
-        word = _WORD.match(head)
+        word = _WORD.match(head) or _NUMBER_FIRST.match(head)
         if self._compiled_pattern:
             found = self._compiled_pattern.match(head)
             # The pattern must not stop in the middle of a word.
-            if found and (word is None or found.end() >= word.end()) and self.accepts(found[0]):
+            if (
+                found
+                and (word is None or head[0].isdigit() or found.end() >= word.end())
+                and self.accepts(found[0])
+            ):
                 return found[0]
         if word and (self.accepts(word[0]) or is_case_id(word[0])):
             return word[0]
@@ -144,8 +170,12 @@ class IdRules:
             return False
         if self._compiled_pattern:
             return self._compiled_pattern.fullmatch(word) is not None
-        if not _WORD.fullmatch(word) or _FILE_ENDING.search(word):
+        if _NUMBER_FIRST.fullmatch(word):
+            return True
+        if not _WORD.fullmatch(word) or _FILE_ENDING.search(word) or _MIXED_SCRIPTS.search(word):
             return False
+        if _KEYED_CRITERION.fullmatch(word):
+            return True
         first, *rest = _SEPARATOR.split(word)
         if rest and _PLACEHOLDER.fullmatch(rest[-1]):
             return False
@@ -160,7 +190,7 @@ class IdRules:
             if is_named and first in _PREFIXES_OF_NAMED_IDS:
                 return True
             return is_numbered and (bool(rest) or starts_in_capitals)
-        if is_look_alike(word):
+        if is_look_alike(word) or _VERSIONED_NAME.fullmatch(word):
             return False
         return is_numbered and starts_in_capitals
 

@@ -13,13 +13,14 @@ from pytest_codegenie.config import Project
 from pytest_codegenie.errors import UnreadableError, UsageError
 from pytest_codegenie.findings import Code, Source
 from pytest_codegenie.hookspecs import SpecReader
-from pytest_codegenie.specs import discovery
+from pytest_codegenie.specs import discovery, incidental
 from pytest_codegenie.specs.accounting.account import account_for
 from pytest_codegenie.specs.accounting.model import Decision, Rule
 from pytest_codegenie.specs.assembly import assemble
 from pytest_codegenie.specs.feature_files import is_feature_file
 from pytest_codegenie.specs.ids import IdRules
 from pytest_codegenie.specs.model import Catalog, Document, SpecFile, SpecInfo
+from pytest_codegenie.specs.notes import is_note, reduce_to_links
 from pytest_codegenie.specs.other_features import read_other_features
 from pytest_codegenie.specs.ranges import RangeBudget
 from pytest_codegenie.specs.reading import (
@@ -74,6 +75,7 @@ def load_and_account(
             not_searched = discovery.LAST_RESORT
         else:
             loader.read_all(discovery.LAST_RESORT, project.root, are_specs=False)
+            loader.read_incidental()
     if loader.reads_gherkin and with_other_features:
         loader.other_features = read_other_features(loader)
     catalog = loader.build_catalog()
@@ -103,6 +105,10 @@ class DocumentLoader:
         self.to_search: list[SpecFile] = []
         #: What the searches came upon and did not read, each with why and whether it is among specs only.
         self.left_out: dict[Path, tuple[Rule, bool]] = {}
+        #: Those of them that are notes beside a spec.
+        self.notes: set[str] = set()
+        #: The files that `docs/` holds, and that are not read unless they prove to be specs.
+        self.incidental: list[SpecFile] = []
         #: The feature files that are not among the specs.
         self.other_features: list[Document] = []
         #: False if another package's reader takes feature files, which are then specs like any other.
@@ -134,17 +140,57 @@ class DocumentLoader:
         for path, named in found.files.items():
             if not are_specs and self.reads_gherkin and is_feature_file(path.name):
                 continue  # It is read as one of `other_features`.
+            if not are_specs and incidental.is_incidental(path.name) and self._only_we_read(path):
+                self.incidental.append(self.spec_file(path))
+                continue
             document = self._read_once(path, named)
-            if named and document.is_empty:
+            if named and document.is_empty and not document.includes:
                 message = "No requirement is recognised here. Open each with its ID, or set id_pattern."
                 document.findings.append(Code.EMPTY_SPEC.finding(message, Source(document.info.path, 1)))
 
+    def read_incidental(self) -> None:
+        """Read each incidental file that plainly defines requirements, unless it mostly repeats others."""
+        known = {item.id for document in self.documents.values() for item in document.definitions}
+        for file in sorted(self.incidental, key=lambda file: incidental.preference(file.name)):
+            if not incidental.may_hold_requirements(file):
+                continue
+            try:
+                names = incidental.plain_ids(self.try_reading(file).document, file)
+            except UnreadableError:
+                continue
+            if len(names - known) * 2 > len(names):
+                self._read_once(file.path, named=False)
+                known |= names
+
+    def _only_we_read(self, path: Path) -> bool:
+        readers = [reader for reader in self._readers if path.name.lower().endswith(reader.suffixes)]
+        return all(isinstance(reader, BuiltinReader) for reader in readers)
+
     def build_catalog(self) -> Catalog:
         """Return the catalog of the documents read so far, and of their design documents. Call it once."""
+        self._read_includes()
         designs = self._read_design_documents()
         return assemble(
             list(self.documents.values()), designs, self.project, self._ranges, self.other_features
         )
+
+    def _read_includes(self) -> None:
+        """Read the files that the documents include, at any depth, as far as they are in the project."""
+        waiting = [document for document in self.documents.values() if document.includes]
+        while waiting:
+            document = waiting.pop()
+            spec = absolute(self.project.root / document.info.path)
+            for written, line in document.includes.items():
+                path = self._find_design_document(written, spec)
+                if path is None:
+                    message = f"The included file {written} is not in the project. Correct the path."
+                    document.findings.append(
+                        Code.UNREAD_FILE.finding(message, Source(document.info.path, line))
+                    )
+                elif not (self.has_read(path) or discovery.is_excluded(path, self.project)):
+                    # A fragment such as `part.inc` is in the markup of the file that includes it.
+                    is_fragment = not path.name.lower().endswith(self.suffixes) or path.suffix == ".txt"
+                    waiting.append(self._read_once(path, named=False, like=spec if is_fragment else None))
 
     def _read_design_documents(self) -> dict[str, list[str]]:
         """Read the design documents that Document Control tables name, and return their paths by spec."""
@@ -185,23 +231,26 @@ class DocumentLoader:
             path, relative(path, self.project.root), None, self._rules, named, self.project.config
         )
 
-    def try_reading(self, file: SpecFile) -> Reading:
-        """Offer a file to the readers, without keeping its document. Raises `UnreadableError`."""
-        file_name = file.path.name.lower()
+    def try_reading(self, file: SpecFile, like: Path | None = None) -> Reading:
+        """Offer a file to its readers, or those of `like`, and keep nothing. Raises `UnreadableError`."""
+        file_name = (like or file.path).name.lower()
         readers = [reader for reader in self._readers if file_name.endswith(reader.suffixes)]
         if not readers and os.path.exists(file.path):
             raise UnreadableError(f"No reader knows this kind of file. Use one of {' '.join(self.suffixes)}.")
         return read_document(file, readers, self.cache, self._ranges)
 
-    def _read_once(self, path: Path, named: bool) -> Document:
+    def _read_once(self, path: Path, named: bool, like: Path | None = None) -> Document:
         real_path = os.path.realpath(path)
         if real_path not in self._by_real_path:
             file = self.spec_file(path, named)
             try:
-                reading = self.try_reading(file)
+                reading = self.try_reading(file, like)
             except UnreadableError as error:
                 reading = Reading(_unreadable(file.name, error), needs_search=False)
-            if reading.document.places:
+            if not named and reading.needs_search and is_note(path):
+                reduce_to_links(reading.document)
+                self.notes.add(file.name)
+            if reading.document.shown_text:
                 self.to_search.append(replace(file, text=reading.document.shown_text))
             elif reading.needs_search:
                 self.to_search.append(file)

@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
+import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import PurePosixPath
 
 from pytest_codegenie._util.words import Suggester, first_few
 from pytest_codegenie.findings import Code
-from pytest_codegenie.specs.ids import normalise
+from pytest_codegenie.specs.ids import names_area, normalise
 from pytest_codegenie.specs.model import Case, Catalog, Requirement
+from pytest_codegenie.specs.restating import RESTATED_ADVICE, Restating
 
 Item = Requirement | Case
 
@@ -19,6 +21,9 @@ Item = Requirement | Case
 _GENERIC_STEMS = {"spec", "requirements", "readme", "index"}
 # The most comma-separated parts that are tried together as one ID.
 _MAX_PARTS_OF_AN_ID = 8
+_SPACE_BEFORE_NUMBER = re.compile(r"(?<=[A-Z]) ?[ #](?=\d)")
+_SPACED_HYPHEN = re.compile(r" ?- ?(?=\d)")
+_WORD_FOR_REQUIREMENT = re.compile(r"(?i)^(?:(?:[\w-]+ )?requirement|req\.?|) ?#?(?=\d)")
 
 
 class Qualifiers:
@@ -120,6 +125,8 @@ class Lookup:
     def __init__(self, catalog: Catalog) -> None:
         self._by_id: dict[str, list[Item]] = defaultdict(list)
         self._by_alias: dict[str, list[Item]] = defaultdict(list)
+        self._clauses = catalog.clauses
+        self._requirements = catalog.requirements
         items = catalog.items
         for item in items:
             self._by_id[item.id].append(item)
@@ -132,6 +139,18 @@ class Lookup:
     @cached_property
     def _qualifiers(self) -> Qualifiers:
         return Qualifiers(self._paths)
+
+    @cached_property
+    def _clauses_by_name(self) -> dict[str, list[Item]]:
+        found: dict[str, list[Item]] = defaultdict(list)
+        for clause in self._clauses:
+            for name in (clause.id, *clause.aliases):
+                found[name].append(clause)
+        return found
+
+    @cached_property
+    def _restating(self) -> Restating:
+        return Restating(self._requirements)
 
     @cached_property
     def _suggester(self) -> Suggester:
@@ -162,7 +181,15 @@ class Lookup:
 
     def _is_known(self, written: str) -> bool:
         """Return whether some spec defines the ID, as it is or without its qualifier."""
-        return self.defines(written) or self.defines(written.partition(":")[2].strip())
+        return bool(self._named(written) or self._named(written.partition(":")[2].strip()))
+
+    def _named(self, name: str) -> list[Item]:
+        """Return the items with this ID, else this alias, else the clauses. `AC 1` may stand for `AC1`."""
+        for spelling in _spellings(name):
+            for items in (self._by_id, self._by_alias, self._clauses_by_name):
+                if items.get(spelling):
+                    return items[spelling]
+        return []
 
     def _split(self, written: str) -> list[str]:
         """Return the IDs of a list: split at commas, and at spaces where every word is a known ID."""
@@ -188,10 +215,10 @@ class Lookup:
     def _resolve_one(self, written: str, spec: str | None, default: str | None) -> Item | Unresolved:
         identifier = written
         qualifier, colon, rest = written.partition(":")
-        if colon and not self.defines(written) and (self.defines(rest.strip()) or " " not in qualifier):
+        if colon and not self._named(written) and (self._named(rest.strip()) or " " not in qualifier):
             identifier = rest.strip()
             spec = qualifier.strip()
-        found = self._by_id.get(identifier) or self._by_alias.get(identifier)
+        found = self._named(identifier)
         if not found:
             message = f"No spec defines {identifier}. {self.hint(identifier)}"
             return Unresolved(Code.UNKNOWN_ID, message, (identifier,))
@@ -201,7 +228,7 @@ class Lookup:
             return self._resolve_in_spec(identifier, spec, found)
         if default is not None:
             return self._resolve_by_default(identifier, default, found)
-        return _only_one(identifier, found)
+        return self._only_one(identifier, found)
 
     def _resolve_by_default(self, identifier: str, default: str, anywhere: list[Item]) -> Item | Unresolved:
         """Return the item of this ID in the default spec, or else the one that another spec has."""
@@ -211,35 +238,50 @@ class Lookup:
             return Unresolved(Code.UNKNOWN_ID, f"{message} Correct the setting.", (identifier,))
         answer = self._resolve_in_spec(identifier, default, anywhere)
         if isinstance(answer, Unresolved) and answer.code == Code.UNKNOWN_ID:
-            return _only_one(identifier, anywhere)
+            return self._only_one(identifier, anywhere)
         return answer
 
     def _resolve_in_spec(self, identifier: str, spec: str, anywhere: list[Item]) -> Item | Unresolved:
         """Return the item of this ID in the spec that the qualifier picks."""
         groups = self._qualifiers.matches(spec)
         paths: set[str] = set().union(*groups)
-        found = [item for item in self._by_id.get(identifier, []) if item.source.path in paths]
-        if not found:
-            found = [item for item in self._by_alias.get(identifier, []) if item.source.path in paths]
+        found: list[Item] = []
+        for items in (self._by_id, self._by_alias, self._clauses_by_name):
+            found = found or [item for item in items.get(identifier, []) if item.source.path in paths]
+        found = found or [item for item in anywhere if item.source.path in paths]
         if not found:
             return _defined_elsewhere(identifier, spec, paths, anywhere)
         if len(groups) > 1:
             message = f"The qualifier {spec!r} fits {', '.join(sorted(paths))}. Give more of the name."
             return _ambiguous(identifier, found, message)
-        return _only_one(identifier, found)
+        return self._only_one(identifier, found)
+
+    def _only_one(self, identifier: str, found: list[Item]) -> Item | Unresolved:
+        """Return the one item that was found, or say that there are several."""
+        if len(found) == 1:
+            return found[0]
+        paths = sorted({item.source.path for item in found})
+        if self._restating.repeat_each_other(paths):
+            return _ambiguous(identifier, found, f"{identifier} is in {first_few(paths)}. {RESTATED_ADVICE}")
+        candidates = ", ".join(f"{item.key} ({item.source})" for item in found)
+        advice = "Write one of those keys, or add spec=."
+        if len(paths) > 1 and not names_area(identifier):
+            advice = "Write one of those keys, add spec=, or set test_specs."
+        return _ambiguous(identifier, found, f"{identifier} could be any of {candidates}. {advice}")
+
+
+def _spellings(name: str) -> Iterator[str]:
+    """Yield the name, and then the IDs that a spec which writes it so would get."""
+    yield name
+    bare = name.strip("[]()/`").removesuffix(".").removesuffix(":")
+    yield bare
+    yield _SPACE_BEFORE_NUMBER.sub("", bare)
+    yield _SPACED_HYPHEN.sub("-", bare)
+    yield _WORD_FOR_REQUIREMENT.sub("", bare)
 
 
 def _is_scenario(item: Item) -> bool:
     return isinstance(item, Case) and item.kind != "planned"
-
-
-def _only_one(identifier: str, found: list[Item]) -> Item | Unresolved:
-    """Return the one item that was found, or say that there are several."""
-    if len(found) == 1:
-        return found[0]
-    candidates = ", ".join(f"{item.key} ({item.source})" for item in found)
-    message = f"{identifier} could be any of {candidates}. Write one of those keys, or add spec=."
-    return _ambiguous(identifier, found, message)
 
 
 def _ambiguous(identifier: str, found: list[Item], message: str) -> Unresolved:

@@ -17,6 +17,8 @@ __all__ = ["Case", "Document", "Requirement", "Row", "SpecFile", "SpecInfo"]
 
 #: Our own Markdown reports start with this, so that a committed matrix is never read as a spec.
 GENERATED_MARK = "<!-- Written by pytest-codegenie"
+#: The same for a baseline, which may have any name.
+BASELINE_MARK = "# Written by pytest-codegenie."
 
 Status = Literal["active", "deferred", "withdrawn"]
 #: A case is planned by a spec, or is a Gherkin scenario. One that `docs/` merely holds is a sample.
@@ -92,6 +94,15 @@ class Requirement:
     named_tests: list[str] = field(default_factory=list)
     #: Other names that a marker may use.
     aliases: list[str] = field(default_factory=list)
+    #: The spec gives the ID for a title, so `title` comes from the text.
+    titled_by_id: bool = False
+
+    @property
+    def written_title(self) -> str:
+        """The title as the spec gives it. Hashes take this one, as the stored ones of every release do."""
+        if self.titled_by_id:
+            return self.id
+        return self.title
 
     @property
     def name_in_file(self) -> str:

@@ -35,7 +35,7 @@ _MOST_WORDS_COMPARED = 2000
 
 def words_of(requirement: Requirement) -> str:
     """Return the requirement's title and text on one line, without emphasis or backticks."""
-    title = requirement.title
+    title = requirement.written_title
     text = requirement.text
     if not (text.startswith(title) or title == title_of(text)):
         text = f"{title} {text}"
@@ -53,7 +53,7 @@ def _without_emphasis(text: str) -> str:
 
 def identity_of(requirement: Requirement) -> Identity:
     """Return what `pair_up` knows a requirement by."""
-    return requirement.source.path, requirement.id, words_of(requirement)
+    return requirement.source.path, requirement.name_in_file, words_of(requirement)
 
 
 def fingerprint(words: str) -> str:
@@ -64,7 +64,7 @@ def fingerprint(words: str) -> str:
 def catalog_fingerprint(catalog: Catalog) -> str:
     """Return a hash that tells whether two runs read the same requirements, cases and links."""
     requirements = [
-        (r.key, r.source.path, r.title, r.text, r.status, r.parents, r.cases, r.named_tests)
+        (r.key, r.source.path, r.written_title, r.text, r.status, r.parents, r.cases, r.named_tests)
         for r in catalog.requirements
     ]
     cases = [(case.key, case.steps, case.named_tests) for case in catalog.cases]

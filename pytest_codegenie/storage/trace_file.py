@@ -14,10 +14,11 @@ from pytest_codegenie.markers.claims import Claim
 from pytest_codegenie.specs.model import Case
 from pytest_codegenie.storage.unfinished import is_unfinished
 from pytest_codegenie.storage.versioned import Format
-from pytest_codegenie.trace.model import Run, Trace, summarise
+from pytest_codegenie.trace.model import Run, Trace, TracedRequirement, summarise
 
 #: The fields that a file leaves out while they are empty.
 _ONLY_WHERE_SET: dict[type, tuple[str, ...]] = {
+    TracedRequirement: ("titled_by_id",),
     Run: (
         "changed_since",
         "uncompared_files",

@@ -11,6 +11,7 @@ from pytest_codegenie._util.words import natural_key
 from pytest_codegenie.config import Config
 from pytest_codegenie.findings import Finding
 from pytest_codegenie.observer.outcomes import outcome_of
+from pytest_codegenie.specs.clauses import with_named_clauses
 from pytest_codegenie.specs.model import Case, Catalog, Requirement, SpecInfo
 from pytest_codegenie.specs.wording import catalog_fingerprint
 from pytest_codegenie.trace.linking import Linking, Links, could_link, lost_markers
@@ -73,11 +74,14 @@ def facts_of_run(catalog: Catalog, results: Results, linking: Linking, config: C
     """Return the facts of a pytest run, as yet without other evidence."""
     tests = [_linked_test(test, linking.by_test[test.nodeid]) for test in results.tests]
     tests.sort(key=lambda test: natural_key(test.nodeid))
+    # Shards must agree on this, whatever their markers name.
+    spec_fingerprint = catalog_fingerprint(catalog)
+    catalog = with_named_clauses(catalog, (key for test in tests for key in test.requirements))
     run = Run(
         allow_skips=config.allow_skips,
         exclude_tests=list(config.exclude_tests),
         blind_spots=_blind_spots(catalog, results),
-        catalog=catalog_fingerprint(catalog),
+        catalog=spec_fingerprint,
         catalog_size=len(catalog.requirements),
         interruptions=results.interruptions,
         whole_files=sorted(results.whole_files, key=natural_key),

@@ -13,6 +13,7 @@ from pytest_codegenie.config import Config
 from pytest_codegenie.errors import UnreadableError
 from pytest_codegenie.findings import Code, Finding, Source
 from pytest_codegenie.markers.lost import LostMarker
+from pytest_codegenie.specs.clauses import owners_of
 from pytest_codegenie.specs.default_specs import DefaultSpecs
 from pytest_codegenie.specs.ids import IdRules, normalise
 from pytest_codegenie.specs.lookup import Item, Lookup, Unresolved
@@ -175,7 +176,7 @@ def _is_named(test: SuiteTest, written: str) -> bool:
 
 def could_link(unknown: UnknownLinks, catalog: Catalog) -> list[str] | None:
     """Return the keys of the requirements that an unread marker might name, or None if it might name any."""
-    items = catalog.items
+    items = [*catalog.items, *catalog.clauses]
     keys: set[str] = set()
     for pattern in unknown.patterns:
         written = normalise(pattern)
@@ -186,6 +187,12 @@ def could_link(unknown: UnknownLinks, catalog: Catalog) -> list[str] | None:
         if "" in starts or (starts and not found):
             return None
         keys |= found
+    return requirements_behind(keys, catalog)
+
+
+def requirements_behind(keys: set[str], catalog: Catalog) -> list[str]:
+    """Return the keys of the requirements that are among the keys, or have a case or clause among them."""
+    keys = keys | owners_of(keys, catalog)
     return [r.key for r in catalog.requirements if r.key in keys or not keys.isdisjoint(r.cases)]
 
 
@@ -203,9 +210,7 @@ def lost_markers(markers: Sequence[UnreachedMarker], catalog: Catalog, config: C
         keys = set(lost.requirements)
         for pattern in marker.patterns:
             keys |= _keys_named(pattern, marker, defaults.qualifier_for(marker.source.path), lookup, catalog)
-        lost.requirements = [
-            r.key for r in catalog.requirements if r.key in keys or not keys.isdisjoint(r.cases)
-        ]
+        lost.requirements = requirements_behind(keys, catalog)
     return list(by_source.values())
 
 

@@ -38,7 +38,7 @@ def narrow(facts: Facts, selection: Selection) -> Facts:
 def _with_change(run: Run, change: Change, facts: Facts) -> Run:
     catalog_ids: dict[str, list[str]] = {}
     for requirement in facts.requirements:
-        catalog_ids.setdefault(requirement.source.path, []).append(requirement.id)
+        catalog_ids.setdefault(requirement.source.path, []).append(requirement.name_in_file)
     return replace(
         run,
         changed_since=change.ref,

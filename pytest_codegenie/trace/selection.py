@@ -58,8 +58,9 @@ class Selection:
 
 def select(catalog: Catalog, globs: Sequence[str], change: Change | None = None) -> Selection:
     """Return the requirements that the globs name and the change touches, with their children and cases."""
+    known = [*catalog.requirements, *catalog.clauses]
     try:
-        wanted = matching(catalog.requirements, globs)
+        wanted = matching(known, globs)
     except UsageError as error:
         for finding in catalog.findings:
             if finding.code == Code.UNREAD_ID and any(could_name(globs, name) for name in finding.subjects):
@@ -67,7 +68,7 @@ def select(catalog: Catalog, globs: Sequence[str], change: Change | None = None)
         raise
     if change:
         wanted = [requirement for requirement in wanted if requirement.key in change.keys]
-    chosen = _add_children(catalog.requirements, wanted)
+    chosen = _add_children(known, wanted)
     cases: set[str] = set()
     for requirement in chosen:
         cases.update(requirement.cases)

@@ -177,7 +177,9 @@ def test_an_optional_back_end(project):
     )
     assert b'ran = ["tests/test_it.py::*[disk]"]' in written(project)
     assert_gate(project, ["-k", "not s3"], PASSED)
-    assert_gate(project, ["tests/conformance", UNIT, "tests/test_it.py::test_get"], "test_put did not run")
+    assert_gate(
+        project, ["tests/conformance", UNIT, "tests/test_it.py::test_get"], "test_put[disk] did not run"
+    )
     for stores, says in (("disk s3", PASSED), ("s3", "test_get[disk] is skipped")):
         project.env["STORES"] = stores
         assert_gate(project, [], says)

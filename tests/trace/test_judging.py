@@ -11,7 +11,7 @@ from pytest_codegenie.findings import Code, Finding, Source
 from pytest_codegenie.specs.model import Requirement
 from pytest_codegenie.storage.trace_file import read_trace
 from pytest_codegenie.trace.facts import Evidence, Facts, Ruling
-from pytest_codegenie.trace.gates import check_gates
+from pytest_codegenie.trace.gates import Gate, check_gates
 from pytest_codegenie.trace.judging import judge
 from pytest_codegenie.trace.merge import merge_facts
 from pytest_codegenie.trace.model import Run, TracedTest
@@ -40,7 +40,7 @@ class Complaints(Evidence):
         return [Finding.of("complaint", "A user complained.", HERE, key) for key in self.keys]
 
 
-class NoComplaints:
+class NoComplaints(Gate):
     name = "no-complaints"
 
     def shortfalls(self, trace):

@@ -63,7 +63,7 @@ class BodyReader:
 def entry_for(requirement: Requirement, bodies: dict[str, Body]) -> LockEntry:
     """Return the entry that locks a requirement as it stands."""
     words = words_of(requirement)
-    return LockEntry(requirement.source.path, requirement.id, words, fingerprint(words), bodies)
+    return LockEntry(requirement.source.path, requirement.name_in_file, words, fingerprint(words), bodies)
 
 
 def match_entries(entries: Sequence[LockEntry], requirements: Sequence[Requirement]) -> dict[str, LockEntry]:

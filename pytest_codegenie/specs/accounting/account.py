@@ -5,20 +5,22 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from pytest_codegenie._util.files import relative
 from pytest_codegenie.errors import UnreadableError
 from pytest_codegenie.findings import Code, in_order
-from pytest_codegenie.specs import discovery
+from pytest_codegenie.specs import discovery, incidental
 from pytest_codegenie.specs.accounting.audit import Audit
 from pytest_codegenie.specs.accounting.model import Decision, Rule
 from pytest_codegenie.specs.model import Catalog, SpecFile
+from pytest_codegenie.specs.places import placed, with_places
 
 if TYPE_CHECKING:
     from pytest_codegenie.specs.loading import DocumentLoader
 
-_OTHER_DOCUMENTS = (".rst", ".adoc", ".docx", ".xlsx", ".odt", ".ods")
+_OTHER_DOCUMENTS = (".odt", ".ods")
 _LARGE_FILE_BYTES = 2**18
 # An office file starts with "PK", and its words are compressed.
 _REQUIREMENT_SIGN = re.compile(rb"\APK|REQ|[Rr]equirement|FR-|shall|SHALL|MUST")
@@ -31,7 +33,13 @@ def account_for(catalog: Catalog, loader: DocumentLoader, not_searched: Sequence
     """
     audit = Audit(catalog, loader.project, loader.cache)
     for file in loader.to_search:
-        audit.check_read_file(file)
+        if file.name in loader.notes:
+            audit.check_note(file)
+        else:
+            audit.check_read_file(file)
+    for file in loader.incidental:
+        if not loader.has_read(file.path):
+            _check_incidental(file, Rule.INCIDENTAL, loader, audit)
     for path, (rule, is_among_specs) in loader.left_out.items():
         if loader.has_read(path):
             continue
@@ -44,7 +52,7 @@ def account_for(catalog: Catalog, loader: DocumentLoader, not_searched: Sequence
     if not_searched:
         _check_not_searched(not_searched, loader, audit)
 
-    findings = audit.findings()
+    findings = with_places(audit.findings(), loader.documents.values())
     if findings:
         # `unread-id` says more about such a row than `missing-id` does.
         unread = {finding.source for finding in findings if finding.code == Code.UNREAD_ID}
@@ -52,7 +60,25 @@ def account_for(catalog: Catalog, loader: DocumentLoader, not_searched: Sequence
             if finding.code != Code.MISSING_ID or finding.source not in unread:
                 findings.append(finding)
         catalog.findings = in_order(findings)
-    return audit.decisions
+    if not any(document.places for document in loader.documents.values()):
+        return audit.decisions
+    return [replace(item, source=placed(item.source, loader.documents)) for item in audit.decisions]
+
+
+def _check_incidental(file: SpecFile, rule: Rule, loader: DocumentLoader, audit: Audit) -> None:
+    """Warn of a file that `docs/` may merely hold, if it shows requirements that the catalog lacks."""
+    unread = []
+    if incidental.may_hold_requirements(file):
+        unread = [item for item in audit.unread_ids_in(file) if file.ids.is_requirement(item.name)]
+    if not unread:
+        audit.set_aside(file.name, rule)
+        return
+    cause = ""
+    try:
+        loader.try_reading(file)
+    except UnreadableError as error:
+        cause = error.message
+    audit.report(file, rule, unread, "warning", cause)
 
 
 def _check_not_searched(patterns: Sequence[str], loader: DocumentLoader, audit: Audit) -> None:
@@ -64,6 +90,9 @@ def _check_not_searched(patterns: Sequence[str], loader: DocumentLoader, audit: 
         if loader.has_read(path) or not path.resolve().is_relative_to(real_root):
             continue
         file = loader.spec_file(path)
+        if incidental.is_incidental(file.name):
+            _check_incidental(file, Rule.NOT_SEARCHED, loader, audit)
+            continue
         unread = []
         if _may_hold_requirements(file):
             unread = audit.unread_ids_in(file)

@@ -26,6 +26,8 @@ _MESSAGES = {
         "Plans and notes beside a spec.md are not read.",
         "Name this file in the specs setting",
     ),
+    Rule.NOTE: ("A note beside a spec.md defines nothing.", "Name this file in the specs setting"),
+    Rule.INCIDENTAL: ("This file is not read as a spec.", "Name all your specs in the specs setting"),
     Rule.NOT_SEARCHED: (
         "This file is not read, since the usual spec folders define requirements.",
         "Name all your specs in the specs setting",
@@ -70,6 +72,14 @@ class Audit:
         else:
             self.set_aside(file.name, Rule.WORKING_PAPER)
 
+    def check_note(self, file: SpecFile) -> None:
+        """Set a note aside, with a warning if it demands something that no spec defines."""
+        unread = self.unread_ids_in(file, is_plan=True)
+        if unread:
+            self.report(file, Rule.NOTE, unread, "warning")
+        else:
+            self.set_aside(file.name, Rule.NOTE)
+
     def check_unknown_type(self, file: SpecFile, is_among_specs: bool) -> None:
         """Report a file that no reader knows. Outside a spec folder, text that shows no ID is set aside."""
         from pytest_codegenie.specs.accounting import file_kinds
@@ -108,8 +118,10 @@ class Audit:
                 unread.append(decision)
         return unread
 
-    def report(self, file: SpecFile, rule: Rule, unread: list[Decision], severity: Severity) -> None:
-        """Report a file that is not read, with the IDs that it shows."""
+    def report(
+        self, file: SpecFile, rule: Rule, unread: list[Decision], severity: Severity, cause: str = ""
+    ) -> None:
+        """Report a file that is not read, with the IDs that it shows and any `cause` that a reader gave."""
         problem, advice = _MESSAGES[rule]
         names = list(dict.fromkeys(decision.name for decision in unread))
         source = Source(file.name, 1)
@@ -119,7 +131,7 @@ class Audit:
             if file.data.startswith(b"PK"):
                 unread = [replace(decision, source=source) for decision in unread]
             source = unread[0].source
-        message = f"{problem} {advice}, or add it to exclude."
+        message = f"{problem} {advice}, or add it to exclude. {cause}".strip()
         finding = Finding(Code.UNREAD_FILE.value, severity, message, source, tuple(names))
         self.decisions.append(Decision("file", file.name, source, "reported", rule, finding=finding))
         self.decisions += [replace(decision, rule=rule, finding=None) for decision in unread]

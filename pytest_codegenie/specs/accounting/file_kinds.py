@@ -8,7 +8,7 @@ from pathlib import PurePosixPath
 
 from pytest_codegenie._util.files import MAX_TEXT_BYTES, decode
 from pytest_codegenie.errors import UnreadableError
-from pytest_codegenie.specs.model import GENERATED_MARK, SpecFile
+from pytest_codegenie.specs.model import BASELINE_MARK, GENERATED_MARK, SpecFile
 
 _NO_DOCUMENT_SUFFIX = re.compile(
     # Pictures, diagrams, sound and fonts.
@@ -44,7 +44,9 @@ def is_no_document(name: str) -> bool:
 
 def is_our_output(file: SpecFile) -> bool:
     """Return whether the file is a report or a stored result of this package."""
-    if file.name.endswith((".json", ".csv", ".html", ".xml", ".sarif")):
+    if BASELINE_MARK.encode() in file.data[:100]:
+        return True
+    if file.name.endswith((".json", ".csv", ".html", ".htm", ".xml", ".sarif")):
         return _OUR_OUTPUT.search(file.data) is not None
     return GENERATED_MARK.encode() in file.data[:100]
 

@@ -87,7 +87,7 @@ def _unread_message(opening: Opening, file: SpecFile) -> str:
         form = "Give it an ID such as REQ-1, or set an id_pattern that fits it and your other IDs."
     elif opening.is_mistyped:
         form = "Type it again with plain letters and a plain hyphen, not a dash."
-    elif file.name.lower().endswith((".csv", ".tsv", ".json", ".yaml", ".yml")):
+    elif file.name.lower().endswith((".csv", ".tsv", ".json", ".yaml", ".yml", ".toml", ".xlsx")):
         form = "Give its record the fields `id` and `description`, with some text."
     else:
         form = f"Write it as `- **{identifier}** text`, as a heading, or as a row of a plain table."

@@ -8,6 +8,7 @@ import unicodedata
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from pytest_codegenie.specs.accounting.hidden_lines import hidden_lines
 from pytest_codegenie.specs.ids import normalise
 
 MARKDOWN = (".md", ".markdown", ".mdx", ".txt", ".qmd", ".rmd")
@@ -60,7 +61,7 @@ class Line(NamedTuple):
 def plain_lines(text: str, suffix: str) -> Iterator[Line]:
     """Yield the lines of a file's text. `suffix` is that of its name, in lower case."""
     is_data = suffix in DATA
-    hidden = _in_comments(text)
+    hidden = _in_comments(text) | hidden_lines(text, suffix)
     if suffix in MARKDOWN:
         hidden |= _in_fences(text)
     if suffix == ".ipynb":

@@ -74,6 +74,8 @@ class Rule(StrEnum):
     OTHER_PROJECT = "other-project", "it has settings of its own, or is a virtual environment"
     ARCHIVE = "archive", "it is in OpenSpec's archive of finished changes"
     WORKING_PAPER = "working-paper", "it is a spec-kit plan, task list or checklist beside a spec.md"
+    NOTE = "note", "it is a review, discussion or the like beside a spec.md, so only its links count"
+    INCIDENTAL = "incidental", "docs/ holds it, and it plainly defines no requirement that the specs lack"
     NO_READER = "no-reader", "no reader knows its type"
     NOT_SEARCHED = "not-searched", "the usual spec folders define requirements, so its folder is left out"
     UNREADABLE = "unreadable", "it cannot be read"

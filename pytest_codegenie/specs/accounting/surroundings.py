@@ -7,6 +7,7 @@ from functools import lru_cache
 from pathlib import PurePosixPath
 from typing import Literal
 
+from pytest_codegenie.specs.readers.tools.item_kinds import is_no_requirement
 from pytest_codegenie.specs.rules import vocabulary
 from pytest_codegenie.specs.rules.status import status_of_section
 
@@ -25,6 +26,7 @@ _POINTERS = re.compile(
     r"(?:see|cf|covers|verifies|validates|refs?|traces?|refines|sources?|(?:verified|tested|superseded) by"
     r"|parents?|related|upstream|linked|depends)(?: (?:to|on|also|ids?|reqs?|requirements?))*"
 )
+_DIRECTIVE = re.compile(r"(?P<name>[\w -]+)::")
 _PLAN_NAME = re.compile(r"(?i)tasks?|todo|task[-_]list|(?:implementation[-_])?plan|change(?:log|s)|history")
 _LOG_TITLE = re.compile(
     r".*\b(?:(?:hazard|risk|decision|issue|threat) (?:log|register|model|records?)|code review)"
@@ -56,6 +58,9 @@ def _context_of_title(title: str) -> Context:
         if pattern.fullmatch(title):
             return "pointers"
     if vocabulary.OTHER_THINGS.fullmatch(title.removesuffix(" id")) or _LOG_TITLE.fullmatch(title):
+        return "other-items"
+    directive = _DIRECTIVE.match(title)
+    if directive and is_no_requirement(directive["name"]):
         return "other-items"
     # Lists of what is out of scope hold tickets and ideas.
     if status_of_section(title) != "active" or status_of_section(f"{title})") != "active":

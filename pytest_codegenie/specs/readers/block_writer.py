@@ -70,7 +70,21 @@ class BlockWriter:
 
     def paragraph(self, line: int, text: str, source: str = "") -> None:
         """Add a paragraph, or the text of the item that has begun. `source` gives the targets of links."""
-        text = _tidy(text)
+        for part in self._split_at_ids(text):
+            self._add_paragraph(line, _tidy(part), source)
+
+    def _split_at_ids(self, text: str) -> list[str]:
+        """Split the text at each line break that the author made before a definition."""
+        first, *others = text.split("\n")
+        parts = [[first]]
+        for line in others:
+            leading = parse_leading_id(_tidy(line), self._id_rules)
+            if leading and leading.reads_as_definition:
+                parts.append([])
+            parts[-1].append(line)
+        return ["\n".join(lines) for lines in parts]
+
+    def _add_paragraph(self, line: int, text: str, source: str) -> None:
         if not plain(text):
             return
         text = self._with_anchor(text)

@@ -8,6 +8,7 @@ from textwrap import dedent
 
 from pytest_codegenie.findings import Finding, Source
 from pytest_codegenie.specs.ids import is_case_id
+from pytest_codegenie.specs.model import Document
 from pytest_codegenie.specs.readers.tools.item_entries import entry_from_item, missing_id_finding, one_line
 from pytest_codegenie.specs.readers.tools.item_kinds import (
     is_no_requirement,
@@ -90,7 +91,8 @@ class DeclaredItems:
     """The needs of sphinx-needs, and the items of mlx.traceability, in one file."""
 
     def __init__(self, path: str) -> None:
-        self.findings: list[Finding] = []
+        self._findings: list[Finding] = []
+        self._includes: dict[str, int] = {}
         self._path = path
         self._entries: dict[str, SpecEntry] = {}
         #: The needs that are code, risks or the like.
@@ -99,10 +101,12 @@ class DeclaredItems:
 
     def entry_for(self, directive: Directive) -> SpecEntry | None:
         """Return the requirement or case that the directive declares, if it declares one."""
+        if directive.included_path:
+            self._includes.setdefault(directive.included_path, directive.line)
         identifier, title = _id_and_title(directive)
         if not identifier:
             if _NEEDS_AN_ID.fullmatch(directive.name):
-                self.findings.append(missing_id_finding(Source(self._path, directive.line), ":id:"))
+                self._findings.append(missing_id_finding(Source(self._path, directive.line), ":id:"))
             return None
         is_case = is_test(directive.name) or (directive.name == "item" and is_case_id(identifier))
         if not is_case and is_no_requirement(directive.name):
@@ -117,9 +121,10 @@ class DeclaredItems:
             self._links += [(entry, name, target.partition("[")[0]) for target in _LINK_TARGET.findall(value)]
         return entry
 
-    def is_other_item(self, directive: Directive) -> bool:
-        """Return whether `entry_for` passed the directive over for its type."""
-        return _id_and_title(directive)[0] in self._other_ids
+    def add_findings_and_includes(self, document: Document) -> None:
+        """Tell the document of the needs that have no ID, and of the files that the directives bring in."""
+        document.findings += self._findings
+        document.includes |= self._includes
 
     def link(self) -> None:
         """Give the entries their parents and cases, once all are known."""

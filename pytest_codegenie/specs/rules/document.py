@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from pytest_codegenie.findings import Code, Source
 from pytest_codegenie.specs.model import Case, Document, Requirement, Row, SpecInfo
 from pytest_codegenie.specs.rules.entries import SpecEntry
-from pytest_codegenie.specs.rules.titles import title_of
+from pytest_codegenie.specs.rules.titles import title_of, title_without_id
 from pytest_codegenie.specs.rules.vocabulary import OBLIGATION
 
 
@@ -93,7 +93,12 @@ class _DocumentBuilder:
 
     def _report_if_duplicate(self, first: SpecEntry, later: SpecEntry, source: Source) -> None:
         """Report an ID that is written twice in the same form, with different texts."""
-        if later.form == first.form and later.text and later.text != first.text:
+        if (
+            later.form == first.form
+            and later.text
+            and later.text != first.text
+            and not _is_label(first, later)
+        ):
             where = f"on line {first.line}"
             if first.line in self._document.places:
                 where = f"in {self._document.places[first.line]}"
@@ -106,6 +111,12 @@ def _is_still_asked_for(first: SpecEntry, later: SpecEntry) -> bool:
     if first.status == "active" or later.status != "active" or _is_overview_of(first, later):
         return False
     return later.text != first.text and OBLIGATION.search(later.text) is not None
+
+
+def _is_label(first: SpecEntry, later: SpecEntry) -> bool:
+    """Return whether `later` only repeats the name of `first`, as a label over its parts."""
+    label = later.text.partition("\n")[0]
+    return label.endswith(":") and first.text.startswith(label) and not OBLIGATION.search(label)
 
 
 def _is_overview_of(first: SpecEntry, later: SpecEntry) -> bool:
@@ -122,14 +133,19 @@ def _is_heading(entry: SpecEntry) -> bool:
 def _new_requirement(entry: SpecEntry, source: Source) -> Requirement:
     """Return an active requirement with the entry's words."""
     text = entry.text
+    title = entry.title or title_of(text)
+    titled_by_id = title == entry.id
+    if titled_by_id:
+        title = title_without_id(text, entry.id)
     aliases = entry.aliases
     if entry.part:
         aliases = [entry.name, *aliases]
     return Requirement(
         id=entry.id,
-        title=entry.title or title_of(text),
+        title=title,
         text=text,
         source=source,
         parents=list(dict.fromkeys(entry.parents)),
         aliases=aliases,
+        titled_by_id=titled_by_id,
     )

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from pytest_codegenie.specs.ids import IdRules, family
 from pytest_codegenie.specs.rules.status import status_of_value
@@ -28,13 +28,28 @@ WRITTEN_NUMBER = re.compile(
 
 # Marks, brackets and emoji may come before the ID. A quotation mark may not: that is a mention.
 _DECORATION = re.compile(r"""[^\w"'“‘(]{0,12}""")
-# So may a section number and a word for the kind of item, as in "3.2 Requirement: FR-1".
+_KINDS = (
+    r"(?:(?:non-?)?functional )?requirement|req\.|use case|test case|(?:user )?story"
+    r"|caso de uso|requisito|requerimiento|anforderung|exigence"
+)
+_LEVEL = r"(?:(?i:must|should|may|shall|could)(?: NOT| have)?|P\d)[\]):]"
+# So may a section number, a level and a word for the kind of item, as in "3.2 Requirement: FR-1".
 _NUMBER_AND_KIND = re.compile(
     rf"(?:\d{{1,3}}(?:\.\d{{1,3}}){{0,6}}[.)]?\s{_DECORATION.pattern})?"
-    rf"(?P<kind>(?i:requirement|req\.|use case|test case|(?:user )?story):?\s{_DECORATION.pattern})?"
+    rf"(?:{_LEVEL}{_DECORATION.pattern})?"
+    # After a label in bold, the ID is defined only if its own words follow.
+    rf"(?P<kind>(?i:{_KINDS})(?: ?[-–—]|:|[{MARKS}]*:?[{MARKS}]*(?=\s\S++(?<![.,])[\s:–—-]++[A-Z][a-z]))?"
+    rf"\s{_DECORATION.pattern})?"
+)
+# `(FR-1)`, and the `/F10/` of German specifications.
+_ENCLOSED_ID = re.compile(
+    r"""[^\w"'“‘(/]{0,12}(?:\((?P<round>[^\s()]{2,60})\)|/(?P<slashes>[A-Z]{1,4}\d{2,4}[A-Z]?)/)"""
 )
 # "AC #1: …" and "FR 4 — …" are AC1 and FR4.
-_SPACED_ID = re.compile(rf"(AC|N?FR|REQ) ?[ #](?=\d[\d.]{{0,9}}[a-z]?(?:$|[{MARKS}:：.)]| [-–—(]))")
+_SPACED_ID = re.compile(
+    r"(AC|N?FR|REQ|RN?F|(?:UC|US|BR|SR|UR)(?!\W*\d{4}))(?: ?[ #]|(?P<hyphen> - ?|- ))"
+    rf"(?=\d[\d.]{{0,9}}[a-z]?(?:$|[{MARKS}:：.)\]\n]| [-–—(]| [A-Z][a-z]))"
+)
 _CLOSING_MARKS = re.compile(rf"[{MARKS}\]`】]*")
 # The colon, dash or full stop between an ID and its text.
 _SEPARATOR = re.compile(rf"[ {WRAP}]?(?:[:：—–|·。]|--?(?=[\s{MARKS}{WRAP}])|[.)](?=[\s{MARKS}{WRAP}]|$))")
@@ -66,6 +81,8 @@ class LeadingId:
     struck: bool = False
     #: The ID and the title are one link, as in a table of contents.
     is_only_link: bool = False
+    #: It is written in a way that only requirements are, such as `/F10/`.
+    is_announced: bool = False
 
     @property
     def reads_as_definition(self) -> bool:
@@ -96,15 +113,19 @@ def without_checkbox(styled: str) -> str:
 def parse_leading_id(styled: str, id_rules: IdRules) -> LeadingId | None:
     """Return the one ID that the text starts with, or None if it starts with no ID or with several."""
     styled = without_checkbox(styled)
+    enclosed = _ENCLOSED_ID.match(styled)
+    if enclosed:
+        return _parse_enclosed(enclosed, id_rules)
     start = _skip(_DECORATION, styled, 0)
-    spaced = _SPACED_ID.match(styled, start)
-    if spaced:
-        styled = styled[:start] + spaced[1] + styled[spaced.end() :]
+    styled = _without_space_in_id(styled, start)
     identifier = id_rules.opening(styled[start : start + 200])
+    # The `P1` of "[P1] FR-3" is a level.
+    if identifier is None or styled.startswith(("P0]", "P1]", "P2]", "P3]"), start):
+        later, later_start, styled = _id_after_number_and_kind(styled, start, id_rules)
+        if later:
+            identifier, start = later, later_start
     if identifier is None:
-        identifier, start = _id_after_number_and_kind(styled, start, id_rules)
-        if identifier is None:
-            return None
+        return None
 
     id_end = _skip(_CLOSING_MARKS, styled, start + len(identifier))
     # The "x" stops `plain` from stripping a space after the ID.
@@ -131,23 +152,46 @@ def parse_leading_id(styled: str, id_rules: IdRules) -> LeadingId | None:
     )
 
 
+def _parse_enclosed(found: re.Match[str], id_rules: IdRules) -> LeadingId | None:
+    """Read `(FR-1) Text` as `[FR-1] Text`. On its own, an ID in round brackets only points somewhere."""
+    group = found.lastgroup or ""
+    identifier = plain(found[group]).strip("`")
+    before = found.string[: found.start(group) - 1]
+    after = found.string[found.end() :]
+    if group == "round" and not (after.lstrip(f"`{MARKS}")[:1] in " :" and any(map(str.isalpha, after))):
+        return None
+    leading = parse_leading_id(f"{before}[{found[group]}]{after}", id_rules)
+    if leading is None or leading.id != identifier:
+        return None
+    return replace(leading, is_announced=group == "slashes")
+
+
+def _without_space_in_id(styled: str, start: int) -> str:
+    spaced = _SPACED_ID.match(styled, start)
+    if not spaced:
+        return styled
+    hyphen = "-" if spaced["hyphen"] else ""
+    return styled[:start] + spaced[1] + hyphen + styled[spaced.end() :]
+
+
 def _skip(pattern: re.Pattern[str], text: str, position: int) -> int:
     """Return the position after what the pattern matches at `position`."""
     found = pattern.match(text, position)
     return found.end() if found else position
 
 
-def _id_after_number_and_kind(styled: str, start: int, id_rules: IdRules) -> tuple[str | None, int]:
-    """Return the ID in a text such as "3.2 Requirement: FR-1", and where it starts."""
+def _id_after_number_and_kind(styled: str, start: int, id_rules: IdRules) -> tuple[str | None, int, str]:
+    """Return the ID in a text such as "3.2 Requirement: FR-1", where it starts, and the text."""
     skipped = _NUMBER_AND_KIND.match(styled, start)
     if skipped is None or skipped.end() == start:
-        return None, start
+        return None, start, styled
     start = skipped.end()
-    identifier = id_rules.opening(styled[start : start + 200])
+    joined = _without_space_in_id(styled, start)
+    identifier = id_rules.opening(joined[start : start + 200])
     is_story = "story" in (skipped["kind"] or "").lower()
-    if identifier and is_story and not id_rules.is_requirement(identifier):
-        return None, start
-    return identifier, start
+    if identifier is None or (is_story and not id_rules.is_requirement(identifier)):
+        return None, start, styled
+    return identifier, start, joined
 
 
 def _skip_separator(styled: str, id_end: int) -> tuple[int, str]:

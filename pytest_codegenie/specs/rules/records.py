@@ -19,7 +19,8 @@ from pytest_codegenie.specs.rules.vocabulary import CRITERIA, OBLIGATION, OTHER_
 if TYPE_CHECKING:
     from pytest_codegenie._util.safe_yaml import Value
 
-_REQUIREMENTS_KEY = re.compile(rf"(?:[\w ]+ )?(?:{REQUIREMENT_NOUNS}|reqs)")
+_REQUIREMENTS_KEY = re.compile(rf"(?:[\w ]+ )?(?:{REQUIREMENT_NOUNS}|reqs?)")
+_NUMBERED_WORD = re.compile(r"(?=.*\d)[\w.-]{1,80}")
 _ID_KEYS = ("id", "req id", "requirement id", "uid", "identifier", "key", "ref")
 # OpenAPI and JSON Schema keep sample data under these keys.
 _EXAMPLE_KEYS = {"example", "examples", "properties", "paths", "components"}
@@ -139,14 +140,25 @@ def _is_requirement(entry: SpecEntry, file: SpecFile, *, is_nested: bool, is_lis
     has_text = bool(entry.text)
     if is_listed and has_text and not file.ids.is_configured:
         return True
-    if not file.ids.accepts(entry.id) or is_other_item(entry.id):
+    if is_other_item(entry.id):
         return False
+    if not file.ids.accepts(entry.id):
+        return _is_requirement_by_its_text(entry, file)
     if is_listed:
         return True
     is_in_register = file.named or is_nested or "requirement" in file.name.lower()
     reads_as_requirement = file.ids.is_requirement(entry.id) or bool(OBLIGATION.search(entry.text))
     # Any two of these signs will do.
     return has_text + is_in_register + reads_as_requirement >= 2
+
+
+def _is_requirement_by_its_text(entry: SpecEntry, file: SpecFile) -> bool:
+    """Return whether a record with an ID such as `r-1` or `7` is a requirement."""
+    if file.ids.is_configured or not _NUMBERED_WORD.fullmatch(entry.id):
+        return False
+    if "shall" in entry.text.casefold():
+        return True
+    return "requirement" in file.path.name.lower() and OBLIGATION.search(entry.text) is not None
 
 
 def _read_field(entry: SpecEntry, name: str, value: Value, file: SpecFile) -> None:

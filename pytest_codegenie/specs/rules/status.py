@@ -41,6 +41,11 @@ _UNDONE = re.compile(r"(?i)\b(?:reinstated|reactivated|reopened)\b")
 _OPENING_NOTES = (
     # "Removed.", "Removed — merged into FR-2" or "Deferred to v2"
     re.compile(rf"(?i)(?P<word>{_EITHER})(?![:：;]){_AFTER_STATUS}"),
+    # "This specification point has been removed."
+    re.compile(
+        r"(?i)this (?:requirement|clause|criterion|spec(?:ification)? (?:point|item)) (?:has been|was) "
+        rf"(?P<word>{_EITHER}){_AFTER_STATUS}"
+    ),
     # "REMOVED: no use for it"
     re.compile(rf"(?P<word>{_EITHER.upper()})(?:\s?[:：;(]|,\s[a-z])"),
     # "[Removed] Users sign in.", but not "[deleted] shall stand in for the author"

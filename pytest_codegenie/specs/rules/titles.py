@@ -5,6 +5,8 @@ from __future__ import annotations
 import re
 
 _MAX_LENGTH = 120
+_LINES_TRIED = 5
+_ID_FIELD = re.compile(r"(?i)(?:- )?id: \S+$")
 # A full stop before a capital letter, unless it ends a common abbreviation.
 _SENTENCE_END = re.compile(r"(?<!\be\.g)(?<!\bi\.e)(?<!\betc)(?<!\bvs)\.\s+(?=[A-Z])|。")
 
@@ -16,3 +18,14 @@ def title_of(text: str) -> str:
     if len(sentence) <= _MAX_LENGTH:
         return sentence
     return sentence[:_MAX_LENGTH].rsplit(" ", 1)[0] + "…"
+
+
+def title_without_id(text: str, identifier: str) -> str:
+    """Return a title from the first line of the text that says more than the ID does."""
+    for line in text.split("\n", _LINES_TRIED)[:_LINES_TRIED]:
+        title = title_of(line)
+        if title == identifier:
+            title = title_of(line.removeprefix(identifier).lstrip(" .:"))
+        if title and title != identifier and not _ID_FIELD.match(title):
+            return title
+    return ""

@@ -10,6 +10,7 @@ import re
 #: The word "requirement" in many languages, for use inside a larger pattern.
 REQUIREMENT_NOUNS = (
     r"requirements?|anforderung(?:en)?|requisit[oi]s?|requerimientos?|exigences?|vereisten?|krav|wymagani[ae]"
+    r"|изискван(?:е|ия)|požadav(?:ek|ky)|kebutuhan"
     r"|gereksinim(?:ler)?|yêu cầu|требовани[ея]|вимог[аи]|要件|要求|需求|요구\s?사항"
 )
 _CRITERIA = (
@@ -24,7 +25,8 @@ REQUIREMENT_WORD = re.compile(rf"(?i){REQUIREMENT_NOUNS}|\bcriteri(?:a|on)\b|\br
 CRITERIA = re.compile(rf"(?i){_CRITERIA}|^acs?$")
 #: "Shall", "must" and the like.
 OBLIGATION = re.compile(
-    r"(?i)\b(?:shall|must|should|muss|müssen|soll|doit|doivent|debe|deben|deberá|deve|devem|должн[аоы]|должен)\b"
+    r"(?i)\b(?:shall|must|should|muss|müssen|soll|doit|doivent|debe|deben|deberá|deve|devem|должн[аоы]|должен"
+    r"|трябва|moet|moeten|musí|musi|harus|deberán|deverá|devono)\b"
     r"|なければならない|必须|应当|해야"
 )
 #: Sections and columns of numbered things that are not requirements.
@@ -32,7 +34,8 @@ OTHER_THINGS = re.compile(
     r"(?:(?:open|known|key|resolved|design|technical|locked|implementation|review|outstanding|project|top) )?"
     r"(?:hazards?|risks?|threats?|questions?|decisions?|issues?|findings?|bugs?|defects?|assumptions?"
     r"|(?:sub)?tasks?|action items?|actions?|milestones?|todos?|gaps?|alternatives?|options?|terms?"
-    r"|glossary|definitions|abbreviations|acronyms|personas?|stakeholders?|errors?|error codes?|non-goals"
+    r"|glossary|definitions|abbreviations|acronyms"
+    r"|tbds?|open (?:items?|points?)|to be determined|personas?|stakeholders?|errors?|error codes?|non-goals"
     r"|risiken|riesgos|risques|riscos|aufgaben|tareas|tâches|tarefas|offene fragen|リスク|タスク|风险|任务)"
     r"(?: (?:log|list|register|assessment|analysis|breakdown|considered)| ?(?:/|&|and) ?\w+(?: \w+)?)?"
 )

@@ -34,7 +34,7 @@ def baseline_of(trace: Trace) -> Baseline:
         entry = Entry(requirement.verdict)
         if requirement.is_gap and requirement.tests:
             entry.ran = LinkedTests([tests[nodeid] for nodeid in requirement.tests]).ran()
-        baseline.requirements.setdefault(requirement.source.path, {})[requirement.id] = entry
+        baseline.requirements.setdefault(requirement.source.path, {})[requirement.name_in_file] = entry
     return baseline
 
 

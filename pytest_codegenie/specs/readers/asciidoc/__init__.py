@@ -1,1 +1,1 @@
-"""Read AsciiDoc. Python has no well-kept parser for it, so the parts that carry requirements are parsed here."""
+"""Read AsciiDoc. Python has no well-kept parser for it, so what can carry requirements is parsed here."""

@@ -26,6 +26,9 @@ _BUILT_IN |= {"lt": "<", "gt": ">", "startsb": "[", "endsb": "]", "tilde": "~", 
 _CONDITION = re.compile(r"(?:ifn?def|ifeval|endif)::[^\[\]]*+\[(?P<content>.*)\]")
 _LIST_PART = re.compile(r"""\s*+(?:(?P<name>[\w-]++)\s*+=\s*+)?(?P<value>"[^"]*+"|'[^']*+'|[^,]*+)\s*+,?""")
 _SHORTHAND = re.compile(r"([#.%])([^#.%]+)")
+# `<<name>>` shows the label that `[[name,label]]` gives.
+_LABELLED_ANCHOR = re.compile(r"\[\[([\w:.-]++), ?([^\[\]\n,{]{1,200}+)\]\]")
+_CROSS_REFERENCE = re.compile(r"<<([\w:.-]++)>>")
 _COMMENT_BLOCK = re.compile(r"/{4,}")
 
 
@@ -71,6 +74,7 @@ def expanded_lines(text: str) -> list[NumberedLine]:
     Both branches of a condition stay, since the build that decides between them is not known.
     """
     values = dict(_BUILT_IN)
+    labels = dict(_LABELLED_ANCHOR.findall(text))
     lines = []
     comment: NumberedLine | None = None
     for number, line in enumerate(map(str.rstrip, text.split("\n")), 1):
@@ -88,12 +92,14 @@ def expanded_lines(text: str) -> list[NumberedLine]:
             line = condition["content"]
         if "{" in line:
             line = _REFERENCE.sub(lambda reference: _value_of(reference, values), line)
+        if labels and "<<" in line:
+            line = _CROSS_REFERENCE.sub(lambda name: f"<<{labels.get(name[1], name[1])}>>", line)
         entry = _ENTRY.fullmatch(line)
         if entry:
             values[entry["name"]] = (entry["value"] or "")[:MAX_VALUE_LENGTH]
         else:
             lines.append((number, line))
-    if comment and text.count("\n", len(text.rstrip())) + comment[0] <= text.count("\n"):
+    if comment and comment[0] <= text.rstrip().count("\n"):
         raise UnreadableError(
             f"A comment opens here and never closes. Close it with {comment[1]}.", comment[0]
         )

@@ -75,10 +75,18 @@ class _TreeBuilder(HTMLParser):
             raise UnreadableError(f"It nests deeper than {MAX_DEPTH} elements. Close its tags.", element.line)
 
     def handle_endtag(self, tag: str) -> None:
-        if tag in _HEADINGS:
+        if tag == "br":
+            # Browsers break the line at `</br>` too.
+            self.handle_starttag(tag, [])
+        elif tag in _HEADINGS:
             self._close(_HEADINGS, {"table"})
         else:
             self._close({tag}, {"table"})
+
+    def handle_startendtag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
+        self.handle_starttag(tag, attrs)
+        if tag not in _VOID:
+            self.handle_endtag(tag)
 
     def handle_data(self, data: str) -> None:
         self._open[-1].children.append(Text.at(data, self.getpos()[0]))

@@ -13,9 +13,11 @@ from markdown_it.token import Token
 from markdown_it.utils import EnvType
 
 from pytest_codegenie.errors import UnreadableError
-from pytest_codegenie.specs.ids import IdRules
+from pytest_codegenie.specs.model import SpecFile
+from pytest_codegenie.specs.readers.directives import DeclaredItems, Directive
 from pytest_codegenie.specs.readers.markdown import embedded_html, tables
 from pytest_codegenie.specs.readers.markdown.inline_parser import to_styled_text
+from pytest_codegenie.specs.readers.markdown.myst import directive_in_fence, shows_definition
 from pytest_codegenie.specs.readers.source_lines import NumberedLine
 from pytest_codegenie.specs.rules.blocks.model import Block
 from pytest_codegenie.specs.rules.leading_id import parse_leading_id
@@ -43,15 +45,15 @@ _DOCUMENT_PARSER = _new_markdown_it()
 _NESTED_PARSER = _new_markdown_it("html_block", "code")
 
 
-def parse_blocks(lines: list[NumberedLine], id_rules: IdRules) -> list[Block]:
-    """Return the blocks of a Markdown document."""
+def parse_blocks(lines: list[NumberedLine], file: SpecFile, items: DeclaredItems) -> list[Block]:
+    """Return the blocks of a Markdown document. What its MyST directives declare is added to `items`."""
     spaced = []
     for number, text in lines:
         spaced.append((number, text))
         # Markdown would take an admonition's body for more of its first line.
         if text.startswith("!!! "):
             spaced.append((number, ""))
-    builder = _BlockBuilder(id_rules)
+    builder = _BlockBuilder(file, items)
     builder.add_lines(spaced, _DOCUMENT_PARSER)
     return builder.blocks
 
@@ -80,9 +82,12 @@ class _OpenList:
 class _BlockBuilder:
     """Collects blocks from the tokens of markdown-it."""
 
-    def __init__(self, id_rules: IdRules) -> None:
+    def __init__(self, file: SpecFile, items: DeclaredItems) -> None:
         self.blocks: list[Block] = []
-        self._id_rules = id_rules
+        self._file = file
+        self._id_rules = file.ids
+        self._items = items
+        self._directive_depth = 0
         self._lists: list[_OpenList] = []
         # Where markdown-it keeps the document's link definitions.
         self._env: EnvType = {}
@@ -180,7 +185,33 @@ class _BlockBuilder:
             has_closing_fence = len(lines) > len(token.content.splitlines()) + 1
             if not has_closing_fence:
                 self._check_hides_nothing(token.content, line, "code fence")
+            directive = directive_in_fence(token.info, token.content, line)
+            if directive and self._add_directive(directive):
+                return
         self.blocks.append(Block("code", line, token.content.rstrip("\n"), depth=self._depth))
+
+    def _add_directive(self, directive: Directive) -> bool:
+        """Add a MyST directive that is an item, or holds some. Return False for any other: that is code."""
+        entry = self._items.entry_for(directive)
+        if not entry and not shows_definition(directive, self._id_rules):
+            return False
+        if directive.name == "eval-rst":
+            # Imported here, because it imports docutils.
+            from pytest_codegenie.specs.readers.rst.reader import blocks_of
+
+            self.blocks += blocks_of(directive.body, directive.body_line, self._file, self._items)
+            return True
+        self._directive_depth += 1
+        if self._directive_depth > MAX_NESTING // 2:
+            raise UnreadableError("Directives nest too deeply here. Flatten them.", directive.line)
+        if entry:
+            self._lists.append(_OpenList(number=None))
+            self.blocks.append(Block("item", directive.line, depth=self._depth, declared=entry))
+        self.add_lines(list(enumerate(directive.body.split("\n"), directive.body_line)), _NESTED_PARSER)
+        if entry:
+            self._lists.pop()
+        self._directive_depth -= 1
+        return True
 
     def _check_hides_nothing(self, hidden: str, line: int, what: str) -> None:
         """Raise if a comment or code fence that never closes has swallowed a requirement."""

@@ -28,7 +28,7 @@ def pasted_text_to_markdown(
     lines: list[NumberedLine], id_rules: IdRules, is_plain_text: bool
 ) -> list[NumberedLine]:
     """Return the lines as Markdown, each with its old number. Text with no sign of pasting is unchanged."""
-    prose = _outside_code_fences(lines)
+    prose = outside_code_fences(lines)
     converter = _LineConverter([text for _, text in prose], id_rules, is_plain_text)
     if not converter.is_pasted and not any(_is_tabbed_row(text) for _, text in prose):
         return lines
@@ -120,10 +120,14 @@ class _LineConverter:
             return False
         # Wrapping can put a mention at the start of a line, so there the ID needs a separator.
         is_unwrapped = self._is_web_page or self._is_plain_text
+        # A wrapped line of an indented item would be indented too.
+        if self._open_lists and self._open_lists[0][0] and not text[0].isspace():
+            is_unwrapped = True
         return leading.separated or (is_unwrapped and leading.reads_as_definition)
 
 
-def _outside_code_fences(lines: list[NumberedLine]) -> list[NumberedLine]:
+def outside_code_fences(lines: list[NumberedLine]) -> list[NumberedLine]:
+    """Return the lines that are not code in a fence."""
     prose = []
     open_fence = ""
     for number, text in lines:

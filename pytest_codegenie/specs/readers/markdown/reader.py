@@ -6,10 +6,13 @@ import re
 from dataclasses import replace
 
 from pytest_codegenie.specs.ids import normalise
-from pytest_codegenie.specs.model import GENERATED_MARK, Document, Row, SpecFile
+from pytest_codegenie.specs.model import BASELINE_MARK, GENERATED_MARK, Document, Row, SpecFile
+from pytest_codegenie.specs.readers.directives import DeclaredItems
 from pytest_codegenie.specs.readers.git_conflicts import check_no_conflict_in_prose
 from pytest_codegenie.specs.readers.markdown.block_parser import parse_blocks
+from pytest_codegenie.specs.readers.markdown.exports import without_export_markup
 from pytest_codegenie.specs.readers.markdown.pasted_text import pasted_text_to_markdown
+from pytest_codegenie.specs.readers.markdown.strictdoc import with_strictdoc_items
 from pytest_codegenie.specs.rules.blocks.document import document_from_blocks
 from pytest_codegenie.specs.rules.tables.headers import header_name
 
@@ -25,20 +28,26 @@ _PIP_LINE = re.compile(r"(?m)^(?:-[rce] |--\w|[\w.\[\],-]++ ?(?:[=~<>!]=|@ ))")
 def read(file: SpecFile) -> Document | None:
     """Return what the file defines and links, or None if it is a report of ours or a list for pip."""
     is_plain_text = file.path.suffix.lower() == ".txt"
-    if file.text.startswith(GENERATED_MARK) or (is_plain_text and _is_for_pip(file.text)):
+    if file.text.startswith((GENERATED_MARK, BASELINE_MARK)) or (is_plain_text and _is_for_pip(file.text)):
         return None
 
     text = normalise(file.text)
     lines = list(enumerate(text.split("\n"), 1))
     metadata, front_matter_length = _parse_front_matter(text)
-    body = pasted_text_to_markdown(lines[front_matter_length:], file.ids, is_plain_text)
-    blocks = parse_blocks(body, file.ids)
+    body = without_export_markup(lines[front_matter_length:], text, file.ids)
+    body = pasted_text_to_markdown(body, file.ids, is_plain_text)
+    items = DeclaredItems(file.name)
+    blocks = parse_blocks(body, file, items)
+    items.link()
+    if "UID" in text:
+        blocks = with_strictdoc_items(blocks)
     check_no_conflict_in_prose(text, [block.text for block in blocks if block.kind == "code"])
 
     # Where the front matter lists requirements, its other fields do not describe one.
     if metadata.get("requirements", "").startswith("- id:"):
         metadata = {}
     document = document_from_blocks(blocks, file, metadata)
+    items.add_findings_and_includes(document)
     if front_matter_length:
         front_matter = "\n".join(line for _, line in lines[: front_matter_length - 1])
         document.rows += _requirements_in_front_matter(front_matter, file)

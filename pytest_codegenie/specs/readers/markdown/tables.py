@@ -29,7 +29,7 @@ def parse_table(lines: list[NumberedLine], depth: int, env: EnvType) -> Block:
         cells = [cell.strip().replace("\\|", "|") for cell in _split_cells(text, width)]
         rows.append(TableRow(number, [to_styled_text(cell, env) for cell in cells]))
     source = "\n".join(text for _, text in lines)
-    return Block("table", rows[0].line, source=source, depth=depth, rows=rows)
+    return Block("table", rows[0].line, source=source, depth=depth, rows=rows, has_header=True)
 
 
 def split_off_rows(paragraph: str, lines: list[NumberedLine]) -> tuple[str | None, list[NumberedLine]]:

@@ -20,7 +20,8 @@ from pytest_codegenie.specs.rules.tables.sheets import NOT_CALCULATED
 _MERGED_RANGE = re.compile(rb"""<(?:\w+:)?mergeCell\s+ref=["']([A-Z]{1,3}\d{1,7}:[A-Z]{1,3}\d{1,7})["']""")
 # A formula with no stored result. One whose result is an empty text has `t="str"`.
 _BARE_FORMULA = re.compile(
-    rb"""<c r="([A-Z]{1,3}\d{1,7})"(?![^<>]*t="str")[^<>]*+><f[^<>]*+>[^<>]*+(?:</f>)?(?:<v ?/>|<v></v>)?</c>"""
+    rb"""<c r="([A-Z]{1,3}\d{1,7})"(?![^<>]*t="str")[^<>]*+>"""
+    rb"<f[^<>]*+>[^<>]*+(?:</f>)?(?:<v ?/>|<v></v>)?</c>"
 )
 # Such as `000`, `0.0` or `"REQ-"000`: the formats by which a number is shown as an ID.
 _LITERAL = r'(?:"[^"]*"|\\.|[-_ ])*'

@@ -19,6 +19,7 @@ from pytest_codegenie.specs.readers.rst.inline import styled_text
 from pytest_codegenie.specs.readers.source_lines import LineFinder
 from pytest_codegenie.specs.readers.tools.openfasttrace import with_openfasttrace_items
 from pytest_codegenie.specs.rules.blocks.document import document_from_blocks
+from pytest_codegenie.specs.rules.blocks.model import Block
 from pytest_codegenie.specs.rules.styled_text import BOLD, END_BOLD, WRAP, plain
 
 _CSV_DELIMITERS = {"tab": "\t", "space": " "}
@@ -33,24 +34,29 @@ def read(file: SpecFile) -> Document:
     return with_openfasttrace_items(text, file, _read_text)
 
 
-def _read_text(text: str, file: SpecFile) -> Document:
+def blocks_of(text: str, first_line: int, file: SpecFile, items: DeclaredItems) -> list[Block]:
+    """Return the blocks of a text, which may be a part of another file. Its needs are added to `items`."""
     text = parser.without_directives(text)
-    walker = _Walker(file, parser.substitutions_in(text))
-    walker.add_text(text, first_line=1)
-    walker.items.link()
-    document = document_from_blocks(walker.writer.finish(), file)
-    document.findings += walker.items.findings
-    document.includes = walker.includes
+    walker = _Walker(file, items, parser.substitutions_in(text))
+    walker.add_text(text, first_line)
+    return walker.writer.finish()
+
+
+def _read_text(text: str, file: SpecFile) -> Document:
+    items = DeclaredItems(file.name)
+    blocks = blocks_of(text, 1, file, items)
+    items.link()
+    document = document_from_blocks(blocks, file)
+    items.add_findings_and_includes(document)
     return document
 
 
 class _Walker:
     """Goes through the tree in the order of the text, which is how it finds the line of each node."""
 
-    def __init__(self, file: SpecFile, substitutions: dict[str, str]) -> None:
+    def __init__(self, file: SpecFile, items: DeclaredItems, substitutions: dict[str, str]) -> None:
         self.writer = BlockWriter(file.ids)
-        self.items = DeclaredItems(file.name)
-        self.includes: dict[str, int] = {}
+        self._items = items
         self._substitutions = substitutions
         self._lines = LineFinder("", 1)
         self._level = 0
@@ -165,9 +171,7 @@ class _Walker:
                 self._add_directive(directive)
 
     def _add_directive(self, directive: Directive) -> None:
-        entry = self.items.entry_for(directive)
-        if directive.included_path:
-            self.includes.setdefault(directive.included_path, directive.line)
+        entry = self._items.entry_for(directive)
         if entry:
             with self.writer.in_declared(entry):
                 self.add_text(directive.body, directive.body_line)

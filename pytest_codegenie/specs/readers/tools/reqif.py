@@ -15,16 +15,18 @@ from pytest_codegenie.specs.readers.tools.item_kinds import (
     leads_to_parent,
     only_letters,
 )
+from pytest_codegenie.specs.readers.tools.reqif_archive import parse_reqif_archive
 from pytest_codegenie.specs.readers.tools.reqif_parser import SpecObject, SpecRelation, parse_reqif
 from pytest_codegenie.specs.rules.document import document_from_entries
 from pytest_codegenie.specs.rules.entries import SpecEntry
+from pytest_codegenie.specs.rules.parts import keep_apart
 from pytest_codegenie.specs.rules.vocabulary import OBLIGATION
 
 #: For each key of the setting `reqif_fields`, the names of the attributes to try.
 _AttributeNames = dict[str, tuple[str, ...]]
 
 _USUAL_ATTRIBUTES: _AttributeNames = {
-    "id": ("ReqIF.ForeignID", "UID", "ID"),
+    "id": ("ReqIF.ForeignID", "UID", "ID", "Object ID", "Object Identifier", "IE PUID", "Requirement ID"),
     "title": ("ReqIF.Name", "Title", "ReqIF.ChapterName", "Object Heading", "LONG-NAME"),
     "text": ("ReqIF.Text", "Object Text", "ReqIF.Description", "Text", "Description"),
     "status": ("Status", "ReqIF.ForeignState"),
@@ -44,8 +46,12 @@ _Role = Literal["requirement", "heading", "prose", "test", "unknown"]
 
 
 def read(file: SpecFile) -> Document:
-    """Return the requirements in a ReqIF file."""
-    content = parse_reqif(file.text)
+    """Return the requirements in a ReqIF file, or in an archive of them."""
+    places: dict[int, str] = {}
+    if file.path.suffix.lower() == ".reqifz":
+        content, places = parse_reqif_archive(file.data)
+    else:
+        content = parse_reqif(file.text)
     attributes = _USUAL_ATTRIBUTES | {key: (name,) for key, name in file.config.reqif_fields.items()}
     objects = [item for item in content.objects if _role_of(item) in ("requirement", "unknown")]
     if not objects:
@@ -56,7 +62,7 @@ def read(file: SpecFile) -> Document:
     if any(_role_of(item) == "unknown" or _has_other_text(item, attributes) for item in objects):
         _check_attribute_is_used("text", "text", attributes, objects)
 
-    entries = []
+    modules: dict[SpecEntry, str] = {}
     by_identifier = {}
     findings = []
     for item in objects:
@@ -64,12 +70,13 @@ def read(file: SpecFile) -> Document:
             continue
         if item.value(*attributes["id"]):
             entry = _entry_from_object(item, attributes)
-            entries.append(entry)
+            modules[entry] = item.module
             by_identifier[item.identifier] = entry
         else:
             findings.append(missing_id_finding(Source(file.name, item.line), attributes["id"][0]))
+    keep_apart(modules)
     _add_parents(content.relations, by_identifier)
-    document = document_from_entries(entries, SpecInfo(file.name, content.title))
+    document = document_from_entries(list(modules), SpecInfo(file.name, content.title), places)
     document.findings += findings
     return document
 
@@ -77,6 +84,9 @@ def read(file: SpecFile) -> Document:
 def _entry_from_object(item: SpecObject, attributes: _AttributeNames) -> SpecEntry:
     values = {key: item.value(*names) for key, names in attributes.items()}
     entry = entry_from_item(values["id"], item.line, values["title"], values["text"], values["status"])
+    # DOORS shows the prefix of the module before each number.
+    if item.value("ReqIF.Prefix") and entry.id.isdigit():
+        entry.aliases.append(item.value("ReqIF.Prefix") + entry.id)
     if item.value("ReqIF.ForeignDeleted").lower() in ("true", "1"):
         entry.update_status("withdrawn")
     return entry
@@ -89,9 +99,9 @@ def _add_parents(relations: list[SpecRelation], by_identifier: dict[str, SpecEnt
         if source is None or target is None:
             continue
         if leads_to_parent(relation.kind):
-            source.parents.append(target.id)
+            source.parents.append(target.name)
         elif leads_to_child(relation.kind):
-            target.parents.append(source.id)
+            target.parents.append(source.name)
 
 
 def _role_of(item: SpecObject) -> _Role:

@@ -39,6 +39,8 @@ class SpecObject:
     line: int
     #: By attribute name. The object's own XML attributes are IDENTIFIER, LONG-NAME and DESC.
     values: dict[str, str]
+    #: The name of the specification that lists it, or else of its type. DOORS has one of each per module.
+    module: str
 
     def value(self, *names: str) -> str:
         """Return the value of the first of these attributes that has one. Letter case is ignored."""
@@ -80,11 +82,13 @@ def parse_reqif(text: str) -> ReqIfContent:
     # StrictDoc writes line breaks and accents in plain strings as Python's escapes.
     is_escaped = getattr(bundle.req_if_header, "source_tool_id", None) == "strictdoc"
 
+    modules = _modules_by_identifier(content)
     objects = []
     for item in content.spec_objects or ():
         kind = _name_of(item.spec_object_type, names)
         values = _values_of(item, names, is_escaped)
-        objects.append(SpecObject(item.identifier, kind, lines.get(item.identifier, 1), values))
+        module = modules.get(item.identifier, kind)
+        objects.append(SpecObject(item.identifier, kind, lines.get(item.identifier, 1), values, module))
     relations = [
         SpecRelation(_name_of(link.relation_type_ref, names), link.source.strip(), link.target.strip())
         for link in content.spec_relations or ()
@@ -136,6 +140,18 @@ def _names_by_identifier(content: Any) -> dict[str, str]:
     for data_type in content.data_types or ():
         named += getattr(data_type, "values", None) or ()
     return {element.identifier: element.long_name.strip() for element in named if element.long_name}
+
+
+def _modules_by_identifier(content: Any) -> dict[str, str]:
+    """Return the name of the specification that each object is listed in."""
+    modules: dict[str, str] = {}
+    for specification in content.specifications or ():
+        waiting = list(specification.children or ())
+        while waiting:
+            place = waiting.pop()
+            modules.setdefault(place.spec_object.strip(), specification.long_name or specification.identifier)
+            waiting += place.children or ()
+    return modules
 
 
 def _name_of(reference: str | None, names: dict[str, str]) -> str:

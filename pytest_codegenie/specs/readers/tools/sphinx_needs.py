@@ -38,6 +38,9 @@ def read(file: SpecFile) -> Document | None:
     versions = _as_object(data.get("versions"))
     if any(isinstance(_as_object(version).get("needs"), dict) for version in versions.values()):
         return _read_current_version(data, versions, file)
+    # sphinx-needs writes a version that has no needs as an empty object.
+    if versions and all(version == {} for version in versions.values()):
+        return Document(SpecInfo(file.name))
     if is_certain and "current_version" in data:
         raise UnreadableError(f"None of its versions has needs. {_REBUILD}")
     return None

@@ -4,24 +4,28 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
-from itertools import zip_longest
+from dataclasses import dataclass, field, replace
+from itertools import pairwise, zip_longest
 
 from pytest_codegenie.specs.ids import IdRules, is_case_id
-from pytest_codegenie.specs.rules.blocks.fields import read_labelled_value
+from pytest_codegenie.specs.model import SpecFile
+from pytest_codegenie.specs.rules.blocks.field_tables import entries_of_form, entry_of_plain_table
 from pytest_codegenie.specs.rules.blocks.model import Block
 from pytest_codegenie.specs.rules.blocks.sections import Section, SectionByBlock
 from pytest_codegenie.specs.rules.entries import SpecEntry
 from pytest_codegenie.specs.rules.leading_id import CHECKBOX, LeadingId, parse_leading_id
 from pytest_codegenie.specs.rules.references import find_references, names_only_tests
 from pytest_codegenie.specs.rules.status import status_of_text
-from pytest_codegenie.specs.rules.styled_text import END_BOLD, plain, split_lines
+from pytest_codegenie.specs.rules.styled_text import END_BOLD, WRAP, plain, split_lines
 from pytest_codegenie.specs.rules.tables.columns import Columns
-from pytest_codegenie.specs.rules.tables.headers import header_name, header_role
 from pytest_codegenie.specs.rules.tables.table import SpecTable, read_table
+from pytest_codegenie.specs.rules.vocabulary import REQUIREMENT_WORD
 
 # "ID:" or "Requirement ID:"
 _ID_LABEL = re.compile(r"(?i)(?:req(?:uirement)? )?id\s?[:：]\s?`?")
+_ANY_ID_LABEL = re.compile(
+    r"(?i)(?:(?:req(?:uirement)?\.?|use[ -]?case|(?:user )?story) ?)?(?:id|identifier)\s?[:：]\s?"
+)
 # "Login (FR-1)"
 _TITLE_THEN_ID = re.compile(r"(?P<title>.{1,200}?)\s[(\[]`?(?P<id>[^\s()\[\]`]{2,80})`?[)\]]")
 
@@ -39,6 +43,10 @@ class Candidate:
     columns: Columns | None = None
     #: A dialect, or the name of the file, has settled that it is a definition.
     is_certain: bool = False
+    #: A label such as "Requirement ID" stands before its ID.
+    is_labelled: bool = False
+    #: The blocks after its own that its text is made of.
+    body: list[Block] = field(default_factory=list)
 
     @property
     def has_requirement_text(self) -> bool:
@@ -54,27 +62,54 @@ class Candidate:
 
 
 def find_candidates(
-    blocks: list[Block], sections: SectionByBlock, id_rules: IdRules
+    blocks: list[Block], sections: SectionByBlock, file: SpecFile
 ) -> tuple[list[Candidate], dict[Block, SpecTable]]:
     """Return the candidates in the order of their lines, and the tables that were read on the way."""
+    id_rules = file.ids
     candidates = []
-    tables = {}
     for block in blocks:
-        section = sections[block]
-        if block.kind == "table":
-            entry = _entry_from_field_table(block, id_rules)
-            if entry:
-                candidates.append(Candidate(entry, block, section))
-                continue
-            table = tables[block] = read_table(block.rows, id_rules)
-            candidates += [Candidate(entry, block, section, columns=table.columns) for entry in table.entries]
-        elif block.kind == "heading" or block.is_prose:
+        if not block.declared and (block.kind == "heading" or block.is_prose):
             leading = parse_leading_id(block.text, id_rules)
-            if leading and _may_define(leading, block, section, id_rules):
-                candidates.append(new_candidate(leading, block, section, id_rules))
+            if leading and _may_define(leading, block, sections[block], id_rules):
+                candidates.append(new_candidate(leading, block, sections[block], id_rules))
+    in_prose = {candidate.entry.id for candidate in candidates}
+    tables: dict[Block, SpecTable] = {}
+    for block in blocks:
+        if block.kind == "table":
+            candidates += _candidates_in_table(block, sections[block], file, in_prose, tables)
     candidates += list(_headings_with_id_elsewhere(blocks, sections, candidates, id_rules))
+    candidates += list(_paragraphs_with_id_label(blocks, sections, candidates, id_rules))
     candidates.sort(key=lambda candidate: candidate.entry.line)
     return candidates, tables
+
+
+def _candidates_in_table(
+    block: Block, section: Section, file: SpecFile, in_prose: set[str], tables: dict[Block, SpecTable]
+) -> list[Candidate]:
+    """Return the candidates of a table of fields, or else of its rows. Then it is added to `tables`."""
+    entry = entry_of_plain_table(block, file.ids)
+    if entry:
+        return [Candidate(entry, block, section)]
+    entries = entries_of_form(block, file.ids)
+    # Under a heading with the same ID, the fields are that heading's text.
+    if entries and entries[0].id not in in_prose:
+        return [Candidate(entry, block, section, is_labelled=True) for entry in entries]
+    table = tables[block] = read_table(block.rows, file.ids, is_announced=_is_announced(section, file))
+    return [Candidate(entry, block, section, columns=table.columns) for entry in table.entries]
+
+
+def _paragraphs_with_id_label(
+    blocks: list[Block], sections: SectionByBlock, found: list[Candidate], id_rules: IdRules
+) -> Iterator[Candidate]:
+    """Yield the paragraphs that start "ID: FR-1", unless something else defines that ID."""
+    defined_ids = {candidate.entry.id for candidate in found if candidate.has_requirement_text}
+    for above, block in pairwise([Block("divider", 0), *blocks]):
+        leading = _labelled_id(block.text, id_rules) if block.is_prose else None
+        is_field_of_heading = above.kind == "heading" and above.text.startswith("Requirement:")
+        if leading and leading.id not in defined_ids and not is_field_of_heading:
+            candidate = new_candidate(leading, block, sections[block], id_rules)
+            candidate.is_labelled = True
+            yield candidate
 
 
 def add_declared(
@@ -127,6 +162,8 @@ def _may_define(leading: LeadingId, block: Block, section: Section, id_rules: Id
     """Return whether a block that starts with an ID is written like a definition."""
     if block.kind == "heading" or leading.reads_as_definition:
         return True
+    if leading.is_announced:
+        return True
     if leading.is_only_link or not id_rules.is_requirement(leading.id):
         return False
     if block.kind == "paragraph":
@@ -135,24 +172,24 @@ def _may_define(leading: LeadingId, block: Block, section: Section, id_rules: Id
     return section.lists_requirements and not leading.is_subject_of_sentence
 
 
-def _entry_from_field_table(block: Block, id_rules: IdRules) -> SpecEntry | None:
-    """Return the one requirement that a two-column table of fields describes, if it is such a table."""
-    if any(len(row.cells) != 2 for row in block.rows):
+def _is_announced(section: Section, file: SpecFile) -> bool:
+    """Return whether a heading, or else the name of the file, calls what stands here requirements."""
+    if section.role == "unknown":
+        return REQUIREMENT_WORD.search(file.path.stem.replace("_", " ")) is not None
+    return section.role == "requirements"
+
+
+def _labelled_id(styled: str, id_rules: IdRules) -> LeadingId | None:
+    """Return the ID of a paragraph that starts "ID: FR-1", which the fields of its requirement follow."""
+    first, *others = split_lines(styled)
+    words = plain(first)
+    label = _ANY_ID_LABEL.match(words)
+    leading = label and parse_leading_id(words[label.end() :], id_rules)
+    if not leading:
         return None
-    fields = [(header_name(row.cells[0]), plain(row.cells[1]), row.line) for row in block.rows]
-    id_fields = [(value, line) for name, value, line in fields if name in ("id", "req id", "requirement id")]
-    texts = [value for name, value, _ in fields if header_role(name) in ("text", "requirement")]
-    if len(id_fields) != 1 or not texts:
-        return None
-    identifier, line = id_fields[0]
-    if not id_rules.accepts(identifier):
-        return None
-    entry = SpecEntry(identifier, line, form=("field table",), paragraphs=texts)
-    for name, value, _ in fields:
-        if header_role(name) == "title":
-            entry.title = value
-        read_labelled_value(entry, name, value, id_rules)
-    return entry
+    return replace(
+        leading, rest=WRAP.join([leading.rest, *others]).strip(WRAP), emphasised=True, separated=True
+    )
 
 
 def _headings_with_id_elsewhere(
@@ -170,7 +207,7 @@ def _headings_with_id_elsewhere(
             line_below = plain(split_lines(below.text)[0])
 
         identifier = None
-        label = _ID_LABEL.match(line_below)
+        label = _ID_LABEL.match(line_below) or _ANY_ID_LABEL.match(line_below)
         if label:
             identifier = id_rules.opening(line_below[label.end() :])
         elif sections[block].lists_requirements:

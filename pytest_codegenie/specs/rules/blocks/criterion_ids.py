@@ -5,11 +5,11 @@ from __future__ import annotations
 import re
 from collections import Counter
 
-from pytest_codegenie.specs.ids import names_area, prefix
+from pytest_codegenie.specs.ids import is_criterion_id, names_area, prefix
 from pytest_codegenie.specs.rules.blocks.candidates import Candidate
 from pytest_codegenie.specs.rules.blocks.sections import Section
 
-_LETTERS_AND_ONE_NUMBER = re.compile(r"[A-Za-z]+-?\d+[a-z]?")
+_LETTERS_AND_ONE_NUMBER = re.compile(r"[A-Za-z]+-?\d+(?:[a-z]?|\.[A-Za-z]\w+)")
 _STORY_SECTION = re.compile(r"(?:user )?story \d|us ?\d|feature \d")
 _SECTION_NUMBER = re.compile(r"\d+(?:\.\d+)*")
 
@@ -38,7 +38,8 @@ def qualify_criterion_ids(candidates: list[Candidate], parents: dict[Candidate, 
         entry = candidate.entry
         qualified = f"{scope}-{entry.id}"
         is_story_number = scope[0].isdigit()
-        if numbers_start_again or ("-" not in entry.id and not is_story_number):
+        is_plain_ac = prefix(entry.id) == "AC" and "-" not in entry.id
+        if numbers_start_again or (is_plain_ac and not is_story_number):
             entry.aliases.append(entry.id)
             entry.id = qualified
         else:
@@ -47,14 +48,14 @@ def qualify_criterion_ids(candidates: list[Candidate], parents: dict[Candidate, 
 
 def _is_local_criterion_id(identifier: str) -> bool:
     """Return whether the ID is like `AC1` or `AC-2b`, which says nothing of what it belongs to."""
-    if prefix(identifier) != "AC" or names_area(identifier):
+    if not is_criterion_id(identifier) or names_area(identifier):
         return False
     return _LETTERS_AND_ONE_NUMBER.fullmatch(identifier) is not None
 
 
 def _scope_of(candidate: Candidate, parent: Candidate | None) -> str | None:
     """Return the ID of the requirement, or else the number of the story, that a criterion belongs to."""
-    if parent and prefix(parent.entry.id) != "AC" and parent.block.level != 1:
+    if parent and not is_criterion_id(parent.entry.id) and parent.block.level != 1:
         return parent.entry.id
     return _number_of_story_above(candidate.section)
 

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 
-from pytest_codegenie.specs.ids import IdRules, family, is_case_id, is_other_item
+from pytest_codegenie.specs.ids import IdRules, family, is_case_id, is_criterion_id, is_other_item
 from pytest_codegenie.specs.rules.blocks.candidates import Candidate
 from pytest_codegenie.specs.rules.blocks.sections import Section
+from pytest_codegenie.specs.rules.entries import SpecEntry
 from pytest_codegenie.specs.rules.leading_id import CHECKBOX
-from pytest_codegenie.specs.rules.vocabulary import OBLIGATION
+from pytest_codegenie.specs.rules.vocabulary import OBLIGATION, REQUIREMENT_WORD
 
 _GIVEN_THEN = re.compile(r"(?is)\bgiven\b.{1,600}?\bthen\b")
 _ID_SEPARATOR = re.compile(r"[-_]|[A-Z]\.")
@@ -32,7 +33,7 @@ def drop_mentions(
         elif may_be_feature and _stands_out_from_plan(candidate, id_rules):
             candidate.entry.kind = "summary"
             kept.append(candidate)
-    kept = _drop_mentions_in_side_sections(kept, id_rules)
+    kept = _drop_group_labels(_drop_mentions_in_side_sections(kept, id_rules), id_rules)
     for candidate in kept:
         if candidate.section.role == "matrix" and candidate.entry.kind == "definition":
             candidate.entry.kind = "summary"
@@ -46,11 +47,26 @@ class _IdFamilies:
     def __init__(self, candidates: list[Candidate]) -> None:
         identifiers = {candidate.entry.id for candidate in candidates}
         self._sizes = Counter(map(family, identifiers))
+        self._sections: dict[str, set[Section]] = defaultdict(set)
+        self._in_tables: dict[tuple[object, ...], set[str]] = defaultdict(set)
+        self._in_scope: set[str] = set()
+        for candidate in candidates:
+            if candidate.section.status_for("")[0] == "active":
+                self._in_scope.add(family(candidate.entry.id))
+            self._sections[candidate.entry.id].add(candidate.section)
+            if candidate.columns and candidate.columns.requirement in candidate.columns.with_role("id"):
+                self._in_tables[candidate.entry.form].add(candidate.entry.id)
         self._obliging = {family(candidate.entry.id) for candidate in candidates if _obliges(candidate)}
 
-    def has_siblings(self, identifier: str) -> bool:
-        """Return whether another ID has the same family."""
-        return self._sizes[family(identifier)] > 1
+    def has_siblings(self, entry: SpecEntry) -> bool:
+        """Return whether another ID has the same family or the same ID column, or the count starts again."""
+        if is_criterion_id(entry.id) and len(self._sections[entry.id]) > 1:
+            return True
+        return self._sizes[family(entry.id)] > 1 or len(self._in_tables.get(entry.form, ())) > 1
+
+    def is_in_scope(self, identifier: str) -> bool:
+        """Return whether any member of the ID's family stands outside the deferred sections."""
+        return family(identifier) in self._in_scope
 
     def has_obligation(self, identifier: str) -> bool:
         """Return whether any member of the ID's family says "shall" or the like."""
@@ -107,15 +123,61 @@ def _surroundings_say_requirement(candidate: Candidate, families: _IdFamilies) -
         return header_says_so or _is_checklist_requirement(candidate)
 
     leading = candidate.leading
+    if (columns and columns.is_announced) or (leading and leading.is_announced) or candidate.is_labelled:
+        return True
+    if _numbers_part_of_appendix(candidate) or _is_postponed_ticket(candidate, families):
+        return False
     is_announced = header_says_so or candidate.section.lists_requirements
     is_set_off = leading is None or leading.emphasised or leading.separated
-    has_siblings = families.has_siblings(identifier)
+    has_siblings = families.has_siblings(candidate.entry)
     has_obligation = families.has_obligation(identifier)
     if _ID_SEPARATOR.search(identifier):
         return _stands_out(candidate) or has_siblings or has_obligation or (is_announced and is_set_off)
     # `S3`, `P1` and `Q4` are everywhere, so this shape needs two of the three signs.
     is_in_series = has_siblings and is_set_off
     return is_announced + has_obligation + is_in_series >= 2
+
+
+def _is_postponed_ticket(candidate: Candidate, families: _IdFamilies) -> bool:
+    """Return whether it is out of scope, demands nothing, and has a family that the rest does not use."""
+    status, _ = candidate.section.status_for(candidate.own_words)
+    identifier = candidate.entry.id
+    if status != "deferred" or families.has_obligation(identifier) or families.is_in_scope(identifier):
+        return False
+    return not any(REQUIREMENT_WORD.search(above.name) for above in candidate.section.self_and_ancestors())
+
+
+def _drop_group_labels(candidates: list[Candidate], id_rules: IdRules) -> list[Candidate]:
+    """Drop each line of bold such as "H1 — Aliases" that only stands over a list of requirements."""
+    labels = set()
+    for candidate in candidates:
+        if id_rules.is_requirement(candidate.entry.id) and not is_criterion_id(candidate.entry.id):
+            labels.add(candidate.section.block)
+    families = set()
+    for candidate in candidates:
+        if candidate.block in labels and _may_be_group_label(candidate, id_rules):
+            families.add(family(candidate.entry.id))
+    return [
+        candidate
+        for candidate in candidates
+        if not (family(candidate.entry.id) in families and _may_be_group_label(candidate, id_rules))
+    ]
+
+
+def _may_be_group_label(candidate: Candidate, id_rules: IdRules) -> bool:
+    identifier = candidate.entry.id
+    if id_rules.is_requirement(identifier) or _ID_SEPARATOR.search(identifier):
+        return False
+    return candidate.block.is_all_bold and not _obliges(candidate)
+
+
+def _numbers_part_of_appendix(candidate: Candidate) -> bool:
+    """Return whether it is a heading, or a title in bold, such as "B.1 Data model" under "Appendix B"."""
+    letter, dot, _ = candidate.entry.id.partition(".")
+    if not candidate.entry.title or not dot or len(letter) > 1 or candidate.section.lists_requirements:
+        return False
+    appendix = re.compile(rf"(?i)\W*(?:appendix|annexe?|anhang|anexo) {re.escape(letter)}\b")
+    return any(appendix.match(section.title) for section in candidate.section.self_and_ancestors())
 
 
 def _stands_out_from_plan(candidate: Candidate, id_rules: IdRules) -> bool:

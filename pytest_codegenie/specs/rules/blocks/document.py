@@ -5,8 +5,10 @@ from __future__ import annotations
 import re
 from collections.abc import Mapping
 
+from pytest_codegenie.specs.ids import is_criterion_id
 from pytest_codegenie.specs.model import Document, SpecFile, SpecInfo
 from pytest_codegenie.specs.rules.blocks.candidates import Candidate, add_declared, find_candidates
+from pytest_codegenie.specs.rules.blocks.clauses import find_clauses
 from pytest_codegenie.specs.rules.blocks.definition_or_mention import drop_mentions
 from pytest_codegenie.specs.rules.blocks.dialects.detection import add_dialect_requirements
 from pytest_codegenie.specs.rules.blocks.document_control import read_document_control, read_non_coverage
@@ -16,6 +18,7 @@ from pytest_codegenie.specs.rules.blocks.run_on_paragraphs import split_run_on_p
 from pytest_codegenie.specs.rules.blocks.sections import assign_sections
 from pytest_codegenie.specs.rules.blocks.text_and_parents import fill_text_and_parents
 from pytest_codegenie.specs.rules.document import document_from_entries
+from pytest_codegenie.specs.rules.parts import keep_apart
 from pytest_codegenie.specs.rules.styled_text import plain
 from pytest_codegenie.specs.rules.vocabulary import PLAN_OR_FEATURE
 
@@ -47,7 +50,7 @@ def document_from_blocks(
 
     is_plan = _is_plan_or_log(file, title)
     may_be_feature = bool(PLAN_OR_FEATURE.fullmatch(file.path.stem))
-    candidates, tables = find_candidates(blocks, sections, file.ids)
+    candidates, tables = find_candidates(blocks, sections, file)
     candidates = drop_mentions(candidates, file.ids, is_plan=is_plan, may_be_feature=may_be_feature)
     candidates = add_declared(candidates, blocks, sections)
     if not is_plan:
@@ -56,8 +59,12 @@ def document_from_blocks(
     candidates.sort(key=lambda candidate: candidate.entry.line)
     fill_text_and_parents(blocks, sections, candidates, file.ids)
 
-    entries = [candidate.entry for candidate in candidates if not _is_bare_id(candidate)]
-    document = document_from_entries(entries, info, places)
+    candidates = [candidate for candidate in candidates if not _is_bare_id(candidate)]
+    keep_apart(
+        {candidate.entry: candidate.section.title for candidate in candidates if _may_restart(candidate)}
+    )
+    document = document_from_entries([candidate.entry for candidate in candidates], info, places)
+    document.clauses = find_clauses(document, candidates)
     document.design_paths = design_paths
     defining_blocks = {candidate.block for candidate in candidates if candidate.has_requirement_text}
     for block, table in tables.items():
@@ -79,6 +86,13 @@ def _is_plan_or_log(file: SpecFile, title: str) -> bool:
     return bool(
         _PLAN_FILE_NAME.fullmatch(file.path.stem) or _PLAN_TITLE.match(title) or _LOG_TITLE.fullmatch(title)
     )
+
+
+def _may_restart(candidate: Candidate) -> bool:
+    """Return whether its ID is of a kind that each section counts for itself: a number, or a criterion's."""
+    identifier = candidate.entry.id
+    is_local = (identifier[0].isdigit() and not candidate.is_certain) or is_criterion_id(identifier)
+    return is_local and candidate.has_requirement_text and bool(candidate.section.title)
 
 
 def _is_bare_id(candidate: Candidate) -> bool:

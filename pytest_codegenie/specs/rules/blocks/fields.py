@@ -29,6 +29,7 @@ _STEP_KEYWORDS = (
 _STEP = re.compile(rf"(?:{_STEP_KEYWORDS}|{_STEP_KEYWORDS.upper()})\b")
 # A bold keyword starts a step even in the middle of a line.
 _BEFORE_BOLD_KEYWORD = re.compile(rf"(?={BOLD}(?i:{_STEP_KEYWORDS}):?{END_BOLD})")
+_TITLE_FIELD = re.compile(r"(?im)^(?:- )?(?:title|name) ?[:：] ?(.{1,200}?)(?= [A-Z]\w+:|$)")
 _MAX_STATUS_WORDS = 12
 
 
@@ -65,6 +66,13 @@ def add_code(entry: SpecEntry, code: str, id_rules: IdRules) -> None:
 def read_labelled_value(entry: SpecEntry, label: str, value: str, id_rules: IdRules) -> None:
     """Read a field that is written as a table row, as a heading over its value, or as metadata."""
     _read_field(entry, f"{label.rstrip(':')}: {value}", id_rules)
+
+
+def take_title_from_text(entry: SpecEntry) -> None:
+    """Give the entry the title that a `Title:` line of its text has."""
+    found = _TITLE_FIELD.search(entry.text)
+    if found:
+        entry.title = found[1].strip()
 
 
 def is_field_label(label: str) -> bool:

@@ -35,7 +35,9 @@ class Block:
     starts_list: bool = False
     #: For a table: every row, the header included.
     rows: list[TableRow] = field(default_factory=list)
-    #: For an item: the entry that the format itself declares. The blocks inside the item are its text.
+    #: For a table: its format makes the first row a header, whatever that row holds.
+    has_header: bool = False
+    #: For an item or heading: the entry that the format itself declares. The blocks under it are its text.
     declared: SpecEntry | None = None
 
     @property

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 
-from pytest_codegenie.specs.ids import IdRules, family, is_numbered_under, prefix
+from pytest_codegenie.specs.ids import IdRules, family, is_criterion_id, is_numbered_under
 from pytest_codegenie.specs.rules.blocks import fields
 from pytest_codegenie.specs.rules.blocks.candidates import Candidate
 from pytest_codegenie.specs.rules.blocks.criterion_ids import qualify_criterion_ids
@@ -61,6 +61,7 @@ def fill_text_and_parents(
             stack[-1].is_in_first_list = False
         if not in_block:
             if stack:
+                stack[-1].candidate.body.append(block)
                 _add_block_or_hold_label(stack[-1], block, sections[block], id_rules)
             continue
         for candidate in in_block:
@@ -78,6 +79,9 @@ def fill_text_and_parents(
         if in_block[0].leading and len(stack) > 1:
             stack[-2].pending_labels.clear()
 
+    for candidate in candidates:
+        if candidate.is_labelled and not candidate.entry.title:
+            fields.take_title_from_text(candidate.entry)
     qualify_criterion_ids(candidates, parents)
     for child, parent in parents.items():
         _link_to_parent(child.entry, parent.entry, first_entries.get(parent.entry.id, parent.entry))
@@ -113,7 +117,7 @@ def _is_child_of_paragraph(candidate: Candidate, definition: _OpenDefinition) ->
     parent = definition.candidate.entry
     if child.kind == "case" and parent.kind == "case":
         return False
-    is_criterion = prefix(child.id) == "AC" and prefix(parent.id) != "AC"
+    is_criterion = is_criterion_id(child.id) and not is_criterion_id(parent.id)
     if is_criterion or is_numbered_under(child.id, parent.id):
         return True
     is_in_own_list = definition.is_in_first_list and candidate.block.kind == "item"

@@ -14,6 +14,11 @@ from pytest_codegenie.specs.rules.tables.headers import HeaderRole, header_name,
 from pytest_codegenie.specs.rules.vocabulary import OTHER_THINGS, REQUIREMENT_WORD
 
 _SAMPLE_ROWS = 200
+# The IDs under these are names in code, such as `LOG_LEVEL_2`.
+_CODE_HEADER = re.compile(
+    r"(?:(?:env|environment|config|configuration) )?(?:variable|var|setting|parameter|constant|flag|option)s?"
+    r"(?: name)?"
+)
 _CITING_HEADER = re.compile(
     r"relat|mitigat|address|cover|satisf|trace|affect|link|\bby$|\b(?:requirements|reqs|frs|refs|see)$"
 )
@@ -35,6 +40,8 @@ class Columns:
     case: int | None = None
     #: The rows are about something else, such as attacks or decisions, and only cite requirements.
     only_cites: bool = False
+    #: What is around the table, or what its texts say, shows that its rows are requirements.
+    is_announced: bool = False
 
     def with_role(self, *roles: HeaderRole | None) -> list[int]:
         """Return the columns whose header has one of the roles."""
@@ -223,6 +230,8 @@ def _only_cites(columns: Columns, sample: _CellSample) -> bool:
         return False
     cells = sample.cells[columns.requirement]
     name = columns.names[columns.requirement]
+    if _CODE_HEADER.fullmatch(name) and not any("-" in cell for cell in cells):
+        return True
     has_lists = any(sample.is_list_of_ids(cell) for cell in cells)
     header_says_so = _CITING_HEADER.search(name) is not None
     if columns.text is None or columns.text > columns.requirement:

@@ -33,10 +33,14 @@ _ROLE_SOURCES: dict[HeaderRole, str] = {
     "steps": r"^(?:(?:test )?steps|given|when|then|expected(?: results?| outcome)?)$",
     "test_details": r"\b(?:test|verification) (?:method|type|level|status|result)s?\b|^use cases?$",
     "tests": r"\btests?\b|^(?:tcs?|cases?)\b|\btestf[aä]ll|\bpruebas?\b|\btestes\b|テスト|测试|тест",
-    "evidence": r"^(?:verified|covered|tested|validated) by$|^(?:verification|evidence|coverage)\b",
+    "evidence": r"^(?:verified|covered|tested|validated) by$|^(?:verification|evidence|coverage)\b"
+    r"|^(?:automated|manual|release) (?:evidence|verification)$",
     "other_id": r"^(?:task|story|epic|commit|ticket)s? (?:ids?|refs?)$",
-    "id": r"(?:^| )(?:u?ids?|identifier|key|ref|no|nr|number)$|^(?:#|req|reqid|fr|ac|covers|verifies)$",
-    "title": r"^(?:req(?:uirement)? )?(?:title|name|titel|t[ií]tulo|titre)$",
+    "id": r"(?:^| )(?:u?ids?|identifier|key|ref|no|nr|number)$|^(?:#|req|reqid|fr|ac|covers|verifies)$"
+    r"|^(?:id|req|requirement) ?#$|^(?:id del?|identifica(?:dor|ción|ção|tion|nt)|c[oó]digo|kennung)\b"
+    r"|^编号$",
+    "title": r"^(?:req(?:uirement)? )?(?:title|name|titel|t[ií]tulo|titre)$|^use case (?:name|title)$"
+    r"|^(?:nombre|nome) d",
     "text": r"\b(?:description|statement|text|summary|shall|behaviou?r|desc|content)\b"
     r"|^(?:beschreibung|descri[pçz]\w+|説明|内容|描述|описание|설명)",
     "note": r"\b(?:notes?|comments?|remarks?|rationale|priority|phases?|owner|assignee|type|category"

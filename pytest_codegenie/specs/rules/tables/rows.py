@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from dataclasses import dataclass
+from typing import Literal
 
 from pytest_codegenie.specs.ids import IdRules
 from pytest_codegenie.specs.rules.entries import SpecEntry
@@ -15,6 +16,14 @@ from pytest_codegenie.specs.rules.tables.columns import Columns
 from pytest_codegenie.specs.rules.tables.headers import step_keyword
 
 _ANY_ID = re.compile(r"[\w.:/-]{1,80}")
+# A word with a digit, or capitals with a joint: `1`, `2.1-a`, `Req7`, `F 1` or `UR_LOGIN`.
+_NUMBERED_ID = re.compile(
+    r"[#\[`]?(?P<id>(?=.{1,80}$)"
+    r"(?:(?:[^\W\d]{1,5} )?(?=[\w.-]*\d)\w++(?:[.-]\w++)*+|[A-Z]++(?:[-_][A-Z]++)++))[\]`.)]?"
+)
+
+#: Which words in the ID column are IDs: those of the usual shapes, also numbered ones, or any word.
+IdShapes = Literal["usual", "numbered", "any"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,19 +52,21 @@ class TableRow:
 
 
 def entries_of_requirement_row(
-    row: TableRow, columns: Columns, id_rules: IdRules, allows_any_id: bool
+    row: TableRow, columns: Columns, id_rules: IdRules, shapes: IdShapes
 ) -> list[SpecEntry]:
     """Return an entry for the requirement that the row is about, or for each one that it lists."""
     id_cell = row.cell(columns.requirement)
     # A word without text beside it is a heading or a total.
-    if allows_any_id and (row.cell(columns.text) or row.cell(columns.title)):
-        word = plain(id_cell)
-        if _ANY_ID.fullmatch(word):
-            leading = LeadingId(word, struck=is_struck(id_cell))
-            return [_single_requirement(leading, row, columns, id_rules)]
-    written = parse_leading_id(id_cell, id_rules)
-    if written:
-        return [_single_requirement(written, row, columns, id_rules)]
+    has_text = bool(row.cell(columns.text) or row.cell(columns.title))
+    if shapes == "any" and has_text and _ANY_ID.fullmatch(id_cell):
+        return [_single_requirement(LeadingId(id_cell), row, columns, id_rules)]
+    leading = parse_leading_id(id_cell, id_rules)
+    if leading is None and shapes != "usual" and has_text:
+        numbered = _NUMBERED_ID.fullmatch(plain(id_cell))
+        if numbered and not id_rules.opening(numbered["id"]):
+            leading = LeadingId(numbered["id"], struck=is_struck(id_cell))
+    if leading:
+        return [_single_requirement(leading, row, columns, id_rules)]
     return _listed_requirements(row, columns, id_rules)
 
 

@@ -10,20 +10,21 @@ from pytest_codegenie.specs.ids import IdRules
 from pytest_codegenie.specs.rules.entries import SpecEntry
 from pytest_codegenie.specs.rules.leading_id import parse_leading_id
 from pytest_codegenie.specs.rules.styled_text import plain
+from pytest_codegenie.specs.rules.tables.cell_lists import with_entries_in_cells
 from pytest_codegenie.specs.rules.tables.columns import Columns, classify_columns
 from pytest_codegenie.specs.rules.tables.headers import header_name, header_role
+from pytest_codegenie.specs.rules.tables.id_column import trust_id_header
 from pytest_codegenie.specs.rules.tables.rows import (
+    IdShapes,
     TableRow,
     add_tests_of_row,
     continue_entry,
     entries_of_case_row,
     entries_of_requirement_row,
 )
-from pytest_codegenie.specs.rules.vocabulary import OBLIGATION, REQUIREMENT_WORD
 
 MAX_COLUMNS = 1000
 _MAX_HEADER_ROWS = 20
-_SAMPLED_ROWS = 200
 
 
 @dataclass(frozen=True)
@@ -54,21 +55,13 @@ def read_table(
     rows = [row.padded(width) for row in rows if any(row.cells)]
     header, body = _split_header(rows, id_rules, width)
     columns = classify_columns(header, [row.cells for row in body], id_rules)
-    allows_any_id = False
-    if is_register or _has_numeric_ids(columns, body):
-        is_of_requirements = is_announced or _mostly_obliges(columns, body)
-        _take_id_column_from_header(columns, is_of_requirements)
-        has_id_header = columns.requirement in columns.with_role("id")
-        is_of_requirements = columns.says_requirements or (
-            is_of_requirements and _has_numeric_ids(columns, body)
-        )
-        allows_any_id = has_id_header and is_of_requirements and not id_rules.is_configured
+    shapes = trust_id_header(columns, body, id_rules, is_register=is_register, is_announced=is_announced)
 
     table = SpecTable(columns)
     for row in body:
         # A long table may repeat its header.
         if row.cells != header:
-            _add_row(table, row, id_rules, allows_any_id)
+            _add_row(table, row, id_rules, shapes)
 
     # A table that links tests may only repeat what a design document defines.
     only_summarises = is_register or _links_tests(table)
@@ -128,38 +121,7 @@ def _count_known(row: TableRow) -> int:
     return sum(len(cell) < 40 and header_role(header_name(cell)) is not None for cell in row.cells)
 
 
-def _has_numeric_ids(columns: Columns, body: list[TableRow]) -> bool:
-    """Return whether a column that is headed "ID" starts with a plain number."""
-    for column in columns.with_role("id"):
-        first = next(filter(None, (plain(row.cells[column]) for row in body if _count_filled(row) > 1)), "")
-        if not first[:1].isdigit():
-            continue
-        # "No." and "#" head any list, so they count only beside requirements that say "shall".
-        if columns.names[column].endswith("id") or (
-            columns.says_requirements and _mostly_obliges(columns, body)
-        ):
-            return True
-    return False
-
-
-def _mostly_obliges(columns: Columns, body: list[TableRow]) -> bool:
-    """Return whether most of the texts say "shall" or the like."""
-    texts = [row.cell(columns.text) for row in body[:_SAMPLED_ROWS] if row.cell(columns.text)]
-    return sum(OBLIGATION.search(text) is not None for text in texts) * 2 > len(texts)
-
-
-def _take_id_column_from_header(columns: Columns, is_of_requirements: bool) -> None:
-    """Trust the header of a table of requirements in which no column looks like IDs."""
-    id_columns = columns.with_role("id")
-    is_of_requirements = is_of_requirements and columns.case is None
-    if any(map(REQUIREMENT_WORD.search, columns.names)):
-        is_of_requirements = True
-    if columns.requirement is None and id_columns and is_of_requirements:
-        columns.requirement = id_columns[0]
-        columns.case = None
-
-
-def _add_row(table: SpecTable, row: TableRow, id_rules: IdRules, allows_any_id: bool) -> None:
+def _add_row(table: SpecTable, row: TableRow, id_rules: IdRules, shapes: IdShapes) -> None:
     columns = table.columns
     if columns.case is not None:
         entries = entries_of_case_row(row, columns, id_rules)
@@ -167,12 +129,15 @@ def _add_row(table: SpecTable, row: TableRow, id_rules: IdRules, allows_any_id: 
         continue_entry(table.entries[-1], row, columns, id_rules)
         return
     elif columns.requirement is not None:
-        entries = entries_of_requirement_row(row, columns, id_rules, allows_any_id)
+        entries = entries_of_requirement_row(row, columns, id_rules, shapes)
         if not entries and table.entries and not row.cell(columns.requirement):
             # The ID cell is merged with the one above, so the row lists more tests for that ID.
             add_tests_of_row(table.entries[-1], row, columns, id_rules)
     else:
+        table.entries.extend(with_entries_in_cells([], row, columns, id_rules))
         return
+    if columns.case is None:
+        entries = with_entries_in_cells(entries, row, columns, id_rules)
     table.entries.extend(entries)
     lists_ids = id_rules.opening(plain(row.cell(columns.requirement)).lstrip("`["))
     if not entries and row.cell(columns.text) and not lists_ids:

@@ -15,7 +15,7 @@ def add_dialect_requirements(
     """Return the candidates that have a written ID, followed by those that a dialect gives one."""
     if file.ids.is_configured:
         return candidates
-    added = list(openspec.named_requirements(blocks, sections, file))
+    added = list(openspec.named_requirements(blocks, sections, file, candidates))
     named_blocks = {candidate.block for candidate in added}
     candidates = [candidate for candidate in candidates if candidate.block not in named_blocks]
     taken_blocks = named_blocks | {candidate.block for candidate in candidates}

@@ -20,7 +20,7 @@ from pytest_codegenie.specs.rules.blocks.model import Block
 from pytest_codegenie.specs.rules.blocks.sections import SectionByBlock
 from pytest_codegenie.specs.rules.leading_id import WRITTEN_NUMBER, without_checkbox
 from pytest_codegenie.specs.rules.styled_text import is_struck, plain
-from pytest_codegenie.specs.rules.vocabulary import REQUIREMENT_NOUNS
+from pytest_codegenie.specs.rules.vocabulary import OBLIGATION, REQUIREMENT_NOUNS
 
 # "Requirement 1: Albums", in any language.
 _NUMBERED_HEADING = re.compile(
@@ -28,6 +28,7 @@ _NUMBERED_HEADING = re.compile(
     r"\s?[-–—:：.)]?\s?(?P<title>.*)"
 )
 _REQUIREMENT_NOUN = re.compile(rf"(?i){REQUIREMENT_NOUNS}")
+_QUALIFIED_NOUN = re.compile(rf"(?i)(?:[\w-]+ ){{1,2}}(?:{REQUIREMENT_NOUNS})(?<!s)")
 _OTHER_NOUN = re.compile(r"(?i).*\b(?:phase|step|story|task|epic|chapter|section|part|appendix|option)")
 _SHALL = re.compile(r"\b(?:SHALL|shall|MUST)\b")
 
@@ -59,10 +60,21 @@ def numbered_requirements(
 ) -> Iterator[Candidate]:
     """Yield a candidate for each numbered requirement, and for each of its criteria."""
     headings = _numbered_headings([block for block in blocks if block not in taken_blocks], sections)
+    groups = _headings_over(taken_blocks, sections)
+    # "2. User Stories" is a section, where the stories under it have IDs of their own.
+    headings = [heading for heading in headings if heading.word or heading.block not in groups]
     requirements = [heading for heading in headings if _is_requirement(heading, sections, file)]
-    if not requirements:
-        return
-    [(usual_word, _)] = Counter(heading.word for heading in requirements).most_common(1)
+    usual_word = ""
+    if requirements:
+        [(usual_word, _)] = Counter(heading.word for heading in requirements).most_common(1)
+    found_blocks = {heading.block for heading in requirements}
+    uses = Counter(heading.number for heading in headings if _REQUIREMENT_NOUN.search(heading.word))
+    for heading in headings:
+        if heading.block not in found_blocks and heading.block not in groups and _is_qualified(heading):
+            # A number that is used once needs no word to keep it apart.
+            if uses[heading.number] == 1:
+                heading.word = usual_word
+            requirements.append(heading)
     for heading in requirements:
         section = sections[heading.block]
         if section.role in ("mentions", "matrix"):
@@ -86,6 +98,22 @@ def numbered_statements(blocks: list[Block], sections: SectionByBlock, file: Spe
         number = WRITTEN_NUMBER.match(text)
         if number and "." in number[1] and _SHALL.search(text):
             yield certain_candidate(number[1], text[number.end() :], block, sections[block], file)
+
+
+def _headings_over(blocks: set[Block], sections: SectionByBlock) -> set[Block | None]:
+    """Return the headings that have one of the blocks, itself a heading, somewhere under them."""
+    above: set[Block | None] = set()
+    for block in blocks:
+        if block.kind == "heading":
+            above.update(section.block for section in sections[block].self_and_ancestors())
+    return above
+
+
+def _is_qualified(heading: _NumberedHeading) -> bool:
+    """Return whether it is like "Conditional Requirement 1.2", over a text that demands something."""
+    if not _QUALIFIED_NOUN.fullmatch(heading.word):
+        return False
+    return any(OBLIGATION.search(block.text) for block in heading.body)
 
 
 def _numbered_headings(blocks: list[Block], sections: SectionByBlock) -> list[_NumberedHeading]:

@@ -1,0 +1,65 @@
+"""Decide when the header of an ID column is to be trusted, so that `1`, `2.1-a` and `UR_LOGIN` are IDs."""
+
+from __future__ import annotations
+
+from pytest_codegenie.specs.ids import IdRules
+from pytest_codegenie.specs.rules.styled_text import plain
+from pytest_codegenie.specs.rules.tables.columns import Columns
+from pytest_codegenie.specs.rules.tables.rows import IdShapes, TableRow
+from pytest_codegenie.specs.rules.vocabulary import OBLIGATION, REQUIREMENT_WORD
+
+_SAMPLED_ROWS = 200
+# These head any numbered list.
+_COUNTERS = ("#", "no", "nr", "number", "key", "ref")
+
+
+def trust_id_header(
+    columns: Columns, body: list[TableRow], id_rules: IdRules, *, is_register: bool, is_announced: bool
+) -> IdShapes:
+    """Return which words are IDs in this table. It may choose `columns.requirement` by its header."""
+    id_columns = columns.with_role("id")
+    if not id_columns:
+        return "usual"
+    is_numbered = any(_starts_with_number(columns, column, body) for column in id_columns)
+    if is_register or is_numbered:
+        if columns.requirement is None and any(map(REQUIREMENT_WORD.search, columns.names)):
+            columns.requirement = id_columns[0]
+            columns.case = None
+        if columns.requirement in id_columns and columns.says_requirements:
+            columns.is_announced = True
+            return "usual" if id_rules.is_configured else "any"
+
+    column = columns.requirement
+    if column is None:
+        column = id_columns[0]
+    if id_rules.is_configured or column not in id_columns or column in columns.tests:
+        return "usual"
+    if not _lists_requirements(columns, column, body, is_announced):
+        return "usual"
+    if columns.requirement is None:
+        columns.requirement = column
+        columns.case = None
+        columns.is_announced = True
+    return "numbered"
+
+
+def _starts_with_number(columns: Columns, column: int, body: list[TableRow]) -> bool:
+    return bool(body) and columns.names[column].endswith("id") and body[0].cells[column][:1].isdigit()
+
+
+def _lists_requirements(columns: Columns, column: int, body: list[TableRow], is_announced: bool) -> bool:
+    """Return whether the rows are requirements, going by everything but the shape of their IDs."""
+    text_column = columns.text
+    if text_column is None:
+        text_column = columns.title
+    if text_column is None or columns.only_cites or columns.says_other_things:
+        return False
+    if columns.requirement is None and columns.with_role("case_text", "steps"):
+        return False
+    texts = [plain(row.cells[text_column]) for row in body[:_SAMPLED_ROWS] if row.cells[text_column]]
+    obliges = sum(OBLIGATION.search(text) is not None for text in texts) * 2 > len(texts)
+    name = columns.names[column]
+    if name.endswith(_COUNTERS) and not name.startswith(("id", "req")):
+        return columns.says_requirements and obliges
+    has_sentences = sum(len(text.split()) > 2 or not text.isascii() for text in texts) * 2 > len(texts)
+    return columns.says_requirements or obliges or (is_announced and has_sentences)
