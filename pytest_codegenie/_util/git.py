@@ -113,6 +113,15 @@ def visible_files(root: Path, *globs: str) -> list[str]:
     return [os.fsdecode(name) for name in _split_at_nul(listed)]
 
 
+def ignored_among(root: Path, names: Iterable[str]) -> set[str]:
+    """Return those of the files that git ignores and does not track. Without git, none."""
+    listed = _git(root, "ls-files", "--others", "--ignored", "--exclude-standard", "--directory", "-z")
+    entries = [os.fsdecode(name) for name in _split_at_nul(listed)]
+    folders = tuple(entry for entry in entries if entry.endswith("/") and entry != "./")
+    files = set(entries)
+    return {name for name in names if name in files or name.startswith(folders)}
+
+
 def untracked_files(root: Path) -> list[str]:
     """Return the files that git neither tracks nor ignores."""
     return [os.fsdecode(name) for name in _split_at_nul(_git(root, *_LIST_UNTRACKED))]

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import argparse
+from collections import defaultdict
+from dataclasses import asdict
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -12,6 +14,7 @@ from pytest_codegenie.cli.output import Answer
 
 if TYPE_CHECKING:
     from pytest_codegenie.commands.init import InitResult
+    from pytest_codegenie.commands.init.trial import Trial
     from pytest_codegenie.reports.terminal import Terminal
 
 
@@ -29,21 +32,43 @@ def run(options: argparse.Namespace) -> Answer:
     from pytest_codegenie.commands.init import init
 
     result = init(current_project(), write=options.write)
-    return Answer(vars(result), partial(_text, result))
+    return Answer(asdict(result), partial(_text, result))
 
 
 def _text(result: InitResult, terminal: Terminal) -> list[str]:
     markers = [f"{name} ({plural(count, 'ID')})" for name, count in result.markers.items()]
     lines = terminal.say(f"Markers in use: {', '.join(markers) or 'none yet'}")
     lines += terminal.say(f"Specs: {terminal.names(result.spec_files) or 'none found'}")
-    if result.left_out:
-        left_out = terminal.names(result.left_out)
-        lines += terminal.say(f"Left out, but add any that is a spec: {left_out}", "yellow")
+    if result.trial and result.without_config:
+        lines += terminal.say(f"With these settings: {_in_words(result.trial)}")
+        lines += terminal.say(f"With none: {_in_words(result.without_config)}")
+    by_reason = defaultdict(list)
+    for name, reason in result.reasons.items():
+        by_reason[reason].append(name)
+    for reason, names in by_reason.items():
+        lines += terminal.say(f"Left out {terminal.names(names)}: {reason.rstrip('.')}.", "yellow")
     if result.undefined_ids:
         undefined = terminal.names(result.undefined_ids)
         lines += terminal.say(f"Marked, but defined nowhere: {undefined}", "yellow")
+    if result.ambiguous_ids:
+        ambiguous = terminal.names(result.ambiguous_ids)
+        advice = "Give each folder of tests its spec in test_specs."
+        lines += terminal.say(f"Marked, but defined in several specs: {ambiguous}. {advice}", "yellow")
+    if result.findings:
+        first = result.findings[0]
+        count = plural(len(result.findings), "error")
+        lines += terminal.say(f"The specs have {count}. The first is {first.source}: {first.message}", "red")
+    if result.spec_files and not result.config["specs"]:
+        lines += terminal.say("An empty `specs` reads the usual places, and no other choice did better.")
     if result.written:
         lines += terminal.say(f"Wrote {result.file}. Now run `pytest --req-matrix`.")
     else:
         lines += terminal.say(f"Put this in {result.file}, or run `codegenie init --write`:")
     return [*lines, "", *printable(result.toml).splitlines()]
+
+
+def _in_words(trial: Trial) -> str:
+    parts = [plural(trial.requirements, "requirement")]
+    if trial.marked:
+        parts.append(f"{trial.resolved} of {plural(trial.marked, 'marked ID')} resolved")
+    return ", ".join([*parts, plural(trial.errors, "error")])

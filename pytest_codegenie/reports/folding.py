@@ -8,16 +8,11 @@ from collections.abc import Callable, Hashable, Sequence
 from pytest_codegenie._util.words import first_few, plural
 from pytest_codegenie.findings import Code, Finding
 from pytest_codegenie.specs.ids import family
+from pytest_codegenie.specs.restating import RESTATED_ADVICE
 
 # Two findings take no more room than one and its count.
 _FEWEST_FOLDED = 3
 _MOST_NAMES = 8
-
-#: What to do about many findings of a kind, where it is not what to do about each.
-_ADVICE: dict[str, str] = {
-    Code.AMBIGUOUS_ID: "If some specs only repeat others, name the real ones in the specs setting, "
-    "or run `codegenie init`.",
-}
 
 
 def fold(findings: Sequence[Finding], most_entries: int) -> list[list[Finding]]:
@@ -49,7 +44,7 @@ def describe_entry(findings: Sequence[Finding]) -> str:
     else:
         lines = dict.fromkeys(str(finding.source.line) for finding in findings)
         text += f", on {'lines' if len(lines) > 1 else 'line'} {first_few(lines, _MOST_NAMES)}"
-    return f"{text}; -v shows each. {_ADVICE.get(findings[0].code, '')}".strip()
+    return f"{text}; -v shows each."
 
 
 def _entries(findings: Sequence[Finding], key: Callable[[Finding], Hashable]) -> list[list[Finding]]:
@@ -59,7 +54,8 @@ def _entries(findings: Sequence[Finding], key: Callable[[Finding], Hashable]) ->
     entries = []
     for finding in findings:
         group = groups[key(finding)]
-        if len(group) < _FEWEST_FOLDED:
+        # That files restate each other is said once.
+        if len(group) < _FEWEST_FOLDED and not finding.message.endswith(RESTATED_ADVICE):
             entries.append([finding])
         elif finding is group[0]:
             entries.append(group)
@@ -75,7 +71,7 @@ def _cause(finding: Finding) -> Hashable:
     id_family = family(next(iter(finding.subjects), ""))
     if finding.code == Code.AMBIGUOUS_ID:
         # Specs that repeat each other, wherever the markers are.
-        return _kind(finding)
+        return _kind(finding), finding.message.endswith(RESTATED_ADVICE)
     if finding.code in (Code.UNKNOWN_ID, Code.UNKNOWN_PARENT):
         # A spec that is missing, or numbered anew.
         return _kind(finding), id_family

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -55,12 +55,17 @@ def load_and_account(
     cache_folder: Path | None = None,
     *,
     with_other_features: bool = True,
+    skipped: Container[Path] = (),
 ) -> tuple[Catalog, list[Decision]]:
-    """Like `load_catalog`, but also return what was decided about all that did not become an item of it."""
+    """Like `load_catalog`, but also return what was decided about all that did not become an item of it.
+
+    `skipped` are files that the caller knows to hold nothing.
+    """
     cache = None
     if cache_folder:
         cache = open_spec_cache(cache_folder, project)
     loader = DocumentLoader(project, readers, cache)
+    loader.skipped = skipped
     not_searched: Sequence[str] = ()
     if paths:
         base = cwd or project.root
@@ -113,6 +118,7 @@ class DocumentLoader:
         self.other_features: list[Document] = []
         #: False if another package's reader takes feature files, which are then specs like any other.
         self.reads_gherkin = all(isinstance(r, BuiltinReader) for r in readers if ".feature" in r.suffixes)
+        self.skipped: Container[Path] = ()
         self.project = project
         self.cache = cache
         self.suffixes = known_suffixes(readers)
@@ -138,6 +144,8 @@ class DocumentLoader:
         for path, rule in found.left_out.items():
             self.left_out.setdefault(path, (rule, are_specs))
         for path, named in found.files.items():
+            if path in self.skipped and not is_feature_file(path.name):
+                continue
             if not are_specs and self.reads_gherkin and is_feature_file(path.name):
                 continue  # It is read as one of `other_features`.
             if not are_specs and incidental.is_incidental(path.name) and self._only_we_read(path):

@@ -13,6 +13,8 @@ from pytest_codegenie._util.files import read_bytes, write_file
 from pytest_codegenie.config import Project
 from pytest_codegenie.errors import CodegenieError, UnreadableError
 
+Settings = dict[str, list[str] | dict[str, str]]
+
 _PYPROJECT = "pyproject.toml"
 _BYTE_ORDER_MARK = "\ufeff"
 _BY_HAND = "Nothing was changed. Fix the file, or run `codegenie init` alone and copy what you want."
@@ -27,14 +29,14 @@ def config_file_name(project: Project) -> str:
     return "codegenie.toml"
 
 
-def settings_as_toml(settings: dict[str, list[str]], file_name: str) -> str:
+def settings_as_toml(settings: Settings, file_name: str) -> str:
     """Return the settings as that file writes them."""
     if file_name == _PYPROJECT:
         return tomlkit.dumps({"tool": {"codegenie": settings}})
     return tomlkit.dumps(settings)
 
 
-def write_settings(project: Project, settings: dict[str, list[str]]) -> None:
+def write_settings(project: Project, settings: Settings) -> None:
     """Save the first settings of a project. If they cannot be added safely, the file is left as it was."""
     if project.config_file:
         message = f"{project.config_file} already configures this project."
@@ -50,7 +52,7 @@ def write_settings(project: Project, settings: dict[str, list[str]]) -> None:
     write_file(file, content)
 
 
-def _new_content(file: Path, settings: dict[str, list[str]]) -> bytes:
+def _new_content(file: Path, settings: Settings) -> bytes:
     if file.name != _PYPROJECT:
         return settings_as_toml(settings, file.name).encode()
     # Decoded as it is, so that its line ends and its byte order mark are written back.
@@ -62,7 +64,7 @@ def _new_content(file: Path, settings: dict[str, list[str]]) -> bytes:
     return (mark + after).encode()
 
 
-def _add_to_pyproject(text: str, settings: dict[str, list[str]]) -> str:
+def _add_to_pyproject(text: str, settings: Settings) -> str:
     document = tomlkit.parse(text)
     tools = document.get("tool")
     if isinstance(tools, InlineTable):
@@ -81,7 +83,7 @@ def _add_to_pyproject(text: str, settings: dict[str, list[str]]) -> str:
     return text + addition
 
 
-def _check_only_added(before: str, after: str, settings: dict[str, list[str]]) -> None:
+def _check_only_added(before: str, after: str, settings: Settings) -> None:
     """Raise an error unless the new text is valid TOML that means the old one plus our settings."""
     # Floats stay text, since `nan` does not equal itself.
     expected = tomllib.loads(before, parse_float=str)

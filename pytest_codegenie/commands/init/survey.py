@@ -1,169 +1,148 @@
-"""Look a project over for the markers that its tests use, and the files that are its specs."""
+"""Look a project over for the documents that define IDs, and the markers that name them."""
 
 from __future__ import annotations
 
-from collections import defaultdict
-from collections.abc import Iterable, Sequence
+import re
+from collections.abc import Sequence
 from dataclasses import dataclass, field
-from pathlib import Path, PurePosixPath
+from functools import cached_property
+from pathlib import Path
 
+from pytest_codegenie._util import git
+from pytest_codegenie._util.files import relative
 from pytest_codegenie._util.words import natural_key
+from pytest_codegenie.commands.init.marked_ids import MarkedId, marked_ids, of_requirements
+from pytest_codegenie.commands.init.standing import Standing, is_in_usual_folder, standing_of
 from pytest_codegenie.config import Project
 from pytest_codegenie.errors import UnreadableError
-from pytest_codegenie.findings import Code
 from pytest_codegenie.hookspecs import SpecReader
-from pytest_codegenie.markers.static.locate import written_markers
-from pytest_codegenie.markers.static.modules import content_of, parse_source
 from pytest_codegenie.specs import discovery
-from pytest_codegenie.specs.ids import DEFAULT_RULES
-from pytest_codegenie.specs.loading import DocumentLoader, load_catalog
-from pytest_codegenie.specs.lookup import Lookup, Unresolved
-from pytest_codegenie.specs.model import Catalog, Document
+from pytest_codegenie.specs.feature_files import is_feature_file
+from pytest_codegenie.specs.ids import DEFAULT_RULES, family
+from pytest_codegenie.specs.loading import DocumentLoader
+from pytest_codegenie.specs.lookup import Lookup
+from pytest_codegenie.specs.model import Catalog, Document, Requirement, SpecFile
+from pytest_codegenie.specs.notes import is_note, reduce_to_links
+from pytest_codegenie.specs.reading import open_spec_cache
+from pytest_codegenie.specs.rules.vocabulary import OBLIGATION
 
-# Markers of pytest and its common plugins, whose strings are never IDs.
-_OTHER_MARKERS = {"skip", "skipif", "xfail", "usefixtures", "filterwarnings", "xdist_group", "timeout"}
+# A file without any of these is not parsed, unless its path calls it a spec. An archive starts with "PK".
+_SIGNS = (
+    rb"\A(?:PK|\xff\xfe|\xfe\xff)|\b(?:REQ|N?FR|RN?F|AC|SRS?|U[CS])[-_ ]?[\dA-Z]|\b(?:shall|SHALL)\b"
+    rb"|Requirement(?::| \d)|Acceptance Criteria|:id:|item::|~\d|\"needs\"|<REQ-IF|\[DOCUMENT\]|^normative:"
+    rb"|^[^\w\n]{0,12}(?:id\W{1,5})?[A-Z]\w*(?:-\w+)*-\d"
+)
+# Data and web pages are too large to be parsed on so little.
+_LARGE_FILE_BYTES = 2**20
+
+
+@dataclass(eq=False)
+class Candidate:
+    """A document that defines or links requirements."""
+
+    name: str
+    standing: Standing
+    document: Document
+
+    @cached_property
+    def definitions(self) -> dict[str, Requirement]:
+        """Its requirements and summaries, by ID."""
+        return {item.id: item for item in reversed(self.document.definitions)}
+
+    @cached_property
+    def names(self) -> set[str]:
+        """All that a marker may call them and its cases."""
+        items = [*self.document.definitions, *self.document.clauses]
+        names = {name for item in items for name in (item.id, *item.aliases)}
+        return names | {case.id for case in self.document.cases}
+
+    @cached_property
+    def plain_ids(self) -> set[str]:
+        """The IDs that the ID itself, or a "shall" in the text, shows to be those of requirements."""
+        return {
+            name
+            for name, item in self.definitions.items()
+            if DEFAULT_RULES.is_requirement(name) or OBLIGATION.search(item.text)
+        }
+
+    @cached_property
+    def has_texts(self) -> bool:
+        """Whether most of its IDs have words. A manifest lists them without any."""
+        with_text = sum(len(item.text) > len(item.id) for item in self.definitions.values())
+        return with_text * 2 > len(self.definitions)
 
 
 @dataclass
 class Survey:
-    """What a project has. `InitResult` describes the fields that it shares."""
+    """What a project has, whatever its settings say."""
 
-    markers: dict[str, int]
-    spec_files: list[str]
-    left_out: list[str]
-    undefined_ids: list[str]
-    #: The fewest files and folders that name the spec files.
-    spec_paths: list[str]
-
-
-@dataclass
-class _MarkerUse:
-    """What the markers that link requirements name."""
-
-    id_counts: dict[str, int] = field(default_factory=dict)
-    keys: set[str] = field(default_factory=set)
-    undefined_ids: set[str] = field(default_factory=set)
+    project: Project
+    readers: Sequence[SpecReader]
+    cache_folder: Path
+    #: Every file that a reader would take, by its path from the project.
+    files: list[str] = field(default_factory=list)
+    #: Those of them that show no sign of a requirement, and were not parsed.
+    skipped: set[Path] = field(default_factory=set)
+    candidates: list[Candidate] = field(default_factory=list)
+    #: The files that look like specs and cannot be read, each with the reason.
+    unreadable: dict[str, str] = field(default_factory=dict)
+    marked: list[MarkedId] = field(default_factory=list)
 
 
-def survey_project(root: Path, readers: Sequence[SpecReader]) -> Survey:
-    """Read every document and marker below `root`, whatever its settings say, and pick the specs."""
-    project = Project(root)
-    loader = DocumentLoader(project, readers)
-    loader.read_all(["."], root)
-    everything = loader.build_catalog()
-    defining = _defining_files(everything)
-    use = _marker_use(project, everything)
-
-    chosen = {item.source.path for item in everything.items if item.key in use.keys}
-    # Specs that no test names yet are the very gaps that the matrix is for.
-    folders = {PurePosixPath(name).parent for name in chosen} - {PurePosixPath(".")}
-    chosen |= {name for name in defining if PurePosixPath(name).parent in folders}
-    chosen |= _defining_files(load_catalog(project, readers))
-    if not chosen:
-        chosen = set(defining)
-    chosen |= _related_files(chosen, everything, loader.documents)
-    return Survey(
-        markers=use.id_counts,
-        spec_files=sorted(chosen, key=natural_key),
-        left_out=sorted(defining - chosen, key=natural_key),
-        undefined_ids=sorted(use.undefined_ids, key=natural_key),
-        spec_paths=_shortest_paths(chosen, defining - chosen),
-    )
+def survey_project(root: Path, readers: Sequence[SpecReader], cache_folder: Path) -> Survey:
+    """Read the documents and markers below `root`. What is read stays in the cache, for the trials."""
+    survey = Survey(Project(root), readers, cache_folder)
+    cache = open_spec_cache(cache_folder, survey.project)
+    loader = DocumentLoader(survey.project, readers, cache)
+    found = discovery.find_files(survey.project, ["."], root, (*loader.suffixes, ".py")).files
+    names = sorted((relative(path, root) for path in found), key=natural_key)
+    ignored = git.ignored_among(root, names)
+    names = [name for name in names if name not in ignored or is_in_usual_folder(name)]
+    marked = marked_ids(root, [name for name in names if name.endswith(".py")])
+    signs = _signs_with(marked)
+    survey.files = [name for name in names if not name.endswith(".py")]
+    for name in survey.files:
+        _add_file(survey, loader, loader.spec_file(root / name), signs)
+    cache.save()
+    everything = Catalog()
+    for candidate in survey.candidates:
+        everything.requirements += candidate.document.definitions
+        everything.cases += candidate.document.cases
+    survey.marked = of_requirements(marked, Lookup(everything))
+    return survey
 
 
-def _marker_use(project: Project, catalog: Catalog) -> _MarkerUse:
-    """Add up `req`, and each other marker that names a defined ID or one shaped like a requirement's."""
-    lookup = Lookup(catalog)
-    use = _MarkerUse()
-    for name, ids in sorted(_ids_by_marker(project).items()):
-        keys, undefined_ids = _resolve_all(ids, lookup)
-        if name == "req" or keys or any(_looks_like_requirement(written) for written in ids):
-            use.id_counts[name] = len(ids)
-            use.keys |= keys
-            use.undefined_ids |= undefined_ids
-    return use
+def _signs_with(marked: list[MarkedId]) -> re.Pattern[bytes]:
+    """Return the pattern of the usual signs, and of the families of IDs that the markers name."""
+    families = {family(item.written) for item in marked if DEFAULT_RULES.accepts(item.written)}
+    own = [re.escape(name.encode()) + rb"[-_.]?\d" for name in sorted(families) if name]
+    return re.compile(b"|".join([_SIGNS, *own]), re.MULTILINE)
 
 
-def _resolve_all(ids: Iterable[str], lookup: Lookup) -> tuple[set[str], set[str]]:
-    """Return the keys that the IDs name or might name, and the IDs that no file defines."""
-    keys = set()
-    undefined_ids = set()
-    for written in ids:
-        for answer in lookup.resolve(written, None):
-            if not isinstance(answer, Unresolved):
-                keys.add(answer.key)
-                continue
-            identifier, *candidates = answer.subjects
-            keys.update(candidates)
-            if answer.code == Code.UNKNOWN_ID:
-                undefined_ids.add(identifier)
-    return keys, undefined_ids
+def _add_file(survey: Survey, loader: DocumentLoader, file: SpecFile, signs: re.Pattern[bytes]) -> None:
+    standing = standing_of(file.name, b"")
+    try:
+        standing = standing_of(file.name, file.data)
+        if not _is_worth_parsing(file, standing, signs):
+            survey.skipped.add(file.path)
+            return
+        document = loader.try_reading(file).document
+    except UnreadableError as error:
+        if standing is Standing.SPEC:
+            survey.unreadable[file.name] = error.message
+        return
+    if is_note(file.path):
+        reduce_to_links(document)
+    if document.definitions or document.rows or document.cases:
+        survey.candidates.append(Candidate(file.name, standing, document))
 
 
-def _looks_like_requirement(written: str) -> bool:
-    return DEFAULT_RULES.accepts(written) and DEFAULT_RULES.is_requirement(written)
-
-
-def _ids_by_marker(project: Project) -> dict[str, set[str]]:
-    """Return the strings that each marker is given in the project's Python files."""
-    ids: dict[str, set[str]] = defaultdict(set)
-    for file in discovery.find_files(project, ["."], project.root, (".py",)).files:
-        source = content_of(file)
-        if b"mark" not in source:
-            continue
-        try:
-            tree = parse_source(source)
-        except UnreadableError:
-            continue
-        for marker in written_markers(tree):
-            if marker.ids and marker.name not in _OTHER_MARKERS:
-                ids[marker.name].update(marker.ids)
-    return ids
-
-
-def _defining_files(catalog: Catalog) -> set[str]:
-    return {requirement.source.path for requirement in catalog.requirements}
-
-
-def _related_files(chosen: set[str], catalog: Catalog, documents: dict[str, Document]) -> set[str]:
-    """Return the test specs, matrices and design documents that belong with the chosen files."""
-    case_files = {case.key: case.source.path for case in catalog.cases}
-    related = set()
-    ids = set()
-    for requirement in catalog.requirements:
-        files = {requirement.source.path} | {case_files[key] for key in requirement.cases}
-        if files & chosen:
-            related |= files
-            ids.add(requirement.id)
-    defining = _defining_files(catalog)
-    for name, document in documents.items():
-        if name not in defining and any(row.requirement in ids for row in document.rows):
-            related.add(name)
-    return related
-
-
-def _shortest_paths(chosen: set[str], left_out: set[str]) -> list[str]:
-    """Return the chosen files' paths, with a folder in their place where it holds none that is left out.
-
-    The next file in that folder is then read too.
-    """
-    mixed_folders = {"."}
-    for name in left_out:
-        mixed_folders.update(str(folder) for folder in PurePosixPath(name).parents)
-    paths = set()
-    for name in chosen:
-        folder = _spec_folder_of(name)
-        if folder in mixed_folders:
-            paths.add(name)
-        else:
-            paths.add(folder)
-    outermost = [path for path in paths if not any(path.startswith(f"{other}/") for other in paths)]
-    return sorted(outermost, key=natural_key)
-
-
-def _spec_folder_of(name: str) -> str:
-    """Return the usual spec folder that the file is somewhere in, else its own folder."""
-    for folder in discovery.USUAL_FOLDERS:
-        if name.startswith(f"{folder}/"):
-            return folder
-    return str(PurePosixPath(name).parent)
+def _is_worth_parsing(file: SpecFile, standing: Standing, signs: re.Pattern[bytes]) -> bool:
+    # Feature files link their scenarios wherever they lie.
+    if is_feature_file(file.name):
+        return False
+    if standing is Standing.SPEC and not is_note(file.path):
+        return True
+    if len(file.data) > _LARGE_FILE_BYTES and not file.data.startswith(b"PK"):
+        return False
+    return signs.search(file.data) is not None

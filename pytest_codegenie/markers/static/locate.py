@@ -28,6 +28,8 @@ class WrittenMarker:
     #: The lines of the function or class that it applies to; None for the module.
     span: _Span | None
     is_decorator: bool
+    #: Its `spec=`, where that is a string literal.
+    spec: str | None = None
 
 
 def written_markers(tree: ast.Module, names: frozenset[str] | None = None) -> Iterator[WrittenMarker]:
@@ -126,7 +128,11 @@ def _describe(name: str, node: ast.expr, span: _Span | None, is_decorator: bool)
     lone_name = None
     if len(args) == 1 and not keywords and isinstance(args[0], ast.Name | ast.Attribute):
         lone_name = ast.unparse(args[0])
-    return WrittenMarker(name, node.lineno, tuple(ids), well_formed, lone_name, span, is_decorator)
+    spec = None
+    given = keywords.get("spec")
+    if isinstance(given, ast.Constant) and isinstance(given.value, str):
+        spec = given.value
+    return WrittenMarker(name, node.lineno, tuple(ids), well_formed, lone_name, span, is_decorator, spec)
 
 
 def _id_nodes(args: list[ast.expr], keywords: dict[str | None, ast.expr]) -> list[ast.expr]:

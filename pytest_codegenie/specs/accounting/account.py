@@ -87,7 +87,7 @@ def _check_not_searched(patterns: Sequence[str], loader: DocumentLoader, audit: 
     found = discovery.find_files(project, patterns, project.root, loader.suffixes + _OTHER_DOCUMENTS)
     real_root = project.root.resolve()
     for path in found.files:
-        if loader.has_read(path) or not path.resolve().is_relative_to(real_root):
+        if path in loader.skipped or loader.has_read(path) or not path.resolve().is_relative_to(real_root):
             continue
         file = loader.spec_file(path)
         if incidental.is_incidental(file.name):

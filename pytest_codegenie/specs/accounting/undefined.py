@@ -44,6 +44,16 @@ class SetAsideRules:
         for requirement in own:
             self._groups.update(requirement.id[: end.start()] for end in _SEPARATOR.finditer(requirement.id))
         visible = {opening.id for opening in openings if opening.place != "hidden"}
+        lines = {item.source.line for item in own if shapes.says_requirement(item.id)}
+        over_requirements = [
+            opening.id
+            for opening in openings
+            if opening.line not in lines
+            and not opening.demand
+            and {opening.line + 1, opening.line + 2} & lines
+        ]
+        counts = Counter(map(shapes.family_of, over_requirements))
+        self._label_families = {family for family, count in counts.items() if count > 1}
         self._family_sizes = Counter(map(shapes.family_of, visible))
 
     def first_that_applies(self, opening: Opening, context: Context) -> Rule | None:
@@ -69,11 +79,21 @@ class SetAsideRules:
         is_numbered_requirement = is_of_requirements and identifier[-1].isdigit()
         if names_document or (identifier in self._groups and not is_numbered_requirement):
             return Rule.GROUP
+        if not is_of_requirements and self._heads_a_part(opening):
+            return Rule.GROUP
         if identifier[0].isdigit():
             return self._rule_for_number(opening, context)
         if not is_of_requirements and not self._shows_signs(opening, context):
             return Rule.NO_SIGN
         return None
+
+    def _heads_a_part(self, opening: Opening) -> bool:
+        """Return whether it is the "B.1" of Appendix B, or one of the labels over groups of requirements."""
+        letter, dot, _ = opening.id.partition(".")
+        if dot and any(title.startswith(f"appendix {letter.lower()}") for title in opening.titles):
+            return len(letter) == 1 and not _says_shall(opening.demand)
+        is_short = _SEPARATOR.search(opening.id) is None and not opening.id[0].isdigit()
+        return is_short and not opening.demand and shapes.family_of(opening.id) in self._label_families
 
     def _is_of_requirements(self, identifier: str) -> bool:
         """Return whether the ID's family is one of requirements: by its name, the settings or the catalog."""
