@@ -56,15 +56,8 @@ def _rank(candidate: Candidate) -> tuple[object, ...]:
     is_register = name.endswith(_REGISTER_SUFFIXES)
     is_usable = candidate.has_texts and candidate.standing > Standing.GENERATED
     sizes = len(candidate.plain_ids), len(candidate.definitions)
-    return (
-        is_usable,
-        candidate.standing,
-        not _is_matrix(candidate),
-        *sizes,
-        is_register,
-        is_source,
-        -len(name),
-    )
+    kind = is_usable, candidate.standing, not _is_matrix(candidate), name.endswith("/spec.md")
+    return *kind, *sizes, is_register, is_source, -len(name)
 
 
 def _is_matrix(candidate: Candidate) -> bool:

@@ -17,21 +17,25 @@ from pytest_codegenie.config import Project
 from pytest_codegenie.errors import UnreadableError
 from pytest_codegenie.hookspecs import SpecReader
 from pytest_codegenie.specs import discovery
+from pytest_codegenie.specs.accounting.model import Rule
 from pytest_codegenie.specs.feature_files import is_feature_file
 from pytest_codegenie.specs.ids import DEFAULT_RULES, family
 from pytest_codegenie.specs.loading import DocumentLoader
 from pytest_codegenie.specs.lookup import Lookup
 from pytest_codegenie.specs.model import Catalog, Document, Requirement, SpecFile
-from pytest_codegenie.specs.notes import is_note, reduce_to_links
+from pytest_codegenie.specs.notes import is_note
 from pytest_codegenie.specs.reading import open_spec_cache
 from pytest_codegenie.specs.rules.vocabulary import OBLIGATION
 
-# A file without any of these is not parsed, unless its path calls it a spec. An archive starts with "PK".
+# A file without any of these is not parsed, unless its path calls it a spec.
 _SIGNS = (
-    rb"\A(?:PK|\xff\xfe|\xfe\xff)|\b(?:REQ|N?FR|RN?F|AC|SRS?|U[CS])[-_ ]?[\dA-Z]|\b(?:shall|SHALL)\b"
-    rb"|Requirement(?::| \d)|Acceptance Criteria|:id:|item::|~\d|\"needs\"|<REQ-IF|\[DOCUMENT\]|^normative:"
-    rb"|^[^\w\n]{0,12}(?:id\W{1,5})?[A-Z]\w*(?:-\w+)*-\d"
+    # An archive, UTF-16, and the files of other tools.
+    rb'\A(?:PK|\xff\xfe|\xfe\xff)|:id:|item::|[a-z]~[\w.-]++~\d|"needs"|<REQ-IF|\[DOCUMENT\]|^normative:'
+    rb"|\b(?:shall|SHALL)\b|Requirement(?::| \d)|Acceptance Criteria"
 )
+# What may stand before an ID that is defined: the markup of a line, a cell, a tag or a key.
+_BEFORE_ID = rb"(?:^|[|>]|\b[Ii][Dd]\W)[^\w\n]{0,12}+(?:[\d.]++ [^\w\n]{0,4}+)?"
+_USUAL_ID = rb"[A-Z]\w*+(?:-[A-Z]\w*+)*+[-_]\d|(?:REQ|N?FR|RN?F|AC|U[CS])(?: ?\d|[-_][A-Z])"
 # Data and web pages are too large to be parsed on so little.
 _LARGE_FILE_BYTES = 2**20
 
@@ -81,7 +85,7 @@ class Survey:
     cache_folder: Path
     #: Every file that a reader would take, by its path from the project.
     files: list[str] = field(default_factory=list)
-    #: Those of them that show no sign of a requirement, and were not parsed.
+    #: The files that were not parsed: plans, notes, and those with no sign of a requirement.
     skipped: set[Path] = field(default_factory=set)
     candidates: list[Candidate] = field(default_factory=list)
     #: The files that look like specs and cannot be read, each with the reason.
@@ -94,8 +98,9 @@ def survey_project(root: Path, readers: Sequence[SpecReader], cache_folder: Path
     survey = Survey(Project(root), readers, cache_folder)
     cache = open_spec_cache(cache_folder, survey.project)
     loader = DocumentLoader(survey.project, readers, cache)
-    found = discovery.find_files(survey.project, ["."], root, (*loader.suffixes, ".py")).files
-    names = sorted((relative(path, root) for path in found), key=natural_key)
+    found = discovery.find_files(survey.project, ["."], root, (*loader.suffixes, ".py"))
+    survey.skipped = {path for path, rule in found.left_out.items() if rule is Rule.WORKING_PAPER}
+    names = sorted((relative(path, root) for path in found.files), key=natural_key)
     ignored = git.ignored_among(root, names)
     names = [name for name in names if name not in ignored or is_in_usual_folder(name)]
     marked = marked_ids(root, [name for name in names if name.endswith(".py")])
@@ -116,7 +121,7 @@ def _signs_with(marked: list[MarkedId]) -> re.Pattern[bytes]:
     """Return the pattern of the usual signs, and of the families of IDs that the markers name."""
     families = {family(item.written) for item in marked if DEFAULT_RULES.accepts(item.written)}
     own = [re.escape(name.encode()) + rb"[-_.]?\d" for name in sorted(families) if name]
-    return re.compile(b"|".join([_SIGNS, *own]), re.MULTILINE)
+    return re.compile(b"%b|%b(?:%b)" % (_SIGNS, _BEFORE_ID, b"|".join([_USUAL_ID, *own])), re.MULTILINE)
 
 
 def _add_file(survey: Survey, loader: DocumentLoader, file: SpecFile, signs: re.Pattern[bytes]) -> None:
@@ -131,17 +136,15 @@ def _add_file(survey: Survey, loader: DocumentLoader, file: SpecFile, signs: re.
         if standing is Standing.SPEC:
             survey.unreadable[file.name] = error.message
         return
-    if is_note(file.path):
-        reduce_to_links(document)
     if document.definitions or document.rows or document.cases:
         survey.candidates.append(Candidate(file.name, standing, document))
 
 
 def _is_worth_parsing(file: SpecFile, standing: Standing, signs: re.Pattern[bytes]) -> bool:
     # Feature files link their scenarios wherever they lie.
-    if is_feature_file(file.name):
+    if is_feature_file(file.name) or is_note(file.path):
         return False
-    if standing is Standing.SPEC and not is_note(file.path):
+    if standing is Standing.SPEC:
         return True
     if len(file.data) > _LARGE_FILE_BYTES and not file.data.startswith(b"PK"):
         return False

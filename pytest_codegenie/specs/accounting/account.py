@@ -41,7 +41,7 @@ def account_for(catalog: Catalog, loader: DocumentLoader, not_searched: Sequence
         if not loader.has_read(file.path):
             _check_incidental(file, Rule.INCIDENTAL, loader, audit)
     for path, (rule, is_among_specs) in loader.left_out.items():
-        if loader.has_read(path):
+        if loader.has_read(path) or path in loader.skipped:
             continue
         if rule is Rule.NO_READER:
             audit.check_unknown_type(loader.spec_file(path), is_among_specs)
