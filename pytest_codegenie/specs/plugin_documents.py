@@ -32,7 +32,16 @@ def adopt_document(original: Document) -> Document:
         else:
             new_rows.append(links)
     document.rows += [row for row in new_rows if row.cases or row.named_tests]
+    document.places = _places_of_records(document) | original.places
     return document
+
+
+def _places_of_records(document: Document) -> dict[int, str]:
+    """Return the place of each line that a record is on, for the findings that are made from a line alone."""
+    sources = [requirement.source for requirement in document.requirements]
+    sources += [case.source for case in document.cases]
+    sources += [row.source for row in document.rows]
+    return {source.line: source.place for source in sources if source.place}
 
 
 def _check_severities(findings: list[Finding]) -> None:

@@ -11,13 +11,14 @@ from typing import Any
 from pytest_codegenie.errors import UsageError
 from pytest_codegenie.findings import Source
 from pytest_codegenie.markers.claims import Claim
-from pytest_codegenie.specs.model import Case
+from pytest_codegenie.specs.model import Case, Requirement
 from pytest_codegenie.storage.unfinished import is_unfinished
 from pytest_codegenie.storage.versioned import Format
 from pytest_codegenie.trace.model import Run, Trace, TracedRequirement, summarise
 
 #: The fields that a file leaves out while they are empty.
 _ONLY_WHERE_SET: dict[type, tuple[str, ...]] = {
+    Requirement: ("titled_by_id",),
     TracedRequirement: ("titled_by_id",),
     Run: (
         "changed_since",

@@ -10,7 +10,9 @@ def specs(project):
     project.write(
         "specs/a.md", "- **REQ-1** It shall lock.\n- ~~**REQ-2** It shall hum.~~\n\n### TEST-1 — Lock"
     )
-    project.write("specs/b.md", "REQ-1 was hard.\n\n- ADR-7: Use a relay\n- (REQ-3) It shall light.")
+    project.write(
+        "specs/b.md", "REQ-1 was hard.\n\n- ADR-7: Use a relay\n- :red_circle: (P1) REQ-3 It shall light."
+    )
     project.write("specs/srs.pdf", "%PDF-1.4\n")
     project.write("specs/door.png", "picture")
     project.write("specs/_build/a.md", "- **REQ-1** It shall lock.")

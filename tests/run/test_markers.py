@@ -43,8 +43,8 @@ def test_bad_markers(project, args):
 
 @pytest.mark.req("REQ-MARK-03", "REQ-SPEC-20")
 def test_unknown_and_ambiguous_ids(project):
-    project.spec("FR-001", "REQ-LOAN-01", name="specs/a.md")
-    project.spec("FR-001", name="specs/b.md")
+    project.write("specs/a.md", "- **FR-001** Carts add up.\n- **REQ-LOAN-01** Books are lent.")
+    project.write("specs/b.md", "- **FR-001** Tax is shown.")
     project.tests("""
         pytestmark = pytest.mark.req("REQ-LOAN-1")
         def test_one(): pass

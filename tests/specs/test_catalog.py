@@ -91,10 +91,10 @@ def test_what_is_not_a_readable_file(project):
     (project.root / "specs/gone.md").symlink_to("nowhere")
     (project.root / "specs/shared").symlink_to("elsewhere")
     (project.root / "specs/loop").symlink_to(".")
-    project.write("plan.docx", "x")
-    assert codes(project.catalog("specs", "plan.docx")) == [
+    project.write("plan.pdf", "x")
+    assert codes(project.catalog("specs", "plan.pdf")) == [
         ("unreadable-spec", f"{name}:1")
-        for name in ("plan.docx", "specs/gone.md", "specs/pipe.md", "specs/shared")
+        for name in ("plan.pdf", "specs/gone.md", "specs/pipe.md", "specs/shared")
     ]
 
 

@@ -204,7 +204,9 @@ def test_only_the_blind_spots_of_the_baseline_pass(project):
     assert_gate(project, [], PASSED)
     assert_gate(project, [*CONFORMANCE, "--req-fail-under=0"], "fail-under=0: cannot tell")
     assert_gate(project, [*CONFORMANCE, "-k", "not open"], "test_open did not run")
-    assert_gate(project, [f"{CORE}::test_open", f"{CORE}::test_write"], f"what the tests in {CORE} link")
+    assert_gate(project, [f"{CORE}::test_open", f"{CORE}::test_write"], "test_read did not run")
+    project.tests(f'{computed}\ndef test_new(): assert len("f")\n', "tests/test_new.py")
+    assert_gate(project, CONFORMANCE, "what the tests in tests/test_new.py link")
 
 
 @pytest.mark.req("REQ-BASELINE-03")

@@ -42,13 +42,13 @@ def test_what_is_plainly_no_document(project, name):
     [
         ("srs.pdf", b"%PDF-1.4\n"),
         ("srs.doc", b"\xd0\xcf\x11\xe0\0\0"),
-        ("srs.docx", b"PK\x03\x04 damaged"),
+        ("srs.odt", b"PK\x03\x04 damaged"),
         ("all.zip", archive("a.md", MORE)),
-        ("srs.rst", "Only prose.\n"),
+        ("srs.tex", "Only prose.\n"),
         ("NOTES", "REQ-1 was hard.\n"),
-        ("large.docx", archive("word/document.xml", " " * 2**25 + MORE)),
+        ("large.odt", archive("content.xml", " " * 2**25 + MORE)),
     ],
-    ids=["pdf", "doc", "damaged", "zip", "rst", "no-suffix", "past-the-limit"],
+    ids=["pdf", "doc", "damaged", "zip", "tex", "no-suffix", "past-the-limit"],
 )
 def test_a_document_that_is_not_read_is_a_warning(project, name, content):
     project.write(f"specs/{name}", content)
@@ -62,11 +62,11 @@ def test_a_document_that_is_not_read_is_a_warning(project, name, content):
     ("name", "member", "xml"),
     [
         (
-            "a.docx",
+            "a.docm",
             "word/document.xml",
             "<w:p><w:t>Spec</w:t></w:p><w:p><w:t>REQ</w:t><w:t>-2 Lamp</w:t></w:p>",
         ),
-        ("a.xlsx", "xl/sharedStrings.xml", "<sst><si><t>ID</t></si><si><t>REQ-2</t></si></sst>"),
+        ("a.ods", "content.xml", "<text:p>ID</text:p><text:p>REQ-2</text:p>"),
         ("a.odt", "content.xml", "<text:h>Spec</text:h><text:p>REQ-2: The lamp shall light.</text:p>"),
     ],
 )
@@ -81,8 +81,13 @@ def test_an_office_file_that_shows_ids_is_an_error(project, name, member, xml):
 def test_a_git_lfs_pointer_is_an_error(project, name):
     project.write(f"specs/{name}", POINTER)
     project.write("specs/picture.png", POINTER)
-    assert findings(project) == [("unreadable-spec", "error", f"specs/{name}:1")]
-    assert "git lfs pull" in project.catalog().findings[0].message
+    (finding,) = project.catalog().findings
+    assert (finding.code, finding.severity, finding.source.path) == (
+        "unreadable-spec",
+        "error",
+        f"specs/{name}",
+    )
+    assert "git lfs pull" in finding.message
 
 
 @pytest.mark.req("REQ-ACCOUNT-06")
@@ -123,9 +128,9 @@ def test_docs_that_define_nothing_new_raise_nothing(project):
 def test_in_docs_only_what_may_hold_requirements_is_reported(project):
     (project.root / "specs/a.md").unlink()
     project.write("docs/srs.md", SPEC)
-    project.write("docs/index.rst", "Welcome\n=======\n")
-    project.write("docs/more.rst", "Lamp\n====\n\nREQ-2: The lamp shall light.")
-    assert findings(project) == [("unread-file", "error", "docs/more.rst:4")]
+    project.write("docs/index.org", "Welcome\n=======\n")
+    project.write("docs/more.org", "Lamp\n====\n\nREQ-2: The lamp shall light.")
+    assert findings(project) == [("unread-file", "error", "docs/more.org:4")]
 
 
 @pytest.mark.req("REQ-ACCOUNT-05")

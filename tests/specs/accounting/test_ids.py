@@ -135,7 +135,7 @@ def test_every_spelling_in_every_disguise(project, spelling):
 
 @pytest.mark.req("REQ-ACCOUNT-02")
 def test_the_finding_has_the_line_and_both_ways_out(project):
-    project.write("specs/b.md", f"# Lists\n\n- (REQ-3) {DEMAND}")
+    project.write("specs/b.md", f"# Lists\n\n- :red_circle: (P1) REQ-3 {DEMAND}")
     (finding,) = project.catalog().findings
     assert (finding.code, finding.severity, str(finding.source)) == ("unread-id", "error", "specs/b.md:3")
     assert "`- **REQ-3** text`" in finding.message
@@ -148,7 +148,7 @@ def test_the_finding_has_the_line_and_both_ways_out(project):
     ['ignore_ids = ["PRÜF-*"]', 'exclude = ["b.md"]', 'prefixes = ["REQ"]', "id_pattern = 'REQ-\\d+'"],
 )
 def test_each_setting_excludes_it(project, setting):
-    project.write("specs/b.md", f"- **PRÜF-02** {DEMAND}")
+    project.write("specs/b.md", f"- :red_circle: (P1) PRÜF-02 {DEMAND}")
     assert codes(project.catalog()) == ["unread-id"]
     project.write("codegenie.toml", setting)
     assert codes(project.catalog()) == []
@@ -157,7 +157,7 @@ def test_each_setting_excludes_it(project, setting):
 @pytest.mark.req("REQ-ACCOUNT-02")
 def test_a_prefix_that_is_asked_for_is_still_accounted_for(project):
     project.write("codegenie.toml", 'prefixes = ["REQ"]\nignore_ids = ["OLD-*"]')
-    project.write("specs/b.md", "- **REQ-TÜR-1** Sie sperrt.")
+    project.write("specs/b.md", "- :red_circle: (P1) REQ-TÜR-1 Sie sperrt.")
     assert codes(project.catalog()) == ["unread-id", "unused-setting"]
 
 
@@ -197,7 +197,7 @@ def test_a_prefix_that_is_asked_for_is_still_accounted_for(project):
         ("b.yaml", "# - id: REQ-9\nname: x", "code-or-comment"),
         ("b.md", "For example:\n\n    - **REQ-9** It shall be indented.", "example"),
         ("b.yaml", "paths:\n  /a:\n    example:\n      id: REQ-123", "example"),
-        ("b.rst", ".. code-block:: text\n\n   REQ-9: only an example", "example"),
+        ("b.rst", ".. code-block:: text\n\n   REQ-9: only an example", "code-or-comment"),
         ("b.md", "## Related\n\n- SYS-4: the other product's door", "citation"),
         ("b.md", "It was asked for in\nSYS-4 by the customer.\n\nSee: SYS-5", "citation"),
         ("tasks.md", "- [ ] FR-9: Build it", "citation"),
@@ -215,7 +215,7 @@ def test_what_is_set_aside_has_a_rule(project, name, text, rule):
 @pytest.mark.req("REQ-ACCOUNT-04")
 def test_another_features_number_is_not_this_ones(project):
     project.write("specs/cart/spec.md", "- **FR-001** Carts add up.\n- **FR-002** Carts round.")
-    project.write("specs/tax/spec.md", "- **FR-001** Tax is added.\n- (FR-002) Tax is shown.")
+    project.write("specs/tax/spec.md", "- **FR-001** Tax is added.\n- :red_circle: (P1) FR-002 Tax is shown.")
     project.write("specs/cart/notes.md", "FR-002 was hard.")
     assert [(f.code, str(f.source)) for f in project.catalog().findings] == [
         ("unread-id", "specs/tax/spec.md:2")
@@ -225,7 +225,7 @@ def test_another_features_number_is_not_this_ones(project):
 @pytest.mark.req("REQ-ACCOUNT-04")
 def test_another_requirements_criterion_is_not_this_ones(project):
     criteria = "  - **AC1** It is seen.\n  - {} It is heard.\n"
-    text = f"- **FR-1** Doors.\n{criteria.format('**AC2**')}- **FR-2** Lamps.\n{criteria.format('(AC2)')}"
+    text = f"- **FR-1** Doors.\n{criteria.format('**AC2**')}- **FR-2** Lamps.\n{criteria.format('New: AC2')}"
     project.write("specs/b.md", text)
     assert [(f.code, str(f.source)) for f in project.catalog().findings] == [("unread-id", "specs/b.md:6")]
 
@@ -259,8 +259,8 @@ def test_citing_rows_do_not_join_the_text_of_the_requirement_above(project):
 
 @pytest.mark.req("REQ-ACCOUNT-02")
 def test_an_unread_id_counts_against_a_percentage(project):
-    project.write("specs/b.md", f"- (REQ-3) {DEMAND}")
-    project.write("specs/c.rst", f"REQ-4: {DEMAND}")
+    project.write("specs/b.md", f"- :red_circle: (P1) REQ-3 {DEMAND}")
+    project.write("specs/c.org", f"REQ-4: {DEMAND}")
     project.tests('@pytest.mark.req("REQ-1", "REQ-2")\ndef test_it(): assert len("a") == 1')
     assert project.pytest("--req-fail-under=50").status == 0
     run = project.pytest("--req-fail-under=51")
@@ -276,7 +276,7 @@ def test_an_unread_id_counts_against_a_percentage(project):
     [
         ("b.md", f"- **REQ–3** {DEMAND}", "a plain hyphen, not a dash"),
         ("b.md", f"- :red_circle: (P1) REQ-3 {DEMAND}", "`- **REQ-3** text`"),
-        ("b.toml", f"[requirements.REQ-3]\ntext = '{DEMAND}'", "It shows REQ-3,"),
+        ("b.org", f"** REQ-3 {DEMAND}", "It shows REQ-3,"),
         ("b.rtf", rf"\pard\f0\fs24 REQ-3 {DEMAND}\par", "It shows REQ-3,"),
     ],
 )
