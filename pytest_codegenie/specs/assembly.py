@@ -26,6 +26,7 @@ def assemble(
     project: Project,
     ranges: RangeBudget,
     other_features: Sequence[Document] = (),
+    are_specs_named: bool = False,
 ) -> Catalog:
     """Return the catalog of the documents, with the scenarios of the feature files that are not among them.
 
@@ -33,7 +34,8 @@ def assemble(
     """
     documents = sorted(documents, key=lambda document: natural_key(document.info.path))
     requirements = choose_definitions(documents, designs)
-    add_requirements_of_tags(requirements, documents, other_features, project)
+    # Where the user has said what the specs are, no other file defines anything.
+    add_requirements_of_tags(requirements, documents, () if are_specs_named else other_features, project)
     cases: ItemIndex[Case] = ItemIndex(designs)
     findings: list[Finding] = []
     for document in documents:

@@ -185,7 +185,7 @@ class IdRules:
             return is_numbered or is_named
 
         letters = prefix(word)
-        starts_in_capitals = word[: len(letters)].isupper()
+        starts_in_capitals = word[: len(letters)].isupper() or word[: len(letters)] == "Req"
         if letters in _REQUIREMENT_PREFIXES or (letters in _CASE_PREFIXES and not word.startswith("test_")):
             if is_named and first in _PREFIXES_OF_NAMED_IDS:
                 return True

@@ -83,7 +83,7 @@ def load_and_account(
             loader.read_incidental()
     if loader.reads_gherkin and with_other_features:
         loader.other_features = read_other_features(loader)
-    catalog = loader.build_catalog()
+    catalog = loader.build_catalog(are_specs_named=bool(paths or project.config.specs))
     decisions = account_for(catalog, loader, not_searched)
     if cache:
         cache.save()
@@ -174,12 +174,17 @@ class DocumentLoader:
         readers = [reader for reader in self._readers if path.name.lower().endswith(reader.suffixes)]
         return all(isinstance(reader, BuiltinReader) for reader in readers)
 
-    def build_catalog(self) -> Catalog:
+    def build_catalog(self, are_specs_named: bool = False) -> Catalog:
         """Return the catalog of the documents read so far, and of their design documents. Call it once."""
         self._read_includes()
         designs = self._read_design_documents()
         return assemble(
-            list(self.documents.values()), designs, self.project, self._ranges, self.other_features
+            list(self.documents.values()),
+            designs,
+            self.project,
+            self._ranges,
+            self.other_features,
+            are_specs_named,
         )
 
     def _read_includes(self) -> None:

@@ -14,6 +14,7 @@ from pytest_codegenie.findings import Code
 from pytest_codegenie.specs.ids import names_area, normalise
 from pytest_codegenie.specs.model import Case, Catalog, Requirement
 from pytest_codegenie.specs.restating import RESTATED_ADVICE, Restating
+from pytest_codegenie.specs.rules.vocabulary import REQUIREMENT_NOUNS
 
 Item = Requirement | Case
 
@@ -21,9 +22,9 @@ Item = Requirement | Case
 _GENERIC_STEMS = {"spec", "requirements", "readme", "index"}
 # The most comma-separated parts that are tried together as one ID.
 _MAX_PARTS_OF_AN_ID = 8
-_SPACE_BEFORE_NUMBER = re.compile(r"(?<=[A-Z]) ?[ #](?=\d)")
+_SPACE_BEFORE_NUMBER = re.compile(r"(?<=[A-Zq])\.? ?[ #](?=\d)")
 _SPACED_HYPHEN = re.compile(r" ?- ?(?=\d)")
-_WORD_FOR_REQUIREMENT = re.compile(r"(?i)^(?:(?:[\w-]+ )?requirement|req\.?|) ?#?(?=\d)")
+_WORD_FOR_REQUIREMENT = re.compile(rf"(?i)^(?:(?:[\w-]+ )?(?:{REQUIREMENT_NOUNS})|req\.?|) ?#?(?=\d)")
 
 
 class Qualifiers:

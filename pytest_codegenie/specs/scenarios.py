@@ -27,7 +27,7 @@ def add_requirements_of_tags(
             reader = TagReader(requirements.names(), project.config)
             for requirement in requirements_of_tags(tagged, reader, alone=not requirements.items):
                 requirements.add(requirement)
-        if requirements.items or project.config.specs:
+        if requirements.items:
             return
 
 

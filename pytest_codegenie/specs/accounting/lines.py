@@ -20,6 +20,7 @@ _FENCE = re.compile(r"[\s>]*+(?:[-*+] |\d+\. )?(?P<marks>`{3,}+|~{3,}+)\s*+(?P<i
 # `{req}` and the like are MyST's directives, whose content is not code.
 _DIRECTIVE = re.compile(r"\{(?!code)[\w:-]+\}")
 _HIDDEN_HTML = re.compile(r"(?im)^[ \t>*+-]*+(?:<!--|<(?P<tag>pre|script|style)\b)")
+_ONE_LINE_SCRIPT = re.compile(r"(?i)<(script|style)\b(?:(?!</?\1).)*+</\1>")
 _HTML_ROW = re.compile(r"(?is)<tr\b(?:(?!<tr\b|</table).)*+")
 _CELL_TAG = re.compile(r"(?i)<t[dh]\b[^<>]*+>")
 _HEADING_TAG = re.compile(r"(?i)<h([1-6])\b[^<>]*+>")
@@ -32,8 +33,10 @@ _ID_ATTRIBUTE = re.compile(
 _MARKUP = re.compile(
     r"\x1b\[[\d;]*+m"  # terminal colours
     r"|<!--[^<>]*?-->|~~[^~]++~~(?!~)"  # a comment, and what is struck out
+    r"|(?<=\])\{[#.][^{}]*+\}"  # the attributes of a pandoc span
     r"|!\[[^\[\]]*+\]\([^()]*+\)|(?<=\])\([^()\s]*+\)"  # a picture, and a link's target
-    r"|(?i:</?(?:[abius]|em|strong|code|span|font|mark|ins)(?:\s[^<>]*+)?>)"  # a tag within a word
+    r"|(?!(?<=\d)</span>[A-Z][a-z])"  # not the end of a badge that a sentence follows
+    r"(?i:</?(?:[abius]|em|strong|code|span|font|mark|ins)(?:\s[^<>]*+)?>)"  # a tag within a word
     r"|\\[a-z]++[\d*-]*+|\\(?=[\W_])"  # a command of LaTeX or RTF, and an escape
     r"|(?<!^)(?<!\s)\*++|\*++(?!\s)|`"  # emphasis and code, but not a bullet
 )
@@ -122,6 +125,7 @@ def _flatten_html(text: str) -> str:
     def as_break(tag: re.Match[str]) -> str:
         return _BREAK + "\n" * tag[0].count("\n")
 
+    text = _ONE_LINE_SCRIPT.sub("", text)
     text = _HTML_ROW.sub(as_row, text)
     text = _HEADING_TAG.sub(lambda tag: as_break(tag) + "#" * int(tag[1]) + " ", text)
     text = _BLOCK_TAG.sub(as_break, text)

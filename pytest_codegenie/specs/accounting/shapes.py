@@ -14,7 +14,7 @@ _NOT_AN_ID = re.compile(
     r".*\.(?:[a-z]{3,5}|md|py|js|ts|cs)"  # a file's name
     r"|[^-_.]*\d[^\W\d_]{3}.*"  # a name such as `S3Backend`
     r"|([A-Z]+)\d+-\1\d+"  # a range such as `P1-P3`
-    r"|(?i:v\d.*|.*[-_\d](?:nn+|x+|yy+|ids?))"  # a version, and a placeholder
+    r"|(?i:v\d.*|.*[-_\d](?:nn+|x+|yy+|x\.y|ids?))"  # a version, and a placeholder
 )
 _PLAINLY_REQUIREMENT = re.compile(r"(?:.*[-_.])?(?:REQ|N?FR|AC)(?:[-_.].*)?")
 _NOUN = re.compile(f"(?i){REQUIREMENT_NOUNS}")

@@ -158,7 +158,11 @@ class SetAsideRules:
             if not opening.id[0].isascii() and len(opening.words.split()) > 2:
                 return True
             # Orders and products come in series too.
-            return demands or is_announced or (has_siblings and not self._file.name.lower().endswith(DATA))
+            return (
+                demands
+                or is_announced
+                or (has_siblings and not self._file.name.lower().endswith((*DATA, ".xlsx")))
+            )
         # `S3`, `P1` and `step-2` are everywhere, so they need more.
         if not any(map(str.isdigit, opening.id[-3:])):
             return False

@@ -165,8 +165,11 @@ class BlockWriter:
         """Put what is added meanwhile into the cell."""
         outer = self._here
         self._here = _Context(cell.blocks)
+        # An anchor names nothing outside its own cell.
+        self._anchor = ""
         with self.nested(cell.line):
             yield
+        self._anchor = ""
         self._here = outer
 
     @contextmanager

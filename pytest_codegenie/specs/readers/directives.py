@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from textwrap import dedent
 
 from pytest_codegenie.findings import Finding, Source
-from pytest_codegenie.specs.ids import is_case_id
+from pytest_codegenie.specs.ids import DEFAULT_RULES, is_case_id
 from pytest_codegenie.specs.model import Document
 from pytest_codegenie.specs.readers.tools.item_entries import entry_from_item, missing_id_finding, one_line
 from pytest_codegenie.specs.readers.tools.item_kinds import (
@@ -166,4 +166,8 @@ def _id_and_title(directive: Directive) -> tuple[str, str]:
         for name in _ID_OPTIONS:
             if directive.options.get(name):
                 return one_line(directive.options[name]), directive.argument
+    # A project's own directive may take the ID as its argument.
+    identifier = DEFAULT_RULES.opening(directive.argument) or ""
+    if identifier and (_NEEDS_AN_ID.fullmatch(directive.name) or directive.name in _ID_OPTIONS):
+        return identifier, directive.argument.removeprefix(identifier).lstrip(" :-–—")
     return "", ""

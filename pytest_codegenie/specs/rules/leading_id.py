@@ -47,12 +47,32 @@ _ENCLOSED_ID = re.compile(
 )
 # "AC #1: …" and "FR 4 — …" are AC1 and FR4.
 _SPACED_ID = re.compile(
-    r"(AC|N?FR|REQ|RN?F|(?:UC|US|BR|SR|UR)(?!\W*\d{4}))(?: ?[ #]|(?P<hyphen> - ?|- ))"
+    r"(AC|N?FR|REQ|Req|RN?F|(?:UC|US|BR|SR|UR)(?!\W*\d{4}))(?:\.? ?[ #]|(?P<hyphen> [-–] ?|[-–] ))"
     rf"(?=\d[\d.]{{0,9}}[a-z]?(?:$|[{MARKS}:：.)\]\n]| [-–—(]| [A-Z][a-z]))"
 )
+# "ESR 4: …". With a prefix that we do not know, it takes a separator.
+_OTHER_SPACED_ID = re.compile(
+    r"([A-Z]{1,4}(?:[-_][A-Z]{1,6})?)(?: |(?P<hyphen> - ?|- ))"
+    rf"(?=\d{{1,3}}(?:\.\d{{1,3}}){{0,3}}[{MARKS}]*(?:\.?[:：]|[.\]][ {MARKS}]| [-–—] ))"
+)
+_WORDS_BEFORE_NUMBERS = {
+    "A",
+    "I",
+    "PART",
+    "DAY",
+    "WEEK",
+    "TIER",
+    "NOTE",
+    "FIG",
+    "PAGE",
+    "TEST",
+    "WAVE",
+    "PR",
+    "CASE",
+}
 _CLOSING_MARKS = re.compile(rf"[{MARKS}\]`】]*")
 # The colon, dash or full stop between an ID and its text.
-_SEPARATOR = re.compile(rf"[ {WRAP}]?(?:[:：—–|·。]|--?(?=[\s{MARKS}{WRAP}])|[.)](?=[\s{MARKS}{WRAP}]|$))")
+_SEPARATOR = re.compile(rf"[ {WRAP}]?(?:[:：—–|·。]|--?(?=[\s{MARKS}{WRAP}])|[.)]:?(?=[\s{MARKS}{WRAP}]|$))")
 # A remark in brackets before the separator, as in "FR-1 (deferred): Floats".
 _REMARK = re.compile(rf"\s?{BOLD}?[(\[（][^()\[\]\n]{{1,80}}[)\]）][{MARKS}]*")
 # What joins two IDs in a list or range.
@@ -167,8 +187,8 @@ def _parse_enclosed(found: re.Match[str], id_rules: IdRules) -> LeadingId | None
 
 
 def _without_space_in_id(styled: str, start: int) -> str:
-    spaced = _SPACED_ID.match(styled, start)
-    if not spaced:
+    spaced = _SPACED_ID.match(styled, start) or _OTHER_SPACED_ID.match(styled, start)
+    if not spaced or spaced[1] in _WORDS_BEFORE_NUMBERS:
         return styled
     hyphen = "-" if spaced["hyphen"] else ""
     return styled[:start] + spaced[1] + hyphen + styled[spaced.end() :]

@@ -10,7 +10,8 @@ import re
 #: The word "requirement" in many languages, for use inside a larger pattern.
 REQUIREMENT_NOUNS = (
     r"requirements?|anforderung(?:en)?|requisit[oi]s?|requerimientos?|exigences?|vereisten?|krav|wymagani[ae]"
-    r"|изискван(?:е|ия)|požadav(?:ek|ky)|kebutuhan"
+    r"|изискван(?:е|ия)|požadav(?:ek|ky)|kebutuhan|\brequis\b|\beisen\b|vaatimu(?:s|kset)|zaht(?:j?ev[ia]?)"
+    r"|követelmény(?:ek)?|cerin[țţt][aăe]|απαιτήσεις|דרישות|דרישה|متطلبات"
     r"|gereksinim(?:ler)?|yêu cầu|требовани[ея]|вимог[аи]|要件|要求|需求|요구\s?사항"
 )
 _CRITERIA = (
@@ -21,12 +22,17 @@ _CRITERIA = (
 
 #: A word that says that a heading or column holds requirements.
 REQUIREMENT_WORD = re.compile(rf"(?i){REQUIREMENT_NOUNS}|\bcriteri(?:a|on)\b|\breqs?\b|{_CRITERIA}")
+#: The name or title of a file that says that it holds requirements.
+SPEC_NAME = re.compile(
+    rf"(?i){REQUIREMENT_NOUNS}|(?<![a-z])(?:reqs?|srs|frs|urs|ers)(?![a-z])|(?:lasten|pflichten)heft"
+)
 #: A heading or label over acceptance criteria.
 CRITERIA = re.compile(rf"(?i){_CRITERIA}|^acs?$")
 #: "Shall", "must" and the like.
 OBLIGATION = re.compile(
     r"(?i)\b(?:shall|must|should|muss|müssen|soll|doit|doivent|debe|deben|deberá|deve|devem|должн[аоы]|должен"
-    r"|трябва|moet|moeten|musí|musi|harus|deberán|deverá|devono)\b"
+    r"|трябва|moet|moeten|musí|musi|harus|deberán|deverá|devono"
+    r"|phải|powinien|ska|skall|skal|täytyy|trebuie|повинна|devra|deverão)\b"
     r"|なければならない|必须|应当|해야"
 )
 #: Sections and columns of numbered things that are not requirements.

@@ -12,9 +12,11 @@ from pytest_codegenie.specs.model import Document, SpecFile
 from pytest_codegenie.specs.readers.archives import open_archive, reporting_damage
 from pytest_codegenie.specs.readers.office.excel_cells import rows_of_sheet
 from pytest_codegenie.specs.readers.office.shown_text import shown_text
+from pytest_codegenie.specs.rules.blocks.document import document_from_blocks
 from pytest_codegenie.specs.rules.blocks.model import Block
 from pytest_codegenie.specs.rules.tables.rows import TableRow
 from pytest_codegenie.specs.rules.tables.sheets import Sheet, document_from_sheets
+from pytest_codegenie.specs.rules.vocabulary import SPEC_NAME
 
 _KIND = "an Excel workbook"
 
@@ -35,8 +37,29 @@ def read(file: SpecFile) -> Document:
         blocks += [Block("heading", offset + 1, name, level=2), Block("table", offset + 1, rows=rows)]
         offset = rows[-1].line
     document = document_from_sheets(sheets, file, places)
-    document.shown_text = shown_text(blocks)
+    shown = shown_text(blocks)
+    if not document.definitions and SPEC_NAME.search(
+        " ".join([file.path.stem, *(name for name, _ in sheets)])
+    ):
+        document = document_from_blocks(_as_pages(sheets), file, places=places)
+    document.shown_text = shown
     return document
+
+
+def _as_pages(sheets: list[Sheet]) -> list[Block]:
+    """Return the blocks of sheets that are laid out as pages: a row with one cell is a paragraph."""
+    blocks = []
+    for name, rows in sheets:
+        blocks.append(Block("heading", rows[0].line, name, level=2))
+        for row in rows:
+            filled = list(filter(None, row.cells))
+            if len(filled) == 1:
+                blocks.append(Block("paragraph", row.line, filled[0]))
+            elif blocks[-1].kind == "table" and blocks[-1].rows[-1].line == row.line - 1:
+                blocks[-1].rows.append(row)
+            else:
+                blocks.append(Block("table", row.line, rows=[row]))
+    return blocks
 
 
 def _load(data: bytes) -> dict[str, list[TableRow]]:

@@ -26,6 +26,7 @@ from pytest_codegenie.specs.readers.office.word_xml import (
     value_of,
 )
 from pytest_codegenie.specs.readers.styled_runs import Run, styled_text_of
+from pytest_codegenie.specs.readers.typed_headings import promote_typed_headings
 from pytest_codegenie.specs.rules.blocks.document import document_from_blocks
 from pytest_codegenie.specs.rules.styled_text import BOLD, END_BOLD, plain
 
@@ -54,6 +55,7 @@ def read(file: SpecFile) -> Document:
     for part in body:
         walker.add_all(part)
     blocks = walker.writer.finish()
+    promote_typed_headings(blocks, file.ids)
     shown = shown_text(blocks)
     document = document_from_blocks(blocks, file, places=walker.places)
     document.shown_text = shown

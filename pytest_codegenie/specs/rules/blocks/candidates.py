@@ -19,7 +19,7 @@ from pytest_codegenie.specs.rules.status import status_of_text
 from pytest_codegenie.specs.rules.styled_text import END_BOLD, WRAP, plain, split_lines
 from pytest_codegenie.specs.rules.tables.columns import Columns
 from pytest_codegenie.specs.rules.tables.table import SpecTable, read_table
-from pytest_codegenie.specs.rules.vocabulary import REQUIREMENT_WORD
+from pytest_codegenie.specs.rules.vocabulary import SPEC_NAME
 
 # "ID:" or "Requirement ID:"
 _ID_LABEL = re.compile(r"(?i)(?:req(?:uirement)? )?id\s?[:：]\s?`?")
@@ -175,7 +175,7 @@ def _may_define(leading: LeadingId, block: Block, section: Section, id_rules: Id
 def _is_announced(section: Section, file: SpecFile) -> bool:
     """Return whether a heading, or else the name of the file, calls what stands here requirements."""
     if section.role == "unknown":
-        return REQUIREMENT_WORD.search(file.path.stem.replace("_", " ")) is not None
+        return SPEC_NAME.search(file.path.stem) is not None
     return section.role == "requirements"
 
 

@@ -13,19 +13,27 @@ from pytest_codegenie.specs.rules.leading_id import CHECKBOX
 from pytest_codegenie.specs.rules.vocabulary import OBLIGATION, REQUIREMENT_WORD
 
 _GIVEN_THEN = re.compile(r"(?is)\bgiven\b.{1,600}?\bthen\b")
+_SHORTEST_MAIN_SERIES = 3
 _ID_SEPARATOR = re.compile(r"[-_]|[A-Z]\.")
 
 
 def drop_mentions(
-    candidates: list[Candidate], id_rules: IdRules, *, is_plan: bool, may_be_feature: bool
+    candidates: list[Candidate],
+    id_rules: IdRules,
+    *,
+    is_plan: bool,
+    may_be_feature: bool,
+    is_named_spec: bool,
 ) -> list[Candidate]:
     """Return the candidates that define or link something, with the kind of each entry settled.
 
     A file with a plan's name, such as `tasks.md`, may be the spec of a feature. What stands out in it as a
-    requirement counts unless another document defines it.
+    requirement counts unless another document defines it. `is_named_spec` says that the file's name or
+    title calls it a specification.
     """
     _mark_cases(candidates, id_rules)
-    families = _IdFamilies(candidates)
+    has_known_ids = any(_has_telling_shape(candidate.entry.id, id_rules) for candidate in candidates)
+    families = _IdFamilies(candidates, is_announced=is_named_spec and not has_known_ids)
     kept = []
     for candidate in candidates:
         if _is_plausible(candidate, id_rules, families, is_plan):
@@ -44,7 +52,9 @@ def drop_mentions(
 class _IdFamilies:
     """What the document as a whole shows about each family of IDs, such as `PAY` for `PAY-1`."""
 
-    def __init__(self, candidates: list[Candidate]) -> None:
+    def __init__(self, candidates: list[Candidate], is_announced: bool) -> None:
+        """`is_announced` says that the requirements must be among families that we do not know."""
+        self._is_announced = is_announced
         identifiers = {candidate.entry.id for candidate in candidates}
         self._sizes = Counter(map(family, identifiers))
         self._sections: dict[str, set[Section]] = defaultdict(set)
@@ -64,6 +74,10 @@ class _IdFamilies:
             return True
         return self._sizes[family(entry.id)] > 1 or len(self._in_tables.get(entry.form, ())) > 1
 
+    def is_main_series(self, identifier: str) -> bool:
+        """Return whether the ID is one of a long series, in a specification that has no better IDs."""
+        return self._is_announced and self._sizes[family(identifier)] >= _SHORTEST_MAIN_SERIES
+
     def is_in_scope(self, identifier: str) -> bool:
         """Return whether any member of the ID's family stands outside the deferred sections."""
         return family(identifier) in self._in_scope
@@ -71,6 +85,13 @@ class _IdFamilies:
     def has_obligation(self, identifier: str) -> bool:
         """Return whether any member of the ID's family says "shall" or the like."""
         return family(identifier) in self._obliging
+
+
+def _has_telling_shape(identifier: str, id_rules: IdRules) -> bool:
+    """Return whether the ID is a likelier one for a requirement than `F1` is."""
+    if is_other_item(identifier) or is_case_id(identifier):
+        return False
+    return id_rules.is_requirement(identifier) or "-" in identifier
 
 
 def _mark_cases(candidates: list[Candidate], id_rules: IdRules) -> None:
@@ -127,7 +148,9 @@ def _surroundings_say_requirement(candidate: Candidate, families: _IdFamilies) -
         return True
     if _numbers_part_of_appendix(candidate) or _is_postponed_ticket(candidate, families):
         return False
-    is_announced = header_says_so or candidate.section.lists_requirements
+    is_announced = (
+        header_says_so or candidate.section.lists_requirements or families.is_main_series(identifier)
+    )
     is_set_off = leading is None or leading.emphasised or leading.separated
     has_siblings = families.has_siblings(candidate.entry)
     has_obligation = families.has_obligation(identifier)

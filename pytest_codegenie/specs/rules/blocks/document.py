@@ -20,7 +20,7 @@ from pytest_codegenie.specs.rules.blocks.text_and_parents import fill_text_and_p
 from pytest_codegenie.specs.rules.document import document_from_entries
 from pytest_codegenie.specs.rules.parts import keep_apart
 from pytest_codegenie.specs.rules.styled_text import plain
-from pytest_codegenie.specs.rules.vocabulary import PLAN_OR_FEATURE
+from pytest_codegenie.specs.rules.vocabulary import PLAN_OR_FEATURE, SPEC_NAME
 
 _PLAN_FILE_NAME = re.compile(r"(?i)tasks?|todo|task[-_]list|implementation[-_]plan|changelog|changes|history")
 _PLAN_TITLE = re.compile(r"(?i)(?:tasks|task list|implementation (?:plan|tasks))(?:$|\s?[:：—–-])")
@@ -51,7 +51,10 @@ def document_from_blocks(
     is_plan = _is_plan_or_log(file, title)
     may_be_feature = bool(PLAN_OR_FEATURE.fullmatch(file.path.stem))
     candidates, tables = find_candidates(blocks, sections, file)
-    candidates = drop_mentions(candidates, file.ids, is_plan=is_plan, may_be_feature=may_be_feature)
+    is_named_spec = SPEC_NAME.search(f"{file.path.stem} {title}") is not None
+    candidates = drop_mentions(
+        candidates, file.ids, is_plan=is_plan, may_be_feature=may_be_feature, is_named_spec=is_named_spec
+    )
     candidates = add_declared(candidates, blocks, sections)
     if not is_plan:
         candidates = add_dialect_requirements(candidates, blocks, sections, file)

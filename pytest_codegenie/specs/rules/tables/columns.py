@@ -234,9 +234,10 @@ def _only_cites(columns: Columns, sample: _CellSample) -> bool:
         return True
     has_lists = any(sample.is_list_of_ids(cell) for cell in cells)
     header_says_so = _CITING_HEADER.search(name) is not None
-    if columns.text is None or columns.text > columns.requirement:
-        return has_lists and header_says_so
     has_repeats = len(set(cells)) < len(cells) and not name.endswith("id")
+    if columns.text is None or columns.text > columns.requirement:
+        is_side_column = columns.requirement > 0 and bool(name) and columns.roles[columns.requirement] is None
+        return has_lists and (header_says_so or (is_side_column and has_repeats))
     return has_lists or has_repeats or header_says_so
 
 

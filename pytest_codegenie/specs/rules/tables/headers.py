@@ -38,11 +38,13 @@ _ROLE_SOURCES: dict[HeaderRole, str] = {
     "other_id": r"^(?:task|story|epic|commit|ticket)s? (?:ids?|refs?)$",
     "id": r"(?:^| )(?:u?ids?|identifier|key|ref|no|nr|number)$|^(?:#|req|reqid|fr|ac|covers|verifies)$"
     r"|^(?:id|req|requirement) ?#$|^(?:id del?|identifica(?:dor|ción|ção|tion|nt)|c[oó]digo|kennung)\b"
-    r"|^编号$",
+    r"|^(?:编号|序号|番号|번호|№|n[º°]|n[uú]m(?:ero|mer)?|stt|lp|номер|идентификатор)$"
+    r"|^(?:(?:req|requirement|n?fr|br|uc) )?code$|^(?:mã|kode?|код|codice)\b",
     "title": r"^(?:req(?:uirement)? )?(?:title|name|titel|t[ií]tulo|titre)$|^use case (?:name|title)$"
     r"|^(?:nombre|nome) d",
     "text": r"\b(?:description|statement|text|summary|shall|behaviou?r|desc|content)\b"
-    r"|^(?:beschreibung|descri[pçz]\w+|説明|内容|描述|описание|설명)",
+    r"|^(?:beschreibung|descri[pçz]\w+|説明|内容|描述|описание|설명|p?opis|(?:om|be)schrijving|mô tả"
+    r"|açıklama|beskriv(?:ning|else)|deskripsi|kuvaus)",
     "note": r"\b(?:notes?|comments?|remarks?|rationale|priority|phases?|owner|assignee|type|category"
     r"|source|implement\w*|design|components?|modules?|files?|tasks?|sections?|dependenc\w+|depends"
     r"|blocks|date|version|method|results?|validation|location|stor(?:y|ies)|epics?|milestones?"

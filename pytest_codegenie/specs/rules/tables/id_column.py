@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+
 from pytest_codegenie.specs.ids import IdRules
 from pytest_codegenie.specs.rules.styled_text import plain
 from pytest_codegenie.specs.rules.tables.columns import Columns
@@ -10,7 +12,9 @@ from pytest_codegenie.specs.rules.vocabulary import OBLIGATION, REQUIREMENT_WORD
 
 _SAMPLED_ROWS = 200
 # These head any numbered list.
-_COUNTERS = ("#", "no", "nr", "number", "key", "ref")
+_COUNTERS = ("#", "no", "nr", "number", "key", "ref", "code", "№", "nº", "n°", "stt", "lp")
+_NUMBER = re.compile(r"\d{1,4}(?:\.\d{1,3})*\.?")
+_FEWEST_NUMBERED_ROWS = 3
 
 
 def trust_id_header(
@@ -18,6 +22,8 @@ def trust_id_header(
 ) -> IdShapes:
     """Return which words are IDs in this table. It may choose `columns.requirement` by its header."""
     id_columns = columns.with_role("id")
+    if not id_columns and columns.requirement is None and is_announced and not id_rules.is_configured:
+        return _trust_unheaded_numbers(columns, body)
     if not id_columns:
         return "usual"
     is_numbered = any(_starts_with_number(columns, column, body) for column in id_columns)
@@ -43,6 +49,30 @@ def trust_id_header(
     return "numbered"
 
 
+def _trust_unheaded_numbers(columns: Columns, body: list[TableRow]) -> IdShapes:
+    """Take a column with no header for the IDs, if it numbers the sentences beside it."""
+    rows = body[:_SAMPLED_ROWS]
+    for column, name in enumerate(columns.names[:-1][:3]):
+        numbered = [row for row in rows if _NUMBER.fullmatch(plain(row.cells[column]))]
+        numbers = {row.cells[column] for row in numbered}
+        if name or len(numbers) < max(_FEWEST_NUMBERED_ROWS, len(rows) * 0.7):
+            continue
+        if _are_sentences([plain(row.cells[column + 1]) for row in numbered]):
+            columns.requirement = column
+            columns.case = None
+            columns.is_announced = True
+            if columns.text is None or columns.roles[columns.text] is None:
+                columns.text = column + 1
+            if columns.title == columns.text:
+                columns.title = None
+            return "numbered"
+    return "usual"
+
+
+def _are_sentences(texts: list[str]) -> bool:
+    return sum(len(text.split()) > 2 or not text.isascii() for text in texts) * 2 > len(texts)
+
+
 def _starts_with_number(columns: Columns, column: int, body: list[TableRow]) -> bool:
     return bool(body) and columns.names[column].endswith("id") and body[0].cells[column][:1].isdigit()
 
@@ -60,6 +90,6 @@ def _lists_requirements(columns: Columns, column: int, body: list[TableRow], is_
     obliges = sum(OBLIGATION.search(text) is not None for text in texts) * 2 > len(texts)
     name = columns.names[column]
     if name.endswith(_COUNTERS) and not name.startswith(("id", "req")):
-        return columns.says_requirements and obliges
-    has_sentences = sum(len(text.split()) > 2 or not text.isascii() for text in texts) * 2 > len(texts)
-    return columns.says_requirements or obliges or (is_announced and has_sentences)
+        signs = [columns.says_requirements, obliges, is_announced and _are_sentences(texts)]
+        return sum(signs) >= 2
+    return columns.says_requirements or obliges or (is_announced and _are_sentences(texts))

@@ -22,6 +22,7 @@ from pytest_codegenie.specs.rules.tables.rows import (
     entries_of_case_row,
     entries_of_requirement_row,
 )
+from pytest_codegenie.specs.rules.vocabulary import OBLIGATION
 
 MAX_COLUMNS = 1000
 _MAX_HEADER_ROWS = 20
@@ -58,9 +59,10 @@ def read_table(
     shapes = trust_id_header(columns, body, id_rules, is_register=is_register, is_announced=is_announced)
 
     table = SpecTable(columns)
+    group_rows = _group_rows(body, columns, id_rules)
     for row in body:
         # A long table may repeat its header.
-        if row.cells != header:
+        if row.cells != header and row.line not in group_rows:
             _add_row(table, row, id_rules, shapes)
 
     # A table that links tests may only repeat what a design document defines.
@@ -112,6 +114,33 @@ def _split_header(rows: list[TableRow], id_rules: IdRules, width: int) -> tuple[
     return header.cells, rows[above.index(header) + 1 :]
 
 
+def _group_rows(body: list[TableRow], columns: Columns, id_rules: IdRules) -> set[int]:
+    """Return the lines of the rows such as "3 | Hardware", which number sections among rows with real IDs."""
+    numbered = [row for row in body if plain(row.cell(columns.requirement)).replace(".", "").isdecimal()]
+    if not numbered:
+        return set()
+    with_id = sum(bool(id_rules.opening(plain(row.cell(columns.requirement)))) for row in body)
+    if with_id <= len(numbered):
+        return set()
+    return {
+        row.line for row in numbered if _count_filled(row) <= 2 and not OBLIGATION.search(" ".join(row.cells))
+    }
+
+
+def split_at_headers(rows: list[TableRow], id_rules: IdRules) -> list[list[TableRow]]:
+    """Return the tables that stand one under another on a sheet, each with a header of its own."""
+    tables: list[list[TableRow]] = [[]]
+    has_header = False
+    for row in rows:
+        if any(0 < len(cell) < 20 and header_role(header_name(cell)) == "id" for cell in row.cells[:3]):
+            is_header = _count_known(row) >= 2 and not row.holds_id(id_rules)
+            if is_header and has_header:
+                tables.append([])
+            has_header = has_header or is_header
+        tables[-1].append(row)
+    return tables
+
+
 def _count_filled(row: TableRow) -> int:
     return sum(map(bool, row.cells))
 
@@ -140,7 +169,8 @@ def _add_row(table: SpecTable, row: TableRow, id_rules: IdRules, shapes: IdShape
         entries = with_entries_in_cells(entries, row, columns, id_rules)
     table.entries.extend(entries)
     lists_ids = id_rules.opening(plain(row.cell(columns.requirement)).lstrip("`["))
-    if not entries and row.cell(columns.text) and not lists_ids:
+    has_words = any(map(str.isalpha, row.cell(columns.text)))
+    if not entries and has_words and not lists_ids:
         table.lines_without_id.append(row.line)
 
 

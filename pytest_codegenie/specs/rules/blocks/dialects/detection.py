@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from pytest_codegenie.specs.model import SpecFile
 from pytest_codegenie.specs.rules.blocks.candidates import Candidate
-from pytest_codegenie.specs.rules.blocks.dialects import bmad, kiro, openspec
+from pytest_codegenie.specs.rules.blocks.dialects import bmad, kiro, openspec, worded_numbers
 from pytest_codegenie.specs.rules.blocks.model import Block
 from pytest_codegenie.specs.rules.blocks.sections import SectionByBlock
 
@@ -24,6 +24,8 @@ def add_dialect_requirements(
     definitions = [candidate.entry for candidate in candidates if candidate.entry.kind == "definition"]
     if not added and (bmad.is_story(blocks) or not definitions):
         added += bmad.numbered_criteria(blocks, sections, file, taken_blocks)
+    if not added and not any(file.ids.is_requirement(entry.id) for entry in definitions):
+        added += worded_numbers.requirements_in_prose(blocks, sections, file, taken_blocks)
     if not added and not candidates:
         added += kiro.numbered_statements(blocks, sections, file)
 
