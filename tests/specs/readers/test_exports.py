@@ -11,9 +11,12 @@ pytestmark = pytest.mark.req("REQ-TYPES-09")
 @pytest.mark.parametrize(
     "html",
     [
-        '<div class="toc-macro"><ul><li><a href="#a">FR-1 Door</a></ul></div><h2>FR-1 Door</h2><p>It shall lock.',
-        '<table class="confluenceTable"><tr><th><p>ID<th><p>Text<tr><td><p>FR&#8209;1<td><p>It shall lock.</table>',
-        '<figure class="callout"><div><span class="icon">💡</span></div><div><b>FR-1</b> It shall lock.</div></figure>',
+        '<div class="toc-macro"><ul><li><a href="#a">FR-1 Door</a></ul></div>'
+        "<h2>FR-1 Door</h2><p>It shall lock.",
+        '<table class="confluenceTable"><tr><th><p>ID<th><p>Text'
+        "<tr><td><p>FR&#8209;1<td><p>It shall lock.</table>",
+        '<figure class="callout"><div><span class="icon">💡</span></div>'
+        "<div><b>FR-1</b> It shall lock.</div></figure>",
         "<details><summary>FR-1: It shall lock.</summary></details>",
         '<p><span class="req-id">FR-1</span>It shall\n    lock.</p>',
         "<dl><dt>FR-1<dd>It shall lock.</dl>",
@@ -48,12 +51,14 @@ def test_our_own_page_is_no_spec(project):
     ("markdown", "line"),
     [
         (
-            "+------+----------+\n| ID   | Text     |\n+======+==========+\n| FR-1 | It shall |\n|      | lock.    |\n+------+----------+",
+            "+------+----------+\n| ID   | Text     |\n+======+==========+\n"
+            "| FR-1 | It shall |\n|      | lock.    |\n+------+----------+",
             4,
         ),
         ("  ID     Text\n  ------ ----------------\n  FR-1   It shall lock.\n", 3),
         (
-            "  -----------------\n  ID     Text\n  ------ ----------\n  FR-1   It shall\n         lock.\n\n  -----------------\n",
+            "  -----------------\n  ID     Text\n  ------ ----------\n"
+            "  FR-1   It shall\n         lock.\n\n  -----------------\n",
             4,
         ),
         ("> [!IMPORTANT]\n> **FR-1** It shall lock.", 2),

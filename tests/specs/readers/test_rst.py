@@ -50,7 +50,8 @@ class TestDirectives:
         assert (by_key(catalog)["R_DOOR"].cases, catalog.findings) == (["T_PULL"], [])
 
     def test_mlx_traceability(self, project):
-        text = ".. item:: SYS-1 Door\n\n   It locks.\n\n.. item:: SW-1 Bolt\n   :fulfills: SYS-1\n\n   It moves.\n"
+        text = ".. item:: SYS-1 Door\n\n   It locks.\n\n"
+        text += ".. item:: SW-1 Bolt\n   :fulfills: SYS-1\n\n   It moves.\n"
         catalog = project.read(f"{text}\n.. item-matrix:: All\n   :source: SYS\n", "a.rst")
         assert statuses_and_parents(catalog) == {"SW-1": ("active", ["SYS-1"]), "SYS-1": ("active", [])}
         assert details(catalog, "SW-1") == ("Bolt", "It moves.", "a.rst:5")
@@ -76,7 +77,8 @@ class TestDirectives:
     ("text", "line"),
     [
         (
-            ".. list-table::\n   :header-rows: 1\n\n   * - ID\n     - Text\n   * - FR-1\n     - It shall lock.",
+            ".. list-table::\n   :header-rows: 1\n\n   * - ID\n     - Text\n"
+            "   * - FR-1\n     - It shall lock.",
             6,
         ),
         ('.. csv-table::\n   :header: "ID", "Text"\n\n   "FR-1", "It shall lock."', 4),

@@ -14,6 +14,7 @@ from pytest_codegenie.specs.rules.vocabulary import OBLIGATION, REQUIREMENT_WORD
 
 _GIVEN_THEN = re.compile(r"(?is)\bgiven\b.{1,600}?\bthen\b")
 _SHORTEST_MAIN_SERIES = 3
+_LEVEL_OR_VERSION = re.compile(r"P[0-4]|V\d(?:\.\d)*")
 _ID_SEPARATOR = re.compile(r"[-_]|[A-Z]\.")
 
 
@@ -156,6 +157,8 @@ def _surroundings_say_requirement(candidate: Candidate, families: _IdFamilies) -
     has_obligation = families.has_obligation(identifier)
     if _ID_SEPARATOR.search(identifier):
         return _stands_out(candidate) or has_siblings or has_obligation or (is_announced and is_set_off)
+    if _LEVEL_OR_VERSION.fullmatch(identifier) and not has_obligation and columns is None:
+        return False
     # `S3`, `P1` and `Q4` are everywhere, so this shape needs two of the three signs.
     is_in_series = has_siblings and is_set_off
     return is_announced + has_obligation + is_in_series >= 2

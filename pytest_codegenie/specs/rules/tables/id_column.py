@@ -14,6 +14,7 @@ _SAMPLED_ROWS = 200
 # These head any numbered list.
 _COUNTERS = ("#", "no", "nr", "number", "key", "ref", "code", "№", "nº", "n°", "stt", "lp")
 _NUMBER = re.compile(r"\d{1,4}(?:\.\d{1,3})*\.?")
+_FIRST_NUMBER = re.compile(r"0*1(?:\.0*[01])*\.?")
 _FEWEST_NUMBERED_ROWS = 3
 
 
@@ -50,23 +51,34 @@ def trust_id_header(
 
 
 def _trust_unheaded_numbers(columns: Columns, body: list[TableRow]) -> IdShapes:
-    """Take a column with no header for the IDs, if it numbers the sentences beside it."""
+    """Take a column with no header that we know for the IDs, if it numbers the sentences after it."""
     rows = body[:_SAMPLED_ROWS]
-    for column, name in enumerate(columns.names[:-1][:3]):
+    for column, role in enumerate(columns.roles[:-1][:3]):
         numbered = [row for row in rows if _NUMBER.fullmatch(plain(row.cells[column]))]
         numbers = {row.cells[column] for row in numbered}
-        if name or len(numbers) < max(_FEWEST_NUMBERED_ROWS, len(rows) * 0.7):
+        if role or len(numbers) < max(_FEWEST_NUMBERED_ROWS, len(rows) * 0.7):
             continue
-        if _are_sentences([plain(row.cells[column + 1]) for row in numbered]):
+        # Under a header, numbers may be amounts. IDs count from 1.
+        if columns.names[column] and not _FIRST_NUMBER.fullmatch(plain(numbered[0].cells[column])):
+            continue
+        text_column = _column_of_sentences(columns, numbered, after=column)
+        if text_column is not None:
             columns.requirement = column
+            columns.text = text_column
             columns.case = None
             columns.is_announced = True
-            if columns.text is None or columns.roles[columns.text] is None:
-                columns.text = column + 1
-            if columns.title == columns.text:
+            if columns.title == text_column:
                 columns.title = None
             return "numbered"
     return "usual"
+
+
+def _column_of_sentences(columns: Columns, rows: list[TableRow], after: int) -> int | None:
+    """Return the column that is headed as the text, or else the next that holds sentences."""
+    for column in [*columns.with_role("text", "requirement"), *columns.with_role(None, "title")]:
+        if column > after and _are_sentences([plain(row.cells[column]) for row in rows]):
+            return column
+    return None
 
 
 def _are_sentences(texts: list[str]) -> bool:
