@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from pytest_codegenie.skills.files import read_skill
 
 from harness import REPOSITORY, by_key, codes
+from office_samples import saved, word_file, workbook, zip_of
 from readers import READERS, read
 
 FIXTURES = REPOSITORY / "fixtures"
@@ -26,6 +27,13 @@ SAMPLES = {
     "spec.csv": b"ID,Text,Tests\nFR-1,Users sign in,test_login\n",
     "spec.feature": b"@FR-1\nFeature: a\nRule: b\nScenario: c\nGiven <d>\n@FR-2\nExamples:\n|d|\n|1|\n",
     "spec.yaml": b"- id: FR-1\n  text: Users sign in\n  tests: [test_login]\n",
+    "spec.rst": b"A\n=\n\n.. req:: B\n   :id: R_1\n\n   *c*\n\n== ====\nID Text\n== ====\n1  d\n== ====\n",
+    "spec.adoc": b"= A\n:p: FR\n\n[[FR-1]]\n* *{p}-1* b\n\n[cols=2]\n|===\n|ID|Text\n.2+|FR-2 a|c\n|d\n|===\n",
+    "spec.html": b"<h1>A</h1><ol start=2><li><b>FR-1</b> b</ol><table><tr><td rowspan=2>FR-2<td>c<tr><td>d",
+    "spec.toml": b'[[req]]\nid = \'FR-1\'\ntext = \'Users sign in\'\n[FR-2]\ntext = """a\nb"""\n',
+    "spec.docx": word_file("FR-1: Users sign in"),
+    "spec.xlsx": saved(workbook(A=[["ID", "Text"], ["FR-1", "Users sign in"]])),
+    "spec.reqifz": zip_of({"a.reqif": (FIXTURES / "other-tools/reqif/greenhouse.reqif").read_bytes()}),
     "transcript.txt": b'{"type": "tool_use", "input": "cd a && cat *.md"}\n',
 }
 BOMB = "a: &a [x, x, x, x, x, x, x, x]\n" + "".join(
@@ -39,6 +47,7 @@ LIMITS = {
         lambda: "| ID | Text | Tests |\n|-|-|-|\n| REQ-1 | a | TEST-1..TEST-999999999 |",
     ),
     "nest too deeply": ("spec.md", lambda: "- " * 5000 + "FR-1 a"),
+    "100,000 characters": ("spec.rst", lambda: "FR-1 " + "*a " * 100_000),
     "1,000 columns": ("spec.csv", lambda: "ID,Text\nFR-1" + ",a" * 500_000),
     "131072": ("spec.csv", lambda: "ID,Text\nFR-1," + "a" * 200_000),
     "64 levels": ("requirements.yaml", lambda: "[" * 100_000),

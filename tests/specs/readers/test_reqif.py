@@ -5,6 +5,7 @@ import sys
 import pytest
 
 from harness import by_key
+from office_samples import zip_of
 from tool_samples import REQIF, VALVE_TEXT, details, parents, read_sample, statuses_and_parents
 
 
@@ -134,3 +135,26 @@ def test_an_object_counts_by_its_type(project, kind, attributes, counts):
 )
 def test_a_file_with_only_titles_or_only_text_objects(project, kind, attributes):
     assert list(by_key(project.read(reqif_of((kind, {"ID": "V-1", **attributes})), "a.reqif"))) == ["V-1"]
+
+
+@pytest.mark.req("REQ-TOOLS-11")
+class TestArchive:
+    def test_reads_like_its_file(self, project):
+        expected = statuses_and_parents(project.read(REQIF, "a.reqif"))
+        catalog = project.read(zip_of({"a.reqif": REQIF, "soil.png": b"\x89PNG"}), "a.reqifz")
+        assert (statuses_and_parents(catalog), catalog.findings) == (expected, [])
+        assert by_key(catalog)["GH-1"].source.place == "a.reqif, line 125"
+
+    def test_modules_that_count_alike_stay_apart(self, project):
+        shed = (
+            REQIF.replace('IDENTIFIER="', 'IDENTIFIER="S')
+            .replace("-REF>", "-REF>S")
+            .replace("-REF>S\n", "-REF>\n")
+        )
+        shed = shed.replace("greenhouse shall", "shed shall").replace("Greenhouse", "Shed")
+        catalog = project.read(zip_of({"a.reqif": REQIF, "b.reqif": shed}), "a.reqifz")
+        assert [key for key in by_key(catalog) if key.endswith("GH-1")] == ["Greenhouse:GH-1", "Shed:GH-1"]
+
+    def test_without_a_reqif_file(self, project):
+        (finding,) = project.read(zip_of({"a.txt": "FR-1"}), "a.reqifz").findings
+        assert (finding.code, "holds no .reqif file" in finding.message) == ("unreadable-spec", True)

@@ -43,3 +43,10 @@ def test_our_own_needs_report_is_read_only_by_name(project):
     project.write("specs/needs.json", needs_file(needs, creator={"program": "pytest-codegenie"}))
     assert project.catalog().requirements == []
     assert list(by_key(project.catalog("specs/needs.json"))) == ["REQ-1"]
+
+
+@pytest.mark.req("REQ-TOOLS-02")
+def test_a_version_with_no_needs_is_no_error(project):
+    project.spec("FR-1")
+    project.write("specs/needs.json", '{"current_version": "1", "project": "oven", "versions": {"1": {}}}')
+    assert [finding for finding in project.catalog().findings if finding.severity == "error"] == []

@@ -42,3 +42,31 @@ class TestStrictDoc:
     def test_child_in_another_file_is_reported(self, project):
         text = SDOC_HEADER + "[REQUIREMENT]\nUID: A\nRELATIONS:\n- TYPE: Child\n  VALUE: B\n"
         assert codes(project.read(text, "a.sdoc")) == [("unknown-parent", "a.sdoc:4")]
+
+
+@pytest.mark.req("REQ-TOOLS-12")
+def test_markdown(project):
+    catalog = project.read("""
+        # Pump
+
+        **UID**: DOC-1
+
+        ## Start
+
+        **MID**: 0123456789abcdef0123456789abcdef \\
+        **UID**: pump_start
+
+        **Statement**: The pump shall start.
+
+        ## Prime
+
+        **UID**: REQ-2
+
+        **Statement**: It shall prime first.
+
+        **Relations**:
+        - **Type**: `Parent` \\
+          **ID**: `pump_start`
+    """)
+    assert (parents(catalog), catalog.findings) == ({"pump_start": [], "REQ-2": ["pump_start"]}, [])
+    assert details(catalog, "pump_start") == ("Start", "The pump shall start.", "spec.md:5")

@@ -14,7 +14,6 @@ _SAMPLED_ROWS = 200
 # These head any numbered list.
 _COUNTERS = ("#", "no", "nr", "number", "key", "ref", "code", "№", "nº", "n°", "stt", "lp")
 _NUMBER = re.compile(r"\d{1,4}(?:\.\d{1,3})*\.?")
-_FIRST_NUMBER = re.compile(r"0*1(?:\.0*[01])*\.?")
 _FEWEST_NUMBERED_ROWS = 3
 
 
@@ -51,15 +50,12 @@ def trust_id_header(
 
 
 def _trust_unheaded_numbers(columns: Columns, body: list[TableRow]) -> IdShapes:
-    """Take a column with no header that we know for the IDs, if it numbers the sentences after it."""
+    """Take a column with no header for the IDs, if it numbers the sentences after it."""
     rows = body[:_SAMPLED_ROWS]
-    for column, role in enumerate(columns.roles[:-1][:3]):
+    for column, name in enumerate(columns.names[:-1][:3]):
         numbered = [row for row in rows if _NUMBER.fullmatch(plain(row.cells[column]))]
         numbers = {row.cells[column] for row in numbered}
-        if role or len(numbers) < max(_FEWEST_NUMBERED_ROWS, len(rows) * 0.7):
-            continue
-        # Under a header, numbers may be amounts. IDs count from 1.
-        if columns.names[column] and not _FIRST_NUMBER.fullmatch(plain(numbered[0].cells[column])):
+        if name or len(numbers) < max(_FEWEST_NUMBERED_ROWS, len(rows) * 0.7):
             continue
         text_column = _column_of_sentences(columns, numbered, after=column)
         if text_column is not None:
