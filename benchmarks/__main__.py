@@ -6,7 +6,7 @@ import argparse
 import tempfile
 from pathlib import Path
 
-from benchmarks import cold, matrix, mutation, scale, skills, specs
+from benchmarks import cold, matrix, mutation, office, scale, skills, specs
 
 #: Each takes an empty folder and the number of runs, and returns its ratios.
 BENCHMARKS = {
@@ -17,6 +17,7 @@ BENCHMARKS = {
     "cold": cold.run,
     "no-bytecode": matrix.no_bytecode,
     "specs": specs.run,
+    "office": office.run,
     "scale": scale.run,
     "skills": skills.run,
     "mutation": mutation.run,

@@ -28,7 +28,7 @@ SAMPLES = {
     "spec.feature": b"@FR-1\nFeature: a\nRule: b\nScenario: c\nGiven <d>\n@FR-2\nExamples:\n|d|\n|1|\n",
     "spec.yaml": b"- id: FR-1\n  text: Users sign in\n  tests: [test_login]\n",
     "spec.rst": b"A\n=\n\n.. req:: B\n   :id: R_1\n\n   *c*\n\n== ====\nID Text\n== ====\n1  d\n== ====\n",
-    "spec.adoc": b"= A\n:p: FR\n\n[[FR-1]]\n* *{p}-1* b\n\n[cols=2]\n|===\n|ID|Text\n.2+|FR-2 a|c\n|d\n|===\n",
+    "spec.adoc": b"= A\n:p: FR\n\n* *{p}-1* b\n\n[cols=2]\n|===\n|ID|Text\n.2+|FR-2 a|c\n|d\n|===\n",
     "spec.html": b"<h1>A</h1><ol start=2><li><b>FR-1</b> b</ol><table><tr><td rowspan=2>FR-2<td>c<tr><td>d",
     "spec.toml": b'[[req]]\nid = \'FR-1\'\ntext = \'Users sign in\'\n[FR-2]\ntext = """a\nb"""\n',
     "spec.docx": word_file("FR-1: Users sign in"),

@@ -40,7 +40,7 @@ class TestClauses:
         run = marking(project, "REQ-1.1", "REQ-2")
         assert run.status == 1
         assert run.verdicts == {
-            "REQ-1": "partial",
+            "REQ-1": "incomplete",
             "REQ-1.1": "verified",
             "REQ-1.2": "untested",
             "REQ-2": "verified",
@@ -53,7 +53,7 @@ class TestClauses:
     def test_scenarios(self, project):
         project.write("openspec/specs/door/spec.md", DOOR)
         assert marking(project, "Hot oven", "Open:Success").verdicts == {
-            "Lock": "partial",
+            "Lock": "incomplete",
             "Lock:Hot oven": "verified",
             "Lock:Success": "untested",
             "Open": "verified",

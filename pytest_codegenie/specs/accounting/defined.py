@@ -27,6 +27,7 @@ _COMMON_WORD = re.compile(
     r"|should|system|that|the|their|then|this|to|when|which|will|with"
 )
 _TEXT_ROLES = ("text", "title", "requirement")
+_TEXT_LABEL = re.compile(r"(?i)^\W*(?:statement|description|text)\W*:")
 # So many letters of a word stand for all its forms.
 _STEM_LENGTH = 4
 # "FR-1 must be tested first" and "FR-1, FR-2" are about FR-1.
@@ -117,7 +118,7 @@ def _difference(opening: Opening, path: str, context: Context, requirement: Requ
         demand = opening.demand_below
     # "Priority: MUST" demands nothing.
     if len(demand.split()) > 2 or not demand.isascii():
-        demanded = _stems(demand)
+        demanded = _stems(_TEXT_LABEL.sub("", demand))
         if demanded <= defined:
             return "none"
         shares_little = len(demanded & defined) * 2 <= min(len(demanded), len(defined))

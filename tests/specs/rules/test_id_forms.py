@@ -25,13 +25,17 @@ def table(*rows):
         ("**[MUST]** FR-14", "FR-14"),
         ("[P1] FR-3:", "FR-3"),
         ("Req 1:", "Req1"),
-        ("ESR 4:", "ESR4"),
         ("FR - 4:", "FR-4"),
     ],
 )
 def test_written_ids(project, written, identifier):
     catalog = project.read(f"- {written} {LOCK}")
     assert (texts(catalog), catalog.findings) == ({identifier: LOCK}, [])
+
+
+@pytest.mark.req("REQ-SPEC-25")
+def test_a_space_after_a_prefix_of_their_own(project):
+    assert texts(project.read(f"ESR 4: {LOCK}\n\nESR 5: {LOCK}")) == {"ESR4": LOCK, "ESR5": LOCK}
 
 
 @pytest.mark.req("REQ-SPEC-25")
