@@ -42,9 +42,13 @@ def run(folder: Path, runs: int) -> list[Ratio]:
     return ratios
 
 
+def _command(file: Path) -> list[str]:
+    return codegenie("specs", file.name, "--json", environment="ours-office")
+
+
 def _read(file: Path) -> Cost:
     shutil.rmtree(file.parent / ".pytest_cache", ignore_errors=True)
-    return cost_of(codegenie("specs", file.name, "--json"), file.parent)
+    return cost_of(_command(file), file.parent)
 
 
 def _less(costs: list[Cost], start: list[Cost]) -> list[Cost]:
@@ -53,7 +57,7 @@ def _less(costs: list[Cost], start: list[Cost]) -> list[Cost]:
 
 
 def _check(file: Path, count: int) -> None:
-    output = subprocess.check_output(codegenie("specs", file.name, "--json"), cwd=file.parent)
+    output = subprocess.check_output(_command(file), cwd=file.parent)
     require(len(json.loads(output)["data"]["requirements"]) == count, f"every requirement of {file.name}")
 
 
