@@ -13,7 +13,6 @@ REPOSITORY = Path(__file__).parent.parent
 _PACKAGES = {
     "plain": [],
     "ours": [str(REPOSITORY)],
-    "ours-office": [f"{REPOSITORY}[office]"],
     "pytest-verifies": ["pytest-verifies==1.1.1"],
     "pytest-gxp": ["pytest-gxp==0.3.0"],
 }
@@ -27,7 +26,7 @@ def python_of(name: str) -> str:
     is_new = not folder.exists()
     if is_new:
         venv.create(folder, with_pip=True)
-    if is_new or name.startswith("ours"):
+    if is_new or name == "ours":
         install = [python, "-m", "pip", "install", f"pytest=={pytest.__version__}", *_PACKAGES[name]]
         subprocess.run(install, check=True, capture_output=True)
     return python
@@ -38,9 +37,9 @@ def pytest_in(name: str, *arguments: str) -> list[str]:
     return [python_of(name), "-m", "pytest", "-q", *arguments]
 
 
-def codegenie(*arguments: str, environment: str = "ours") -> list[str]:
-    """Return the command that runs `codegenie` in one of our environments."""
-    return [python_of(environment), "-m", "pytest_codegenie", *arguments]
+def codegenie(*arguments: str) -> list[str]:
+    """Return the command that runs `codegenie` in our environment."""
+    return [python_of("ours"), "-m", "pytest_codegenie", *arguments]
 
 
 def installed_package() -> Path:

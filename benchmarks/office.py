@@ -2,9 +2,6 @@
 
 from __future__ import annotations
 
-import json
-import shutil
-import subprocess
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -12,19 +9,21 @@ from pathlib import Path
 import docx
 import openpyxl
 
-from benchmarks.environments import codegenie
-from benchmarks.measuring import Cost, Ratio, cost_of, cpu_ratio, in_turns, require
+from benchmarks.measuring import Cost, Ratio, cost_of_call, cpu_ratio, in_turns, require
+from pytest_codegenie import extensions
+from pytest_codegenie.config import Project
+from pytest_codegenie.specs.loading import load_catalog
 
 ROWS = 20_000
 PAGES = 500
-_MAX_RUNS = 3
+_MAX_RUNS = 5
 _TEXT = "The system shall export each record of kind {} within a second, and shall say which it left out."
 _PROSE = "Members asked for this after the last audit, when an export lost records of archived loans. " * 4
 _PER_PAGE = 8
 
 
 def run(folder: Path, runs: int) -> list[Ratio]:
-    """List the requirements with `codegenie specs` and an empty cache."""
+    """Read each file with no cache, in this process: the cost of starting one would flatter the ratio."""
     cases: list[tuple[str, str, Callable[[Path, int], int], int]] = [
         (f"A workbook of {ROWS:,} rows", "xlsx", _write_workbook, ROWS),
         (f"A Word file of {PAGES} pages", "docx", _write_word_file, PAGES),
@@ -32,33 +31,20 @@ def run(folder: Path, runs: int) -> list[Ratio]:
     ratios = []
     for name, suffix, write, size in cases:
         jobs = []
-        # The file of size 1 shows what starting up costs, which would flatter the ratio.
-        for part in (1, size // 10, size):
+        for part in (size // 10, size):
             file = folder / f"{part}.{suffix}"
-            _check(file, write(file, part))
-            jobs.append(partial(_read, file))
-        start, tenth, whole = in_turns(jobs, min(runs, _MAX_RUNS), warm_up=False)
-        ratios.append(cpu_ratio(f"{name}, against a tenth", _less(tenth, start), _less(whole, start), 12))
+            jobs.append(partial(_cost_of_reading, file, write(file, part)))
+        tenth, whole = in_turns(jobs, min(runs, _MAX_RUNS))
+        ratios.append(cpu_ratio(f"{name}, against a tenth", tenth, whole, 12))
     return ratios
 
 
-def _command(file: Path) -> list[str]:
-    return codegenie("specs", file.name, "--json", environment="ours-office")
+def _cost_of_reading(file: Path, count: int) -> Cost:
+    def read() -> None:
+        catalog = load_catalog(Project(file.parent), extensions.spec_readers(), [file.name], file.parent)
+        require(len(catalog.requirements) == count, f"every requirement of {file.name}")
 
-
-def _read(file: Path) -> Cost:
-    shutil.rmtree(file.parent / ".pytest_cache", ignore_errors=True)
-    return cost_of(_command(file), file.parent)
-
-
-def _less(costs: list[Cost], start: list[Cost]) -> list[Cost]:
-    least = min(cost.cpu_seconds for cost in start)
-    return [Cost(cost.cpu_seconds - least, cost.peak_kib) for cost in costs]
-
-
-def _check(file: Path, count: int) -> None:
-    output = subprocess.check_output(_command(file), cwd=file.parent)
-    require(len(json.loads(output)["data"]["requirements"]) == count, f"every requirement of {file.name}")
+    return cost_of_call(read)
 
 
 def _write_workbook(file: Path, rows: int) -> int:

@@ -29,6 +29,7 @@ _KEYED_CRITERION = re.compile(r"AC-?\d++\.[A-Za-z][A-Za-z0-9_]++")
 _VERSIONED_NAME = re.compile(r"\w+_V\d+")
 # A last digit, which a short suffix may follow: `1`, `1a`, `1B` or `1.c`.
 _ENDS_IN_NUMBER = re.compile(r"\d(?:[a-z]{1,2}|[A-Z]|[-.][A-Za-z])?$")
+_LEVEL_OR_VERSION = re.compile(r"P[0-4]|V\d(?:\.\d)*")
 _ZERO_PADDED_NUMBER = re.compile(r"[-_]0\d")
 # The words before a separator and a digit or, failing that, everything before the first digit.
 _FAMILY = re.compile(
@@ -119,6 +120,11 @@ def is_look_alike(word: str) -> bool:
     return (
         prefix(word) in _LOOKALIKE_PREFIXES and not names_area(word) and not _ZERO_PADDED_NUMBER.search(word)
     )
+
+
+def is_level_or_version(word: str) -> bool:
+    """Return whether the word is likelier a priority or a version, as `P1` and `V2` are."""
+    return _LEVEL_OR_VERSION.fullmatch(word) is not None
 
 
 def is_other_item(identifier: str) -> bool:

@@ -24,7 +24,9 @@ _GENERIC_STEMS = {"spec", "requirements", "readme", "index"}
 _MAX_PARTS_OF_AN_ID = 8
 _SPACE_BEFORE_NUMBER = re.compile(r"(?<=[A-Zq])\.? ?[ #](?=\d)")
 _SPACED_HYPHEN = re.compile(r" ?- ?(?=\d)")
-_WORD_FOR_REQUIREMENT = re.compile(rf"(?i)^(?:(?:[\w-]+ )?(?:{REQUIREMENT_NOUNS})|req\.?|) ?#?(?=\d)")
+_WORD_FOR_REQUIREMENT = re.compile(
+    rf"(?i)^(?:(?:[\w-]+ )?(?:{REQUIREMENT_NOUNS})|req\.?|use ?case|(?:user )?story|) ?#?(?=\d)"
+)
 
 
 class Qualifiers:

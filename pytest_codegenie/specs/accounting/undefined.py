@@ -13,7 +13,7 @@ from pytest_codegenie.specs.accounting.lines import DATA
 from pytest_codegenie.specs.accounting.model import Opening, Rule
 from pytest_codegenie.specs.accounting.surroundings import Context
 from pytest_codegenie.specs.model import Requirement, SpecFile
-from pytest_codegenie.specs.rules.vocabulary import OBLIGATION
+from pytest_codegenie.specs.rules.vocabulary import OBLIGATION, SPEC_NAME, USER_STORY
 
 _GOES_ON_AS_LIST = re.compile(r"\s?(?:[,/&+…–—-]|\.{2,3}|\s(?:and|or|to|through))\s?[A-Z-]*\d|\s?→ [a-z]")
 _FEATURE_OR_POINTERS = (("dependencies",), ("prerequisites",), ("links",), ("index",))
@@ -157,20 +157,24 @@ class SetAsideRules:
             # "Shall" is not known in most scripts, and they have few look-alikes.
             if not opening.id[0].isascii() and len(opening.words.split()) > 2:
                 return True
-            # Orders and products come in series too.
-            return (
-                demands
-                or is_announced
-                or (has_siblings and not self._file.name.lower().endswith((*DATA, ".xlsx")))
-            )
+            return demands or is_announced or (has_siblings and not self._may_be_data(opening))
         # `S3`, `P1` and `step-2` are everywhere, so they need more.
         if not any(map(str.isdigit, opening.id[-3:])):
             return False
         demand = opening.demand or opening.demand_below
         if _says_shall(demand) and (opening.demand or opening.label):
             return True
+        if ids.is_level_or_version(opening.id) and not opening.demand:
+            return False
         is_strong = _says_shall(demand) or "MUST" in demand
         return has_siblings and demands and (is_strong or is_announced)
+
+    def _may_be_data(self, opening: Opening) -> bool:
+        """Return whether the file may list orders or products, which come in series too."""
+        path = self._file.path
+        if SPEC_NAME.search(path.stem) or USER_STORY.search(opening.words):
+            return False
+        return path.name.lower().endswith((*DATA, ".xlsx"))
 
 
 def _says_shall(text: str) -> bool:

@@ -35,13 +35,18 @@ OBLIGATION = re.compile(
     r"|phải|powinien|ska|skall|skal|täytyy|trebuie|повинна|devra|deverão)\b"
     r"|なければならない|必须|应当|해야"
 )
+#: "As a member, I want …"
+USER_STORY = re.compile(
+    r"(?i)\b(?:as (?:an?|the)|como|als|en tant qu\w?)\b.{1,80}?\b(?:I|quiero|quero|möchte|wil|je)\b"
+)
 #: Sections and columns of numbered things that are not requirements.
 OTHER_THINGS = re.compile(
     r"(?:(?:open|known|key|resolved|design|technical|locked|implementation|review|outstanding|project|top) )?"
     r"(?:hazards?|risks?|threats?|questions?|decisions?|issues?|findings?|bugs?|defects?|assumptions?"
     r"|(?:sub)?tasks?|action items?|actions?|milestones?|todos?|gaps?|alternatives?|options?|terms?"
     r"|glossary|definitions|abbreviations|acronyms"
-    r"|tbds?|open (?:items?|points?)|to be determined|personas?|stakeholders?|errors?|error codes?|non-goals"
+    r"|tbds?|open (?:items?|points?)|to be determined|personas?|stakeholders?|errors?|non-goals"
+    r"|error (?:codes?|messages?)|(?:questões|perguntas|preguntas|cuestiones)(?: em aberto| abiertas)?"
     r"|risiken|riesgos|risques|riscos|aufgaben|tareas|tâches|tarefas|offene fragen|リスク|タスク|风险|任务)"
     r"(?: (?:log|list|register|assessment|analysis|breakdown|considered)| ?(?:/|&|and) ?\w+(?: \w+)?)?"
 )

@@ -63,6 +63,15 @@ class TestNumbers:
         catalog = project.read(table("ID | Text", "1 | Doors", f"FR-1 | {LOCK}", "FR-2 | It shall open."))
         assert (list(texts(catalog)), catalog.findings) == (["FR-1", "FR-2"], [])
 
+    def test_in_two_halves_of_one_table(self, project):
+        rows = f"1 | {LOCK} | 1.1 | It shall click.", "| | 1.2 | It shall hold."
+        catalog = project.read(table("ID | Requirement | ID | Requirement", *rows))
+        assert texts(catalog) == {"1": LOCK, "1.1": "It shall click.", "1.2": "It shall hold."}
+
+    def test_at_the_head_of_a_form(self, project):
+        catalog = project.read(table("Use Case #2 | Lock", "Actors | Cook", f"Description | {LOCK}"))
+        assert by_key(catalog)["2"].title == "Lock"
+
     def test_after_the_word(self, project):
         catalog = project.read(f"Requirement 1: {LOCK}\n\nRequirement 2: It shall open.")
         assert texts(catalog) == {"1": LOCK, "2": "It shall open."}
@@ -70,6 +79,18 @@ class TestNumbers:
     def test_after_a_qualified_word(self, project):
         text = f"## Requirement 1.1\n\n{LOCK}\n\n## Conditional Requirement 1.2.1\n\nIt shall open."
         assert texts(project.read(text)) == {"1.1": LOCK, "1.2.1": "It shall open."}
+
+
+@pytest.mark.req("REQ-SPEC-08")
+def test_a_column_that_tells_stories(project):
+    story = "As a cook, I want the door to lock."
+    assert texts(project.read(table("ID | Story | Status", f"OV-1 | {story} | Done"))) == {"OV-1": story}
+
+
+@pytest.mark.req("REQ-SPEC-08")
+def test_the_only_one_of_its_family_among_others_like_it(project):
+    lines = [f"{name} - It is quick." for name in ("SE1", "SE2", "SE3", "PE1")]
+    assert "PE1" in texts(project.read("\n\n".join(["## Requirements", *lines])))
 
 
 @pytest.mark.req("REQ-SPEC-27")

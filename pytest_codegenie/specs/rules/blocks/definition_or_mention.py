@@ -5,7 +5,14 @@ from __future__ import annotations
 import re
 from collections import Counter, defaultdict
 
-from pytest_codegenie.specs.ids import IdRules, family, is_case_id, is_criterion_id, is_other_item
+from pytest_codegenie.specs.ids import (
+    IdRules,
+    family,
+    is_case_id,
+    is_criterion_id,
+    is_level_or_version,
+    is_other_item,
+)
 from pytest_codegenie.specs.rules.blocks.candidates import Candidate
 from pytest_codegenie.specs.rules.blocks.sections import Section
 from pytest_codegenie.specs.rules.entries import SpecEntry
@@ -14,7 +21,6 @@ from pytest_codegenie.specs.rules.vocabulary import OBLIGATION, REQUIREMENT_WORD
 
 _GIVEN_THEN = re.compile(r"(?is)\bgiven\b.{1,600}?\bthen\b")
 _SHORTEST_MAIN_SERIES = 3
-_LEVEL_OR_VERSION = re.compile(r"P[0-4]|V\d(?:\.\d)*")
 _ID_SEPARATOR = re.compile(r"[-_]|[A-Z]\.")
 
 
@@ -61,6 +67,7 @@ class _IdFamilies:
         self._sections: dict[str, set[Section]] = defaultdict(set)
         self._in_tables: dict[tuple[object, ...], set[str]] = defaultdict(set)
         self._in_scope: set[str] = set()
+        self._forms = Counter(item.entry.form for item in candidates if item.section.lists_requirements)
         for candidate in candidates:
             if candidate.section.status_for("")[0] == "active":
                 self._in_scope.add(family(candidate.entry.id))
@@ -74,6 +81,12 @@ class _IdFamilies:
         if is_criterion_id(entry.id) and len(self._sections[entry.id]) > 1:
             return True
         return self._sizes[family(entry.id)] > 1 or len(self._in_tables.get(entry.form, ())) > 1
+
+    def is_in_usual_form(self, candidate: Candidate) -> bool:
+        """Return whether it stands among requirements, and several others there are written as it is."""
+        has_prefix = len(family(candidate.entry.id)) > 1
+        is_usual = self._forms[candidate.entry.form] > _SHORTEST_MAIN_SERIES
+        return has_prefix and is_usual and candidate.section.lists_requirements
 
     def is_main_series(self, identifier: str) -> bool:
         """Return whether the ID is one of a long series, in a specification that has no better IDs."""
@@ -157,10 +170,10 @@ def _surroundings_say_requirement(candidate: Candidate, families: _IdFamilies) -
     has_obligation = families.has_obligation(identifier)
     if _ID_SEPARATOR.search(identifier):
         return _stands_out(candidate) or has_siblings or has_obligation or (is_announced and is_set_off)
-    if _LEVEL_OR_VERSION.fullmatch(identifier) and not has_obligation and columns is None:
+    if is_level_or_version(identifier) and not has_obligation and columns is None:
         return False
     # `S3`, `P1` and `Q4` are everywhere, so this shape needs two of the three signs.
-    is_in_series = has_siblings and is_set_off
+    is_in_series = (has_siblings or families.is_in_usual_form(candidate)) and is_set_off
     return is_announced + has_obligation + is_in_series >= 2
 
 
@@ -198,9 +211,11 @@ def _may_be_group_label(candidate: Candidate, id_rules: IdRules) -> bool:
 
 
 def _numbers_part_of_appendix(candidate: Candidate) -> bool:
-    """Return whether it is a heading, or a title in bold, such as "B.1 Data model" under "Appendix B"."""
+    """Return whether it is a title such as "B.1 Data model" under "Appendix B"."""
     letter, dot, _ = candidate.entry.id.partition(".")
-    if not candidate.entry.title or not dot or len(letter) > 1 or candidate.section.lists_requirements:
+    if not dot or len(letter) > 1 or candidate.section.lists_requirements:
+        return False
+    if _obliges(candidate) and not candidate.entry.title:
         return False
     appendix = re.compile(rf"(?i)\W*(?:appendix|annexe?|anhang|anexo) {re.escape(letter)}\b")
     return any(appendix.match(section.title) for section in candidate.section.self_and_ancestors())

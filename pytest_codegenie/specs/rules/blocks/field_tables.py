@@ -23,6 +23,7 @@ _ID_LABEL = re.compile(
     rf"(?:(?:{_KIND}|unique) )?(?:u?id|identifier|#|no|nr|number|code)(?: (?:and|&|/) name)?|{_KIND} ?#?"
     r"|(?:id|identifica\w+|c[oó]digo|n[uú]mero|kennung)(?: d\w+ .*)?"
 )
+_KIND_AND_NUMBER = re.compile(rf"(?i)(?!req |uc ){_KIND} #?\d{{1,4}}(?:\.\d{{1,3}})*:?")
 _LABEL_IN_CELL = re.compile(rf"(?s)(?P<label>[^:：\n]{{1,{_MAX_LABEL_LENGTH}}})[:：]\s*(?P<value>\S.*)")
 _NUMBER = re.compile(r"#?(\d{1,6}(?:\.\d{1,3})*)\.?")
 
@@ -63,6 +64,8 @@ def entries_of_form(block: Block, id_rules: IdRules) -> list[SpecEntry]:
     for index, field in enumerate(fields):
         if _ID_LABEL.fullmatch(field.name):
             starts[index] = _id_in(field, id_rules)
+        elif index == 0 and _KIND_AND_NUMBER.fullmatch(plain(field.label)) and not id_rules.is_configured:
+            starts[index] = LeadingId(plain(field.label).split()[-1].strip("#:"), field.value)
         elif index == 0 and not block.has_header:
             starts[index] = parse_leading_id(f"{field.label} {field.value}".strip(), id_rules)
     found = [(index, leading) for index, leading in starts.items() if leading]
@@ -82,9 +85,12 @@ def entries_of_form(block: Block, id_rules: IdRules) -> list[SpecEntry]:
 def _is_a_list(block: Block, id_rules: IdRules) -> bool:
     """Return whether rows other than the first start with an ID, as those of an ordinary table do."""
     firsts = [next(filter(None, row.cells), "") for row in block.rows[1:]]
-    with_id = sum(parse_leading_id(cell, id_rules) is not None for cell in firsts)
+    with_id = sum(
+        bool(parse_leading_id(cell, id_rules) or _KIND_AND_NUMBER.match(plain(cell))) for cell in firsts
+    )
     has_labels = any(header_role(header_name(cell)) for cell in firsts if len(cell) <= _MAX_LABEL_LENGTH)
-    return with_id * 2 >= len(firsts) or not (has_labels or block.rows[0].holds_id(id_rules))
+    is_named = block.rows[0].holds_id(id_rules) or _KIND_AND_NUMBER.fullmatch(plain(block.rows[0].cells[0]))
+    return with_id * 2 >= len(firsts) or not (has_labels or is_named)
 
 
 def _fields_of(row: TableRow) -> list[_Field]:

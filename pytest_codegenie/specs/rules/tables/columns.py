@@ -11,7 +11,7 @@ from pytest_codegenie.specs.rules.leading_id import parse_leading_id
 from pytest_codegenie.specs.rules.references import find_references
 from pytest_codegenie.specs.rules.styled_text import plain
 from pytest_codegenie.specs.rules.tables.headers import HeaderRole, header_name, header_role
-from pytest_codegenie.specs.rules.vocabulary import OTHER_THINGS, REQUIREMENT_WORD
+from pytest_codegenie.specs.rules.vocabulary import OTHER_THINGS, REQUIREMENT_WORD, USER_STORY
 
 _SAMPLE_ROWS = 200
 # The IDs under these are names in code, such as `LOG_LEVEL_2`.
@@ -96,6 +96,9 @@ class _CellSample:
 
     def is_mostly_prose(self, column: int) -> bool:
         return self._share(column, _is_prose) >= 0.5
+
+    def is_mostly_stories(self, column: int) -> bool:
+        return self._share(column, lambda cell: USER_STORY.match(plain(cell)) is not None) >= 0.5
 
     def is_list_of_ids(self, cell: str) -> bool:
         if parse_leading_id(cell, self.id_rules):
@@ -191,6 +194,9 @@ def _choose_title_and_text_columns(columns: Columns, sample: _CellSample, id_col
     else:
         prose = filter(sample.is_mostly_prose, unused_with_role(None))
         columns.text = max(prose, key=sample.total_length, default=None)
+    if columns.text is None:
+        # A column headed "Story" may name a story, or tell it.
+        columns.text = _first(filter(sample.is_mostly_stories, unused))
 
 
 def _has_one_case_per_row(columns: Columns, sample: _CellSample) -> bool:

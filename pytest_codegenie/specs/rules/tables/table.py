@@ -55,6 +55,7 @@ def read_table(
     width = max((len(row.cells) for row in rows), default=0)
     rows = [row.padded(width) for row in rows if any(row.cells)]
     header, body = _split_header(rows, id_rules, width)
+    header, body = _folded(header, body)
     columns = classify_columns(header, [row.cells for row in body], id_rules)
     shapes = trust_id_header(columns, body, id_rules, is_register=is_register, is_announced=is_announced)
 
@@ -112,6 +113,23 @@ def _split_header(rows: list[TableRow], id_rules: IdRules, width: int) -> tuple[
         return [""] * width, rows
     header = max(above, key=lambda row: (_count_known(row), _count_filled(row)))
     return header.cells, rows[above.index(header) + 1 :]
+
+
+def _folded(header: list[str], body: list[TableRow]) -> tuple[list[str], list[TableRow]]:
+    """Return a table whose right half repeats the columns of its left one, with a row for each half."""
+    half, is_odd = divmod(len(header), 2)
+    left, right = header[:half], header[half:]
+    if is_odd or half < 2 or left[0] != right[0] or header_role(header_name(left[0])) != "id":
+        return header, body
+    if any(second not in ("", first) for first, second in zip(left, right, strict=True)):
+        return header, body
+    rows = []
+    for row in body:
+        for start in (0, half):
+            cells = row.cells[start : start + half]
+            if any(cells) and start not in row.merged:
+                rows.append(TableRow(row.line, cells))
+    return left, rows
 
 
 def _group_rows(body: list[TableRow], columns: Columns, id_rules: IdRules) -> set[int]:
