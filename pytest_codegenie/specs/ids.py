@@ -29,7 +29,7 @@ _KEYED_CRITERION = re.compile(r"AC-?\d++\.[A-Za-z][A-Za-z0-9_]++")
 _VERSIONED_NAME = re.compile(r"\w+_V\d+")
 # A last digit, which a short suffix may follow: `1`, `1a`, `1B` or `1.c`.
 _ENDS_IN_NUMBER = re.compile(r"\d(?:[a-z]{1,2}|[A-Z]|[-.][A-Za-z])?$")
-_LEVEL_OR_VERSION = re.compile(r"P[0-4]|V\d(?:\.\d)*")
+_LEVEL_OR_VERSION = re.compile(r"P[0-5]|V\d(?:\.\d)*")
 _ZERO_PADDED_NUMBER = re.compile(r"[-_]0\d")
 # The words before a separator and a digit or, failing that, everything before the first digit.
 _FAMILY = re.compile(

@@ -66,6 +66,7 @@ class _IdFamilies:
         self._sizes = Counter(map(family, identifiers))
         self._sections: dict[str, set[Section]] = defaultdict(set)
         self._in_tables: dict[tuple[object, ...], set[str]] = defaultdict(set)
+        self._not_levels = {family(name) for name in identifiers if not is_level_or_version(name)}
         self._in_scope: set[str] = set()
         self._forms = Counter(item.entry.form for item in candidates if item.section.lists_requirements)
         for candidate in candidates:
@@ -87,6 +88,10 @@ class _IdFamilies:
         has_prefix = len(family(candidate.entry.id)) > 1
         is_usual = self._forms[candidate.entry.form] > _SHORTEST_MAIN_SERIES
         return has_prefix and is_usual and candidate.section.lists_requirements
+
+    def are_levels(self, identifier: str) -> bool:
+        """Return whether every member of the ID's family looks like a priority or a version."""
+        return family(identifier) not in self._not_levels
 
     def is_main_series(self, identifier: str) -> bool:
         """Return whether the ID is one of a long series, in a specification that has no better IDs."""
@@ -170,7 +175,7 @@ def _surroundings_say_requirement(candidate: Candidate, families: _IdFamilies) -
     has_obligation = families.has_obligation(identifier)
     if _ID_SEPARATOR.search(identifier):
         return _stands_out(candidate) or has_siblings or has_obligation or (is_announced and is_set_off)
-    if is_level_or_version(identifier) and not has_obligation and columns is None:
+    if families.are_levels(identifier) and not has_obligation and columns is None:
         return False
     # `S3`, `P1` and `Q4` are everywhere, so this shape needs two of the three signs.
     is_in_series = (has_siblings or families.is_in_usual_form(candidate)) and is_set_off
