@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import unicodedata
 from collections import defaultdict
 from posixpath import basename, dirname
 from typing import Literal
@@ -156,5 +157,5 @@ def _is_sentence(words: str) -> bool:
 
 
 def _stems(text: str) -> set[str]:
-    words = _WORD.findall(text.casefold())
+    words = _WORD.findall(unicodedata.normalize("NFC", text).casefold())
     return {word[:_STEM_LENGTH] for word in words if not _COMMON_WORD.fullmatch(word)}

@@ -74,3 +74,8 @@ def test_two_files_that_are_named_after_one_id(project):
     files = {"REQ-9-door.md": "# Door\nIt shall lock.", "REQ-9-lamp.md": "# Lamp\nIt shall light."}
     assert findings(project, files) == [("duplicate-id", "specs/REQ-9-lamp.md:1")]
     assert len(project.catalog().requirements) == 3
+
+
+def test_accents_that_are_saved_apart_from_their_letters(project):
+    text = ".. req:: Stop\n   :id: REQ_1\n\n   It shall stop at the cafe\u0301 in Za\u0308ziwil.\n"
+    assert project.read(text, "a.rst").findings == []
