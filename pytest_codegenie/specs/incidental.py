@@ -27,6 +27,11 @@ def is_incidental(name: str) -> bool:
     return name.lower().endswith(SUFFIXES)
 
 
+def is_named_for_requirements(name: str) -> bool:
+    """Return whether the file's own name calls it a specification."""
+    return _SPEC_NAME.search(name.rpartition("/")[2]) is not None
+
+
 def preference(name: str) -> tuple[bool, int]:
     """Return a key that puts the likeliest source first."""
     return not _SPEC_NAME.search(name), SUFFIXES.index(name[name.rindex(".") :].lower())

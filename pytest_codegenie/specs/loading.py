@@ -197,9 +197,11 @@ class DocumentLoader:
                 path = self._find_design_document(written, spec)
                 if path is None:
                     message = f"The included file {written} is not in the project. Correct the path."
-                    document.findings.append(
-                        Code.UNREAD_FILE.finding(message, Source(document.info.path, line))
-                    )
+                    finding = Code.UNREAD_FILE.finding(message, Source(document.info.path, line))
+                    # It may hold requirements. But a file that `docs/` merely holds fails no gate.
+                    if not any(file.name == document.info.path for file in self.incidental):
+                        finding = replace(finding, severity="error")
+                    document.findings.append(finding)
                 elif not (self.has_read(path) or discovery.is_excluded(path, self.project)):
                     # A fragment such as `part.inc` is in the markup of the file that includes it.
                     is_fragment = not path.name.lower().endswith(self.suffixes) or path.suffix == ".txt"

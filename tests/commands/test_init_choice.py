@@ -109,6 +109,13 @@ class TestFeatures:
         assert run.status == 0
         assert run.verdicts == {"001-cart:FR-001": "verified", "002-tax:FR-001": "verified"}
 
+    def test_tests_beside_their_spec(self, project):
+        project.write("services/cart/docs/requirements.md", "- **FR-001**: It MUST total the cart.\n")
+        project.write("services/tax/docs/requirements.md", "- **FR-001**: It MUST add sales duty.\n")
+        project.tests(self.TEST, "services/tax/tests/test_it.py")
+        result = proposed(project)
+        assert (list(result.config["test_specs"]), result.ambiguous_ids) == (["services/tax"], [])
+
     def test_a_part_of_the_name_is_not_enough(self, features):
         features.tests(self.TEST, "tests/test_cart_tax_free.py")
         result = proposed(features)

@@ -46,6 +46,13 @@ class TestClauses:
             "REQ-2": "verified",
         }
 
+    def test_a_second_list_counts_on_if_it_demands_something(self, project):
+        project.write(
+            "specs/a.md", "### REQ-1\n\n1. It MUST add.\n\nElse:\n\n1. It MUST warn.\n\nTry:\n\n1. Click."
+        )
+        verdicts = marking(project, "REQ-1.1").verdicts
+        assert verdicts == {"REQ-1": "incomplete", "REQ-1.1": "verified", "REQ-1.2": "untested"}
+
     def test_one_that_is_not_there(self, project):
         project.write("specs/a.md", CART)
         assert marking(project, "REQ-1.3").findings == [("unknown-id", "tests/test_it.py:2")]

@@ -15,7 +15,7 @@ _WORD = re.compile(r"[^\W_]+")
 
 
 def propose_test_specs(ambiguous: Mapping[MarkedId, set[str]], spec_paths: set[str]) -> dict[str, str]:
-    """Return a qualifier for each test folder or file whose name is that of exactly one spec.
+    """Return a qualifier for each test folder or file that has the name of exactly one spec, or holds it.
 
     A wrong guess would give one feature another's tests, so a part of the name is not enough.
     """
@@ -31,6 +31,8 @@ def propose_test_specs(ambiguous: Mapping[MarkedId, set[str]], spec_paths: set[s
         file = PurePosixPath(marked.path)
         for place in (*reversed(file.parents[:-1]), file):
             specs = by_name.get(_words(place.stem), set())
+            # In a repository of several services, each has its spec and its tests in one folder.
+            specs = specs or {path for path in defining if path.startswith(f"{place}/")}
             if _words(place.stem) and len(specs) == 1 and specs <= defining:
                 table[str(place)] = qualifiers.shortest(next(iter(specs)), spec_paths)
                 break

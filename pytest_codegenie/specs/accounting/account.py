@@ -66,19 +66,20 @@ def account_for(catalog: Catalog, loader: DocumentLoader, not_searched: Sequence
 
 
 def _check_incidental(file: SpecFile, rule: Rule, loader: DocumentLoader, audit: Audit) -> None:
-    """Warn of a file that `docs/` may merely hold, if it shows requirements that the catalog lacks."""
+    """Warn of a file that `docs/` may merely hold, if it shows requirements, or is named so and damaged."""
     unread = []
     if incidental.may_hold_requirements(file):
         unread = [item for item in audit.unread_ids_in(file) if file.ids.is_requirement(item.name)]
-    if not unread:
-        audit.set_aside(file.name, rule)
-        return
     cause = ""
-    try:
-        loader.try_reading(file)
-    except UnreadableError as error:
-        cause = error.message
-    audit.report(file, rule, unread, "warning", cause)
+    if unread or incidental.is_named_for_requirements(file.name):
+        try:
+            loader.try_reading(file)
+        except UnreadableError as error:
+            cause = error.message
+    if unread or cause:
+        audit.report(file, rule, unread, "warning", cause)
+    else:
+        audit.set_aside(file.name, rule)
 
 
 def _check_not_searched(patterns: Sequence[str], loader: DocumentLoader, audit: Audit) -> None:

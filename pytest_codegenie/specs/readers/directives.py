@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from textwrap import dedent
 
 from pytest_codegenie.findings import Finding, Source
-from pytest_codegenie.specs.ids import DEFAULT_RULES, is_case_id
+from pytest_codegenie.specs.ids import DEFAULT_RULES, is_case_id, prefix
 from pytest_codegenie.specs.model import Document
 from pytest_codegenie.specs.readers.tools.item_entries import entry_from_item, missing_id_finding, one_line
 from pytest_codegenie.specs.readers.tools.item_kinds import (
@@ -108,7 +108,7 @@ class DeclaredItems:
             if _NEEDS_AN_ID.fullmatch(directive.name):
                 self._findings.append(missing_id_finding(Source(self._path, directive.line), ":id:"))
             return None
-        is_case = is_test(directive.name) or (directive.name == "item" and is_case_id(identifier))
+        is_case = is_test(directive.name) or (directive.name == "item" and _is_test_item(identifier))
         if not is_case and is_no_requirement(directive.name):
             self._other_ids.add(identifier)
             return None
@@ -156,6 +156,11 @@ class DeclaredItems:
         if target not in self._entries and whole in self._entries:
             return whole
         return target
+
+
+def _is_test_item(identifier: str) -> bool:
+    """Return whether an item's ID, such as `UTEST-1` or `UTEST_STOP`, says that it is a test."""
+    return is_case_id(identifier) or is_test(prefix(identifier))
 
 
 def _id_and_title(directive: Directive) -> tuple[str, str]:

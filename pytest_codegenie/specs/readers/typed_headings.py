@@ -6,7 +6,9 @@ import re
 
 from pytest_codegenie.specs.ids import IdRules
 from pytest_codegenie.specs.rules.blocks.model import Block
+from pytest_codegenie.specs.rules.blocks.sections import Section
 from pytest_codegenie.specs.rules.leading_id import parse_leading_id
+from pytest_codegenie.specs.rules.status import status_of_section
 from pytest_codegenie.specs.rules.styled_text import plain
 from pytest_codegenie.specs.rules.vocabulary import OBLIGATION, REQUIREMENT_WORD
 
@@ -16,11 +18,16 @@ _UNNUMBERED_LEVEL = 6
 
 
 def promote_typed_headings(blocks: list[Block], id_rules: IdRules) -> None:
-    """Make headings of such paragraphs, unless the document has real ones."""
-    if sum(block.kind == "heading" for block in blocks) > 1:
-        return
+    """Make headings of such paragraphs. Beside real ones, they only end a section such as "Out of scope"."""
+    has_headings = sum(block.kind == "heading" for block in blocks) > 1
+    section = Section()
     for block in blocks:
+        if block.kind == "heading":
+            section = Section(plain(block.text), block.level)
         level = _level_of(block)
+        if level and has_headings:
+            is_aside = status_of_section(section.name) != "active"
+            level = section.level if is_aside and REQUIREMENT_WORD.search(block.text) else 0
         if level and not parse_leading_id(block.text, id_rules):
             block.kind = "heading"
             block.level = level

@@ -18,9 +18,14 @@ def keep_apart(parts: Mapping[SpecEntry, str]) -> None:
     for entry in parts:
         if not names_area(entry.id):
             alike[entry.id, entry.form].append(entry)
+    # In a marker, a colon or a comma would end the name.
+    names = {part: " ".join(part.replace(":", " ").replace(",", " ").split()) for part in parts.values()}
     for entries in alike.values():
-        names = {parts[entry] for entry in entries}
-        if len(names) > 1 and len({entry.text for entry in entries}) > 1:
+        if len({parts[entry] for entry in entries}) > 1 and len({entry.text for entry in entries}) > 1:
             for entry in entries:
-                # In a marker, a colon or a comma would end the name.
-                entry.part = " ".join(parts[entry].replace(":", " ").replace(",", " ").split())
+                entry.part = names[parts[entry]]
+    if any(entry.part for entry in parts):
+        # Whoever must write `Pump:1` will write `Pump:2` too.
+        for entry in parts:
+            if not entry.part:
+                entry.aliases.append(f"{names[parts[entry]]}:{entry.id}")

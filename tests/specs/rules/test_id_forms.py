@@ -68,6 +68,10 @@ class TestNumbers:
         catalog = project.read(table("ID | Requirement | ID | Requirement", *rows))
         assert texts(catalog) == {"1": LOCK, "1.1": "It shall click.", "1.2": "It shall hold."}
 
+    def test_with_only_a_note(self, project):
+        catalog = project.read(table("ID | Requirement | Notes", f"1 | {LOCK} |", "2 | | See the drawing"))
+        assert list(by_key(catalog)) == ["1", "2"]
+
     def test_at_the_head_of_a_form(self, project):
         catalog = project.read(table("Use Case #2 | Lock", "Actors | Cook", f"Description | {LOCK}"))
         assert by_key(catalog)["2"].title == "Lock"
@@ -91,6 +95,21 @@ def test_a_column_that_tells_stories(project):
 def test_the_only_one_of_its_family_among_others_like_it(project):
     lines = [f"{name} - It is quick." for name in ("SE1", "SE2", "SE3", "PE1")]
     assert "PE1" in texts(project.read("\n\n".join(["## Requirements", *lines])))
+
+
+@pytest.mark.req("REQ-SPEC-08")
+@pytest.mark.parametrize(
+    "row", [f"FR-1<br>FR-2 | {LOCK}<br>It shall open wide.", f"FR-1 | {LOCK}<br>FR-2 It shall open wide."]
+)
+def test_two_requirements_in_one_row(project, row):
+    catalog = project.read(table("ID | Requirement", row))
+    assert (texts(catalog)["FR-2"], catalog.findings) == ("It shall open wide.", [])
+
+
+@pytest.mark.req("REQ-SPEC-15")
+def test_new_words_under_struck_ones(project):
+    requirement = by_key(project.read(f"FR-1 ~~It shall hum.~~\n\n{LOCK}"))["FR-1"]
+    assert (requirement.status, requirement.text) == ("active", LOCK)
 
 
 @pytest.mark.req("REQ-SPEC-27")

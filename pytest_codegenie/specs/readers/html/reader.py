@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator
 
 from pytest_codegenie._util.located_text import Text
+from pytest_codegenie.errors import UnreadableError
 from pytest_codegenie.specs.accounting.file_kinds import is_our_output
 from pytest_codegenie.specs.model import Document, SpecFile
 from pytest_codegenie.specs.readers.block_writer import BlockWriter
@@ -41,9 +42,18 @@ def read(file: SpecFile) -> Document | None:
     if is_our_output(file):
         return None
     check_no_conflict(file.text)
+    _check_is_whole(file.text)
     walker = _Walker(BlockWriter(file.ids))
     walker.add_block(parse_html(file.text))
     return document_from_blocks(walker.writer.finish(), file)
+
+
+def _check_is_whole(text: str) -> None:
+    """Raise if the page ends inside a table, as a broken download does."""
+    ending = text[text.lower().rfind("<table") :].lower()
+    if ending.startswith("<table") and not any(tag in ending for tag in ("</table", "</body", "</html")):
+        message = "It ends inside a table. Export it again, or add the </table>."
+        raise UnreadableError(message, text.rstrip().count("\n") + 1)
 
 
 class _Walker:

@@ -9,6 +9,7 @@ from typing import Any
 
 from openpyxl.cell.rich_text import CellRichText, TextBlock
 from openpyxl.utils.cell import range_boundaries
+from openpyxl.xml.functions import fromstring
 
 from pytest_codegenie.errors import UnreadableError
 from pytest_codegenie.specs.ids import normalise
@@ -23,6 +24,7 @@ _BARE_FORMULA = re.compile(
     rb"""<c r="([A-Z]{1,3}\d{1,7})"(?![^<>]*t="str")[^<>]*+>"""
     rb"<f[^<>]*+>[^<>]*+(?:</f>)?(?:<v ?/>|<v></v>)?</c>"
 )
+_INLINE_RICH_TEXT = re.compile(rb"""(?s)<c r="([A-Z]{1,3}\d{1,7})"[^<>]*+>(<is><r>(?:(?!</?is>).)*+</is>)""")
 # Such as `000`, `0.0` or `"REQ-"000`: the formats by which a number is shown as an ID.
 _LITERAL = r'(?:"[^"]*"|\\.|[-_ ])*'
 _ID_FORMAT = re.compile(rf"(?P<before>{_LITERAL})#*(?P<digits>0+|#)(?:\.(?P<decimals>0{{1,9}}))?")
@@ -43,6 +45,14 @@ def rows_of_sheet(sheet: Any, xml: bytes) -> list[TableRow]:
             row.pop()
         if row:
             texts[number] = row
+    # openpyxl gives the styles within a text only for shared texts.
+    for name, content in _INLINE_RICH_TEXT.findall(xml):
+        column, number, _, _ = _boundaries(name)
+        if number in texts and b"<strike" in content:
+            runs = [
+                _run_of(part, cell_is_struck=False) for part in CellRichText.from_tree(fromstring(content))
+            ]
+            _put(texts[number], column - 1, _text_of_runs(runs))
     for name in _BARE_FORMULA.findall(xml):
         column, number, _, _ = _boundaries(name)
         _put(texts.setdefault(number, []), column - 1, NOT_CALCULATED)
@@ -90,6 +100,10 @@ def _text_of(cell: Any) -> str:
         runs = [_run_of(part, is_struck) for part in value]
     else:
         runs = [Run(_shown(value, cell), struck=is_struck)]
+    return _text_of_runs(runs)
+
+
+def _text_of_runs(runs: list[Run]) -> str:
     # Excel writes a carriage return as `_x000D_`.
     return normalise(styled_text_of(runs)).replace("_x000D_", "").replace("\r", "").strip()
 

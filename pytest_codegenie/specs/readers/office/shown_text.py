@@ -26,4 +26,8 @@ def shown_text(blocks: list[Block]) -> str:
         for row in block.rows:
             cells = [" ".join(plain(cell).replace("|", "/").split()) for cell in row.cells]
             lines[row.line] += f"| {' | '.join(cells)} |"
+            # Each further word on a line of its own may be another ID of the row.
+            for word in plain("".join(row.cells[:1])).split("\n")[1:]:
+                if len(word.split()) == 1:
+                    lines[row.line] += f"{_BREAK}| {' | '.join([word, *cells[1:]])} |"
     return "\n".join(lines.get(number, "") for number in range(1, max(lines, default=0) + 1))

@@ -16,10 +16,17 @@ from pytest_codegenie.specs.rules.entries import SpecEntry
 from pytest_codegenie.specs.rules.leading_id import CHECKBOX, LeadingId, parse_leading_id
 from pytest_codegenie.specs.rules.references import find_references, names_only_tests
 from pytest_codegenie.specs.rules.status import status_of_text
-from pytest_codegenie.specs.rules.styled_text import END_BOLD, WRAP, plain, split_lines
+from pytest_codegenie.specs.rules.styled_text import (
+    END_BOLD,
+    STRIKE,
+    WRAP,
+    plain,
+    split_lines,
+    without_struck,
+)
 from pytest_codegenie.specs.rules.tables.columns import Columns
 from pytest_codegenie.specs.rules.tables.table import SpecTable, read_table
-from pytest_codegenie.specs.rules.vocabulary import SPEC_NAME
+from pytest_codegenie.specs.rules.vocabulary import OBLIGATION, SPEC_NAME
 
 # "ID:" or "Requirement ID:"
 _ID_LABEL = re.compile(r"(?i)(?:req(?:uirement)? )?id\s?[:：]\s?`?")
@@ -67,9 +74,11 @@ def find_candidates(
     """Return the candidates in the order of their lines, and the tables that were read on the way."""
     id_rules = file.ids
     candidates = []
-    for block in blocks:
+    for block, below in zip_longest(blocks, blocks[1:]):
         if not block.declared and (block.kind == "heading" or block.is_prose):
             leading = parse_leading_id(block.text, id_rules)
+            if leading and leading.struck and below and _is_reworded(leading, block, below, id_rules):
+                leading = replace(leading, struck=False, separated=True, rest=below.text)
             if leading and _may_define(leading, block, sections[block], id_rules):
                 candidates.append(new_candidate(leading, block, sections[block], id_rules))
     in_prose = {candidate.entry.id for candidate in candidates}
@@ -81,6 +90,19 @@ def find_candidates(
     candidates += list(_paragraphs_with_id_label(blocks, sections, candidates, id_rules))
     candidates.sort(key=lambda candidate: candidate.entry.line)
     return candidates, tables
+
+
+def _is_reworded(leading: LeadingId, block: Block, below: Block, id_rules: IdRules) -> bool:
+    """Return whether only the text is struck out, and the next paragraph demands something in its place."""
+    if (
+        block.kind != "paragraph"
+        or below.kind != "paragraph"
+        or STRIKE in block.text.partition(leading.id)[0]
+    ):
+        return False
+    return bool(
+        OBLIGATION.search(plain(without_struck(below.text))) and not parse_leading_id(below.text, id_rules)
+    )
 
 
 def _candidates_in_table(

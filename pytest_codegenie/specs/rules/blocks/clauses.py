@@ -15,6 +15,7 @@ from pytest_codegenie.specs.rules.leading_id import without_checkbox
 from pytest_codegenie.specs.rules.status import status_of_text
 from pytest_codegenie.specs.rules.styled_text import is_struck, plain
 from pytest_codegenie.specs.rules.titles import title_of
+from pytest_codegenie.specs.rules.vocabulary import OBLIGATION
 
 _SCENARIO = re.compile(r"Scenario\s?[:：]\s?(\S.*)")
 
@@ -55,18 +56,21 @@ def _scenarios(body: list[Block]) -> list[tuple[str, list[Block]]]:
 
 
 def _numbered_items(owner_id: str, body: list[Block]) -> list[tuple[str, list[Block]]]:
-    """Return the ID and the blocks of each item of the outermost numbered lists, while the count goes on."""
+    """Return the ID and the blocks of each item of the outermost numbered lists, counted on."""
     depth = min((block.depth for block in body if block.ordinal is not None), default=0)
     items: list[tuple[str, list[Block]]] = []
     last_number = -1
+    offset = 0
     is_open = False
-    for block in body:
+    for index, block in enumerate(body):
         if block.ordinal is not None and block.depth == depth:
-            # A list that counts from 1 again holds steps or examples.
-            if block.ordinal <= last_number:
-                break
-            last_number = block.ordinal
-            items.append((f"{owner_id}.{block.ordinal}", [block]))
+            # A list that counts from 1 again holds steps or examples, unless it demands something.
+            if block.ordinal + offset <= last_number:
+                if not any(OBLIGATION.search(later.text) for later in body[index:] if later.ordinal):
+                    break
+                offset = last_number + 1 - block.ordinal
+            last_number = block.ordinal + offset
+            items.append((f"{owner_id}.{last_number}", [block]))
             is_open = True
         elif is_open and (block.depth > depth or (block.depth == depth and block.kind != "item")):
             items[-1][1].append(block)

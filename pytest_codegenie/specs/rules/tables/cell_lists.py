@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from pytest_codegenie.specs.ids import IdRules, is_criterion_id, names_area
+from pytest_codegenie.specs.ids import IdRules, family, is_criterion_id, names_area
 from pytest_codegenie.specs.rules.entries import SpecEntry
 from pytest_codegenie.specs.rules.leading_id import parse_leading_id
 from pytest_codegenie.specs.rules.status import status_of_text
 from pytest_codegenie.specs.rules.styled_text import plain
 from pytest_codegenie.specs.rules.tables.columns import Columns
 from pytest_codegenie.specs.rules.tables.rows import TableRow
+from pytest_codegenie.specs.rules.vocabulary import OBLIGATION
 
 # Fewer words after an ID only remind the reader of it.
 _LEAST_WORDS = 4
@@ -23,7 +24,7 @@ def with_entries_in_cells(
         if "\n" not in cell or column in row.merged or role not in ("text", "requirement", None):
             continue
         listed = entries_in_cell(cell, row.line, id_rules)
-        if len(listed) < 2 or columns.only_cites:
+        if columns.only_cites or (len(listed) < 2 and not _starts_another(listed, entries, cell)):
             continue
         if entries and column == columns.requirement:
             # The row was taken for the first of them.
@@ -33,6 +34,31 @@ def with_entries_in_cells(
                 put_under(entries[0], listed)
             entries = entries + listed
     return entries
+
+
+def _starts_another(listed: list[SpecEntry], entries: list[SpecEntry], cell: str) -> bool:
+    """Return whether a later line of the cell demands something under an ID like the row's own."""
+    if not listed or not entries or listed[0].id in cell.partition("\n")[0]:
+        return False
+    return family(listed[0].id) == family(entries[0].id) and OBLIGATION.search(listed[0].text) is not None
+
+
+def one_row_for_each_id(row: TableRow, columns: Columns, id_rules: IdRules) -> list[TableRow]:
+    """Return the row as several, if its ID cell has an ID for each line of its text."""
+    if "\n" not in row.cell(columns.requirement):
+        return [row]
+    lines = [list(filter(None, cell.split("\n"))) for cell in row.cells]
+    ids = lines[columns.requirement or 0]
+    if columns.text is None or len(lines[columns.text]) != len(ids):
+        return [row]
+    if not all(id_rules.accepts(plain(name)) for name in ids):
+        return [row]
+    rows = [TableRow(row.line, list(row.cells), row.merged) for _ in ids]
+    for column, parts in enumerate(lines):
+        if len(parts) == len(ids):
+            for new_row, part in zip(rows, parts, strict=True):
+                new_row.cells[column] = part
+    return rows
 
 
 def entries_in_cell(cell: str, line: int, id_rules: IdRules) -> list[SpecEntry]:

@@ -58,6 +58,8 @@ def entries_of_requirement_row(
     id_cell = row.cell(columns.requirement)
     # A word without text beside it is a heading or a total.
     has_text = bool(row.cell(columns.text) or row.cell(columns.title))
+    if id_cell.isdecimal() and any(any(map(str.isalpha, row.cells[n])) for n in columns.with_role("note")):
+        has_text = True
     if shapes == "any" and has_text and _ANY_ID.fullmatch(id_cell):
         return [_single_requirement(LeadingId(id_cell), row, columns, id_rules)]
     leading = parse_leading_id(id_cell, id_rules)

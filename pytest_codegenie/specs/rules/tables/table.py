@@ -10,7 +10,7 @@ from pytest_codegenie.specs.ids import IdRules
 from pytest_codegenie.specs.rules.entries import SpecEntry
 from pytest_codegenie.specs.rules.leading_id import parse_leading_id
 from pytest_codegenie.specs.rules.styled_text import plain
-from pytest_codegenie.specs.rules.tables.cell_lists import with_entries_in_cells
+from pytest_codegenie.specs.rules.tables.cell_lists import one_row_for_each_id, with_entries_in_cells
 from pytest_codegenie.specs.rules.tables.columns import Columns, classify_columns
 from pytest_codegenie.specs.rules.tables.headers import header_name, header_role
 from pytest_codegenie.specs.rules.tables.id_column import trust_id_header
@@ -64,7 +64,8 @@ def read_table(
     for row in body:
         # A long table may repeat its header.
         if row.cells != header and row.line not in group_rows:
-            _add_row(table, row, id_rules, shapes)
+            for single_row in one_row_for_each_id(row, columns, id_rules):
+                _add_row(table, single_row, id_rules, shapes)
 
     # A table that links tests may only repeat what a design document defines.
     only_summarises = is_register or _links_tests(table)
@@ -117,15 +118,15 @@ def _split_header(rows: list[TableRow], id_rules: IdRules, width: int) -> tuple[
 
 def _folded(header: list[str], body: list[TableRow]) -> tuple[list[str], list[TableRow]]:
     """Return a table whose right half repeats the columns of its left one, with a row for each half."""
-    half, is_odd = divmod(len(header), 2)
-    left, right = header[:half], header[half:]
-    if is_odd or half < 2 or left[0] != right[0] or header_role(header_name(left[0])) != "id":
+    half, gap = divmod(len(header), 2)
+    left, right = header[:half], header[half + gap :]
+    if (gap and header[half]) or half < 2 or left[0] != right[0] or header_role(header_name(left[0])) != "id":
         return header, body
     if any(second not in ("", first) for first, second in zip(left, right, strict=True)):
         return header, body
     rows = []
     for row in body:
-        for start in (0, half):
+        for start in (0, half + gap):
             cells = row.cells[start : start + half]
             if any(cells) and start not in row.merged:
                 rows.append(TableRow(row.line, cells))
