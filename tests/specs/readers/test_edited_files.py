@@ -30,7 +30,7 @@ class TestExcel:
         book = workbook(Pump=[HEADER, [1, "Start"], [2, "Stop"]], Valve=[HEADER, [1, "Close"]])
         project.write("specs/a.xlsx", saved(book))
         project.tests("@pytest.mark.req('Pump:2')\ndef test_it(): assert len('a') == 1")
-        assert project.trace().verdicts["2"] == "verified"
+        assert project.trace().verdicts["Pump:2"] == "verified"
 
 
 @pytest.mark.req("REQ-TYPES-02")

@@ -78,7 +78,7 @@ def find_candidates(
         if not block.declared and (block.kind == "heading" or block.is_prose):
             leading = parse_leading_id(block.text, id_rules)
             if leading and leading.struck and below and _is_reworded(leading, block, below, id_rules):
-                leading = replace(leading, struck=False, separated=True, rest=below.text)
+                leading = replace(leading, struck=False, separated=True, rest="")
             if leading and _may_define(leading, block, sections[block], id_rules):
                 candidates.append(new_candidate(leading, block, sections[block], id_rules))
     in_prose = {candidate.entry.id for candidate in candidates}
