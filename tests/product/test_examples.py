@@ -214,9 +214,14 @@ def test_settings(project):
 
 
 def test_the_spec(project):
-    catalog = project.read(*blocks("specs", "markdown"))
+    catalog = project.read(blocks("specs", "markdown")[0])
     found = [(r.id, r.status, r.cases) for r in catalog.requirements]
     assert found == [("REQ-LOAN-01", "active", ["TEST-LOAN-01"]), ("REQ-LOAN-04", "deferred", [])]
+
+
+def test_the_clauses(project):
+    catalog = project.read(blocks("specs", "markdown")[1])
+    assert [clause.id for clause in catalog.clauses] == ["REQ-1.1", "REQ-1.2"]
 
 
 @pytest.mark.parametrize("page", PAGES)

@@ -206,3 +206,10 @@ def test_a_project_that_has_only_feature_files(project):
     for folder in ("old", "other", ".venv", "build", "web/node_modules"):
         project.write(f"{folder}/k.feature", tagged("@KET-2"))
     assert cases_by_key(project.catalog()) == {"KET-1": ["k.feature#Stop"]}
+
+
+@pytest.mark.req("REQ-GHERKIN-02")
+def test_only_the_named_specs_define_anything(project):
+    project.write("notes.md", "Nothing is asked for here.")
+    project.write("features/k.feature", tagged("@REQ-1"))
+    assert (list(by_key(project.catalog())), by_key(project.catalog("notes.md"))) == (["REQ-1"], {})
