@@ -20,14 +20,17 @@ _UNNUMBERED_LEVEL = 6
 def promote_typed_headings(blocks: list[Block], id_rules: IdRules) -> None:
     """Make headings of such paragraphs. Beside real ones, they only end a section such as "Out of scope"."""
     has_headings = sum(block.kind == "heading" for block in blocks) > 1
-    section = Section()
+    # The level of the section that we are in, if it takes its requirements out of the total.
+    aside_level = 0
     for block in blocks:
+        level = 0
         if block.kind == "heading":
-            section = Section(plain(block.text), block.level)
-        level = _level_of(block)
-        if level and has_headings:
-            is_aside = status_of_section(section.name) != "active"
-            level = section.level if is_aside and REQUIREMENT_WORD.search(block.text) else 0
+            is_aside = status_of_section(Section(plain(block.text)).name) != "active"
+            aside_level = block.level if is_aside else 0
+        elif not has_headings:
+            level = _level_of(block)
+        elif aside_level and REQUIREMENT_WORD.search(block.text) and _level_of(block):
+            level = aside_level
         if level and not parse_leading_id(block.text, id_rules):
             block.kind = "heading"
             block.level = level

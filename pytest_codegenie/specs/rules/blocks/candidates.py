@@ -26,7 +26,7 @@ from pytest_codegenie.specs.rules.styled_text import (
 )
 from pytest_codegenie.specs.rules.tables.columns import Columns
 from pytest_codegenie.specs.rules.tables.table import SpecTable, read_table
-from pytest_codegenie.specs.rules.vocabulary import OBLIGATION, SPEC_NAME
+from pytest_codegenie.specs.rules.vocabulary import OBLIGATION
 
 # "ID:" or "Requirement ID:"
 _ID_LABEL = re.compile(r"(?i)(?:req(?:uirement)? )?id\s?[:：]\s?`?")
@@ -116,7 +116,8 @@ def _candidates_in_table(
     # Under a heading with the same ID, the fields are that heading's text.
     if entries and entries[0].id not in in_prose:
         return [Candidate(entry, block, section, is_labelled=True) for entry in entries]
-    table = tables[block] = read_table(block.rows, file.ids, is_announced=_is_announced(section, file))
+    is_announced = section.announces_requirements(file.path.stem)
+    table = tables[block] = read_table(block.rows, file.ids, is_announced=is_announced)
     return [Candidate(entry, block, section, columns=table.columns) for entry in table.entries]
 
 
@@ -192,13 +193,6 @@ def _may_define(leading: LeadingId, block: Block, section: Section, id_rules: Id
         # A line with the ID alone heads its text, where there is no bold to say so.
         return not plain(split_lines(leading.rest)[0])
     return section.lists_requirements and not leading.is_subject_of_sentence
-
-
-def _is_announced(section: Section, file: SpecFile) -> bool:
-    """Return whether a heading, or else the name of the file, calls what stands here requirements."""
-    if section.role == "unknown":
-        return SPEC_NAME.search(file.path.stem) is not None
-    return section.role == "requirements"
 
 
 def _labelled_id(styled: str, id_rules: IdRules) -> LeadingId | None:

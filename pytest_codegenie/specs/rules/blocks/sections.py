@@ -102,6 +102,12 @@ class Section:
             above.level > 1 and vocabulary.CRITERIA.search(above.name) for above in self.self_and_ancestors()
         )
 
+    def announces_requirements(self, file_stem: str) -> bool:
+        """Return whether it, or else the name of its file, calls what stands here requirements."""
+        if self.role == "unknown":
+            return vocabulary.SPEC_NAME.search(file_stem) is not None
+        return self.role == "requirements"
+
     def self_and_ancestors(self) -> Iterator[Section]:
         """Yield this section, and then each one above it."""
         section: Section | None = self

@@ -14,7 +14,6 @@ from pytest_codegenie.specs.rules.parts import keep_apart
 from pytest_codegenie.specs.rules.tables.document import is_register
 from pytest_codegenie.specs.rules.tables.rows import TableRow
 from pytest_codegenie.specs.rules.tables.table import SpecTable, read_table, split_at_headers
-from pytest_codegenie.specs.rules.vocabulary import SPEC_NAME
 
 #: The text of a cell whose formula has no stored result.
 NOT_CALCULATED = "=?"
@@ -35,7 +34,7 @@ def document_from_sheets(sheets: list[Sheet], file: SpecFile, places: Mapping[in
     findings = []
     for sheet in _one_for_each_table(sheets, file):
         section = Section(sheet.name, level=2, parent=Section())
-        is_announced = section.role == "requirements" or _is_named_for_requirements(section, file)
+        is_announced = section.announces_requirements(file.path.stem)
         table = read_table(sheet.rows, file.ids, is_register=True, is_announced=is_announced)
         _check_is_calculated(sheet, table, places)
         if not is_register(table, file, is_announced=is_announced):
@@ -59,10 +58,6 @@ def document_from_sheets(sheets: list[Sheet], file: SpecFile, places: Mapping[in
 
 def _one_for_each_table(sheets: list[Sheet], file: SpecFile) -> list[Sheet]:
     return [Sheet(name, table) for name, rows in sheets for table in split_at_headers(rows, file.ids)]
-
-
-def _is_named_for_requirements(section: Section, file: SpecFile) -> bool:
-    return section.role == "unknown" and SPEC_NAME.search(file.path.stem) is not None
 
 
 def _belongs(entry: SpecEntry, section: Section, file: SpecFile) -> bool:
