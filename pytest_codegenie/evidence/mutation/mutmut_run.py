@@ -10,6 +10,7 @@ from collections.abc import Callable, Mapping
 from importlib import metadata
 
 from pytest_codegenie._util.scratch import FinishedProcess
+from pytest_codegenie._util.words import first_few
 from pytest_codegenie.errors import CodegenieError
 from pytest_codegenie.evidence.mutation.baseline import Baseline
 from pytest_codegenie.evidence.mutation.mutants import Mutant
@@ -23,6 +24,8 @@ _OLDEST_VERSION = (3, 10)
 # On a mutant, a test may take this many times its usual time, and this much longer.
 _SLOWDOWN = 10
 _SLACK_SECONDS = 1.5
+# What mutmut prints when no test has called a rewritten function under the name that it expects.
+_FOUND_NO_TEST = "Stopping early, because"
 
 
 def mutmut_version() -> str:
@@ -70,9 +73,10 @@ class MutmutRun:
         self._set_aside_unreliable_tests()
         mutants = self._read_mutants()
         # mutmut also gives up where there is nothing to do.
-        if process.exit_status and self._any_is_reached(mutants):
-            hint = "Check that the tests import the code by its package's name."
-            raise CodegenieError("MUTMUT_FAILED", f"mutmut stopped: {error_line(process)}", hint)
+        if process.exit_status:
+            reached = self._files_reached(mutants)
+            if reached:
+                raise _why_stopped(process, reached)
         # Read before the rewriting is undone.
         for name in {mutant.path for mutant in mutants if "survived" in mutant.effects.values()}:
             self._rewritten[name] = RewrittenFile(
@@ -145,12 +149,10 @@ class MutmutRun:
             mutants.append(Mutant(name, path, range(first, last + 1), effects))
         return mutants
 
-    def _any_is_reached(self, mutants: list[Mutant]) -> bool:
-        """Return whether a usable test reaches one of the mutants."""
-        for test in self._tests.values():
-            if test.is_usable and any(mutant.is_on(test.lines) for mutant in mutants):
-                return True
-        return False
+    def _files_reached(self, mutants: list[Mutant]) -> list[str]:
+        """Return the files in which a usable test reaches one of the mutants."""
+        usable = [test for test in self._tests.values() if test.is_usable]
+        return sorted({mutant.path for mutant in mutants if any(mutant.is_on(test.lines) for test in usable)})
 
     def _set_aside_unreliable_tests(self) -> None:
         """Set aside the tests that fail on the rewritten code with no mutant active."""
@@ -184,6 +186,15 @@ class MutmutRun:
                 tests[
                     nodeid
                 ].set_aside = f"it fails on the unchanged code once mutants have run: {seen.summary}"
+
+
+def _why_stopped(process: FinishedProcess, files: list[str]) -> CodegenieError:
+    """Return the error for a mutmut that gave up, although the tests reach mutants in these files."""
+    if _FOUND_NO_TEST in process.output:
+        message = f"The tests do not run the mutated copy of {first_few(files)}."
+        hint = "Check that they import it as a module, and that mutmut does not use a package of that name."
+        return CodegenieError("MUTMUT_FAILED", message, hint)
+    return CodegenieError("MUTMUT_FAILED", f"mutmut stopped: {error_line(process)}")
 
 
 def _effects_in(log: RunLog) -> dict[str, str]:

@@ -3,6 +3,7 @@
 import os
 import shutil
 
+import click
 import iniconfig
 import pytest
 
@@ -85,3 +86,16 @@ def test_a_project_that_pytest_itself_imports(project):
     project.tests('import iniconfig\n@pytest.mark.req("R-3")\ndef test_it(): assert iniconfig.double(4) == 8')
     # A forked run would have the installed iniconfig already.
     assert_sensitive(project, fresh=True)
+
+
+@pytest.mark.req("REQ-MUTATE-12")
+def test_tests_that_miss_the_mutated_copy_are_an_error(project):
+    # mutmut itself imports this package, and so before it has rewritten it.
+    shutil.copytree(click.__path__[0], project.root / "click")
+    project.write("click/extra.py", DOUBLE)
+    with (project.root / "click/__init__.py").open("a") as file:
+        file.write("from .extra import double\n")
+    project.spec("R-3")
+    project.tests('import click\n@pytest.mark.req("R-3")\ndef test_it(): assert click.double(4) == 8')
+    run = project.codegenie("mutate", fresh=True)
+    assert (run.status, "tests do not run the mutated copy of click/extra.py" in run.words) == (3, True)

@@ -125,3 +125,13 @@ def test_changed_takes_a_spec_outside_the_project(mutated, is_in_the_repository)
     mutated.git("commit", "-m", "x")
     keys, warnings = changed(mutated)
     assert (keys, "git cannot compare ../specs/spec.md" in warnings) == (["R-1", "R-2", "R-3"], True)
+
+
+@pytest.mark.req("REQ-MUTATE-12")
+def test_a_narrowed_run_gives_the_same_result_for_a_test_that_swallows_exceptions(project):
+    write_shop(project)
+    swallowing = "    try: assert total([1, 2]) == 99\n    except Exception: pass"
+    project.edit("tests/test_it.py", "    total([1, 2])", swallowing)
+    narrowed = mutate(project, "--select=R-2").rows["R-2"]
+    assert narrowed["result"] == "hollow"
+    assert mutate(project, "--force").rows["R-2"] == narrowed
