@@ -31,8 +31,10 @@ class ModuleBodies:
     """The functions and methods of one module."""
 
     def __init__(self, tree: ast.Module) -> None:
-        #: Each function, under the names of the classes around it and its own.
-        self.definitions = dict(_definitions(tree.body, ()))
+        #: Each function, with the names of the classes around it and its own.
+        self.in_order = list(_definitions(tree.body, ()))
+        #: The same by those names. Of several functions of one name it has the last.
+        self.definitions = dict(self.in_order)
         self._classes_around = {node: names[:-1] for names, node in self.definitions.items()}
 
     def by_line_and_name(self) -> dict[int | str, Body]:
