@@ -35,6 +35,7 @@ _OPTIONS = (
     ("--req-report", "append", "KIND[:PATH]", "write a report, by default under reports/; repeatable"),
     ("--req-fail-under", "store", "N", "fail below N percent of requirements verified"),
     ("--req-strict", "store_true", None, "fail on an error finding or a requirement that is not verified"),
+    ("--req-require", "store", "LEVEL", "the strict gate, at verified, checked or sensitive"),
     (
         "--req-baseline",
         "store",
@@ -70,7 +71,7 @@ def _is_traced(options: argparse.Namespace) -> bool:
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_load_initial_conftests(early_config: pytest.Config) -> None:
-    """Start what a `conftest.py` must not come before: the log of marks, and the note on the last trace."""
+    """Start what must come before any `conftest.py`: watching marks and checks, and a note on the trace."""
     known = early_config.known_args_namespace
     if not _is_traced(known):
         return
@@ -79,9 +80,11 @@ def pytest_load_initial_conftests(early_config: pytest.Config) -> None:
     import_without_rewriting(early_config)
     from pytest_codegenie.run.early_settings import written_setting
     from pytest_codegenie.run.mark_log import mark_log_of
+    from pytest_codegenie.run.watching_checks import watch_checks_if_required
 
     _, markers = written_setting(early_config, "markers")
     mark_log_of(early_config, frozenset({"req", *markers}))
+    watch_checks_if_required(early_config, known.req_require)
     if not known.codegenie_job and "PYTEST_XDIST_WORKER" not in os.environ:
         from pytest_codegenie.run.unfinished import mark_expected_traces
 

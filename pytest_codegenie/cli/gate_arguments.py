@@ -14,6 +14,12 @@ def add_gate_arguments(parser: argparse.ArgumentParser) -> None:
     """Add the options, under their own names and under pytest's."""
     gates = parser.add_argument_group("gates")
     gates.add_argument("--strict", "--req-strict", action="store_true", help="fail on an error or any gap")
+    gates.add_argument(
+        "--require",
+        "--req-require",
+        metavar="LEVEL",
+        help="the strict gate, at verified, checked or sensitive",
+    )
     gates.add_argument("--fail-under", "--req-fail-under", metavar="N", help="fail below N percent verified")
     gates.add_argument(
         "--baseline",
@@ -34,4 +40,5 @@ def gate_options(options: argparse.Namespace) -> GateOptions:
         baseline=options.baseline,
         no_gate=options.no_gate,
         cwd=Path(),
+        require=options.require,
     )

@@ -60,6 +60,8 @@ def _text(result: InitResult, terminal: Terminal) -> list[str]:
         lines += terminal.say(f"The specs have {count}. The first is {first.source}: {first.message}", "red")
     if result.spec_files and not result.config["specs"]:
         lines += terminal.say("An empty `specs` reads the usual places, and no other choice did better.")
+    if result.spec_files:
+        lines += terminal.say('To gate CI once the matrix is whole, add `require = "checked"`.')
     if result.written:
         lines += terminal.say(f"Wrote {result.file}. Now run `pytest --req-matrix`.")
     else:

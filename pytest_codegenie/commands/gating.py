@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from pytest_codegenie.config import Config, Project
+from pytest_codegenie.config.value_types import REQUIRED_LEVELS, RequiredLevel
 from pytest_codegenie.errors import CheckFailedError, CodegenieError, UsageError
 from pytest_codegenie.trace.gates import Gate, GateResult
 from pytest_codegenie.trace.gates.strict import StrictGate
@@ -23,10 +24,17 @@ class GateOptions:
     baseline: Path | None = None
     #: Switch the configured gates off.
     no_gate: bool = False
+    require: RequiredLevel | None = None
 
 
 def parse_gate_options(
-    *, strict: bool, fail_under: str | None, baseline: str | None, no_gate: bool, cwd: Path
+    *,
+    strict: bool,
+    fail_under: str | None,
+    baseline: str | None,
+    no_gate: bool,
+    cwd: Path,
+    require: str | None = None,
 ) -> GateOptions:
     """Return the options as they were typed in the folder `cwd`."""
     limit = None
@@ -35,7 +43,7 @@ def parse_gate_options(
     baseline_file = None
     if baseline is not None:
         baseline_file = cwd / baseline
-    return GateOptions(strict, limit, baseline_file, no_gate)
+    return GateOptions(strict, limit, baseline_file, no_gate, _parse_level(require))
 
 
 def choose_gates(project: Project, options: GateOptions, writes: Iterable[Path] = ()) -> list[Gate]:
@@ -51,8 +59,15 @@ def choose_gates(project: Project, options: GateOptions, writes: Iterable[Path] 
         baseline = project.root / config.baseline
 
     gates: list[Gate] = []
-    # A baseline is there to let old gaps pass, so it takes the place of a configured `strict`.
-    if options.strict or (config.strict and baseline is None):
+    # A baseline is there to let old gaps pass, so it takes the place of a configured `strict` or `require`.
+    level = options.require
+    if level is None and baseline is None:
+        level = config.require
+    if level is not None:
+        from pytest_codegenie.trace.gates.require import RequireGate
+
+        gates.append(RequireGate(level))
+    elif options.strict or (config.strict and baseline is None):
         gates.append(StrictGate())
     if limit is not None:
         from pytest_codegenie.trace.gates.fail_under import FailUnderGate
@@ -94,6 +109,15 @@ def _refuse_to_overwrite(baseline: Path, writes: Iterable[Path]) -> None:
             "To update it, give --req-no-gate and leave out --req-baseline."
         )
         raise UsageError(f"This run would overwrite its own baseline, {baseline}.", hint)
+
+
+def _parse_level(written: str | None) -> RequiredLevel | None:
+    if written is None:
+        return None
+    for level in REQUIRED_LEVELS:
+        if level == written:
+            return level
+    raise UsageError(f"The level to require must be one of {', '.join(REQUIRED_LEVELS)}, not {written!r}.")
 
 
 def _parse_limit(written: str) -> float:

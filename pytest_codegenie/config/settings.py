@@ -107,6 +107,8 @@ class Config:
     reports: types.Paths = ()
     #: Fail on an error finding, or on a counted requirement that is not verified.
     strict: types.Flag = False
+    #: The strict gate, at `verified`, `checked` or `sensitive`.
+    require: types.Required | None = None
     #: Fail if fewer than this percentage of the requirements are verified.
     fail_under: types.Percentage | None = None
     #: Fail on a regression or a new gap against this trace.

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Mapping
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, get_args
 
 from pytest_codegenie.config.lazy_pydantic import Accepts, After, Constraints
 from pytest_codegenie.config.probe_terms import FLOORS, SHAPES
@@ -122,6 +122,10 @@ def underscore_keys(table: Any) -> Any:
     return table
 
 
+#: What `require` holds each requirement to, the least first.
+RequiredLevel = Literal["verified", "checked", "sensitive"]
+REQUIRED_LEVELS: tuple[RequiredLevel, ...] = get_args(RequiredLevel)
+
 Flag = Annotated[bool, Accepts(_Bool, "true or false, without quotes")]
 Percentage = Annotated[float, Accepts(_Number, "a number from 0 to 100"), After(percentage)]
 Seconds = Annotated[float, Accepts(_Number, "a number of seconds"), After(_seconds)]
@@ -177,6 +181,7 @@ EntryPoints = Annotated[
 ]
 _Level = Annotated[Level, Accepts(Level, '"error", "warning" or "ignore"')]
 Levels = Annotated[dict[str, _Level], After(_levels_by_code)]
+Required = Annotated[RequiredLevel, Accepts(RequiredLevel, '"verified", "checked" or "sensitive"')]
 Floor = Annotated[String, After(_floor)]
 Command = Annotated[
     str | tuple[str, ...],

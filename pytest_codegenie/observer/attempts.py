@@ -15,6 +15,9 @@ if TYPE_CHECKING:
 
 #: The attribute of a teardown's report that says that the call passed, in case its own report is withheld.
 PASSED_UNREPORTED = "codegenie_call_passed"
+#: The attributes of a teardown's report for the fields of the same names in an `Attempt`.
+CHECKED = "codegenie_checked"
+WHY_UNCHECKED = "codegenie_why_unchecked"
 
 _MAX_MESSAGE_LENGTH = 2000
 # An object's address would make two runs with the same evidence differ.
@@ -104,7 +107,10 @@ class AttemptLog:
         current.duration += report.duration
         if phase == "teardown":
             current.was_called = current.was_called or getattr(report, PASSED_UNREPORTED, False)
-            self._close(key, finished=True)
+            attempt = self._close(key, finished=True)
+            if WHY_UNCHECKED in vars(report):
+                attempt.checked = getattr(report, CHECKED)
+                attempt.why_unchecked = getattr(report, WHY_UNCHECKED)
 
     def finish(self) -> dict[str, list[Attempt]]:
         """End the run, and return the attempts by the node ID that pytest reported."""
@@ -117,7 +123,7 @@ class AttemptLog:
                 reruns[-1].outcome = "failed"
         return self._closed
 
-    def _close(self, key: _Key, finished: bool) -> None:
+    def _close(self, key: _Key, finished: bool) -> Attempt:
         """Record an open attempt. `finished` says that its teardown was reported."""
         current = self._open.pop(key)
         outcome = current.outcome
@@ -134,6 +140,7 @@ class AttemptLog:
             self._without_call[key] = attempt
         elif outcome == "passed" and self._without_call and key in self._without_call:
             self._without_call.pop(key).outcome = "rerun"
+        return attempt
 
 
 def _message_with_phase(report: pytest.TestReport) -> str:

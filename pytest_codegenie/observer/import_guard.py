@@ -14,6 +14,7 @@ from importlib.machinery import ModuleSpec, PathFinder
 from importlib.util import module_from_spec
 from pathlib import Path
 from types import ModuleType
+from typing import Any
 
 #: The file beside this one that holds the arguments of `CopyFinder`.
 SETTINGS_FILE = "import_guard.json"
@@ -46,7 +47,7 @@ class CopyFinder:
         self, name: str, path: Sequence[str] | None, target: ModuleType | None = None
     ) -> ModuleSpec | None:
         """Find a module as Python would, and then in the copy if it turns out to be the project's."""
-        spec = self._ask_later_finders(name, path, target)
+        spec = ask_later_finders(self, name, path, target)
         if spec is None:
             return None
         folder = self._folder_in_copy(name, spec)
@@ -56,16 +57,6 @@ class CopyFinder:
         if redirected is None:
             raise ModuleNotFoundError(f"No module named {name!r}", name=name)
         return redirected
-
-    def _ask_later_finders(
-        self, name: str, path: Sequence[str] | None, target: ModuleType | None
-    ) -> ModuleSpec | None:
-        for finder in sys.meta_path[sys.meta_path.index(self) + 1 :]:
-            if hasattr(finder, "find_spec"):
-                spec = finder.find_spec(name, path, target)
-                if spec is not None:
-                    return spec
-        return None
 
     def _folder_in_copy(self, name: str, spec: ModuleSpec) -> str | None:
         """Return the folder to import a module from, or None if it was found in the right place."""
@@ -82,6 +73,18 @@ class CopyFinder:
         if name in self._import_folders and not Path(place).resolve().is_relative_to(self._copy):
             return self._import_folders[name]
         return None
+
+
+def ask_later_finders(
+    first: Any, name: str, path: Sequence[str] | None, target: ModuleType | None
+) -> ModuleSpec | None:
+    """Find a module as Python would without this finder and those before it."""
+    for finder in sys.meta_path[sys.meta_path.index(first) + 1 :]:
+        if hasattr(finder, "find_spec"):
+            spec = finder.find_spec(name, path, target)
+            if spec is not None:
+                return spec
+    return None
 
 
 def _install() -> None:

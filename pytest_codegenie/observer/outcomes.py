@@ -34,6 +34,10 @@ class Attempt:
     outcome: AttemptOutcome
     duration: float
     message: str = ""
+    #: It ran a check that could have failed it. None where that was not measured.
+    checked: bool | None = None
+    #: Why not, or why it could not be measured.
+    why_unchecked: str = ""
 
 
 def outcome_of(attempts: list[Attempt]) -> tuple[Outcome, str]:

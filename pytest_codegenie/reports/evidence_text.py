@@ -1,11 +1,13 @@
-"""Mutation and red-first evidence in words, the same in every format."""
+"""The evidence of checks, mutation and red-first runs in words, the same in every format."""
 
 from __future__ import annotations
 
-from pytest_codegenie._util.words import percent, plural
+from pytest_codegenie._util.words import first_few, percent, plural
+from pytest_codegenie.trace.checked import resting_on_no_assertion, why_unchecked
 from pytest_codegenie.trace.evidence_records import Mutation, RedResult
 from pytest_codegenie.trace.model import Trace, TracedRequirement
 
+_MOST_UNCHECKED = 3
 _MUTATION_RESULTS = ("sensitive", "hollow", "inconclusive")
 
 
@@ -22,8 +24,10 @@ def strength(mutation: Mutation) -> str:
 
 
 def evidence_lines(requirement: TracedRequirement, trace: Trace) -> list[str]:
-    """Return a line for a requirement's mutation result, each of its waivers and each red-first result."""
+    """Return a line for each unchecked test, the mutation result, each waiver and each red-first result."""
     lines = []
+    for reason in why_unchecked(requirement, trace.tests_by_nodeid)[:_MOST_UNCHECKED]:
+        lines.append(f"not checked: {reason}")
     if requirement.mutation:
         lines.append(f"mutation: {_describe_mutation(requirement.mutation)}")
     for reason in dict.fromkeys(waiver.reason for waiver in requirement.waivers):
@@ -38,7 +42,7 @@ def evidence_lines(requirement: TracedRequirement, trace: Trace) -> list[str]:
 
 def evidence_totals(trace: Trace) -> list[str]:
     """Return a line that sums up each kind of evidence that the trace holds."""
-    lines = []
+    lines = _check_totals(trace)
     mutations = [requirement.mutation for requirement in trace.requirements if requirement.mutation]
     if mutations:
         results = [mutation.result for mutation in mutations]
@@ -51,6 +55,23 @@ def evidence_totals(trace: Trace) -> list[str]:
         tests = plural(len(trace.red), "test")
         lines.append(f"Red first: {held} of {tests} held{_advice_to_rerun(outdated, 'red')}")
     return lines
+
+
+def _check_totals(trace: Trace) -> list[str]:
+    """Return how many verified requirements are checked, or else how many the source shows not to be."""
+    verified = [requirement for requirement in trace.requirements if requirement.verdict == "verified"]
+    if all(requirement.checked is None for requirement in verified):
+        keys = resting_on_no_assertion(trace)
+        if not keys:
+            return []
+        count = plural(len(keys), "verified requirement")
+        return [f"Resting only on tests that can check nothing: {count} ({first_few(keys)})"]
+    lacking = [requirement for requirement in verified if not requirement.checked]
+    line = f"Checked: {len(verified) - len(lacking)} of {plural(len(verified), 'verified requirement')}"
+    waived = sum(bool(requirement.waivers) for requirement in lacking)
+    if waived:
+        line += f"; {waived} waived"
+    return [line]
 
 
 def _describe_mutation(mutation: Mutation) -> str:

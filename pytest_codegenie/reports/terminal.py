@@ -22,7 +22,7 @@ from pytest_codegenie.reports.matrix_text import (
 from pytest_codegenie.reports.terminal_rows import first_lines, matrix
 from pytest_codegenie.reports.text_table import table
 from pytest_codegenie.reports.wrapping import wrap
-from pytest_codegenie.trace.model import Trace
+from pytest_codegenie.trace.model import Trace, TracedRequirement
 
 # How much is shown without -v. More requirements than `_LARGE` get an overview in place of the matrix.
 _LARGE = 40
@@ -152,6 +152,7 @@ def _overview(trace: Trace, terminal: Terminal) -> list[str]:
     if len(left_out) <= _LARGE:
         left_out = set()
     gaps = [gap for gap in gaps_by_urgency(trace) if gap.key not in left_out]
+    gaps += [each for each in trace.requirements if _is_verified_and_unchecked(each)]
     shown = gaps[:_MOST_ROWS]
     notes = []
     if gaps:
@@ -161,12 +162,16 @@ def _overview(trace: Trace, terminal: Terminal) -> list[str]:
         # Someone who runs a few tests of a large suite wants to see what those verified.
         verified = [requirement for requirement in trace.requirements if requirement.verdict == "verified"]
         if len(verified) <= _LARGE:
-            shown += verified
+            shown += [each for each in verified if not _is_verified_and_unchecked(each)]
     notes.append(f"-v shows all {len(trace.requirements)} requirements.")
     lines = _spec_table(trace, terminal)
     if shown:
         lines += ["", *matrix(shown, trace, terminal)]
     return lines + terminal.say(" ".join(notes), "dim")
+
+
+def _is_verified_and_unchecked(requirement: TracedRequirement) -> bool:
+    return requirement.verdict == "verified" and requirement.checked is False and not requirement.waivers
 
 
 def _keys_with_no_test_run(trace: Trace) -> set[str]:

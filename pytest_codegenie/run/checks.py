@@ -1,6 +1,7 @@
 """Whether a test's body can check anything.
 
-It runs for every test of a traced run, so it reads code objects and parses no file. Doubt counts as a check.
+It runs for every test of a traced run, so it reads code objects, and parses only suspect functions.
+Doubt counts as a check.
 """
 
 from __future__ import annotations
@@ -19,11 +20,11 @@ from pytest_codegenie.run.function_code import (
     REWRITTEN_ASSERT,
     closure_values,
     has_assert_or_raise,
-    has_constant_assert,
     nested_code,
     unwrapped,
 )
 from pytest_codegenie.run.suite import Suite
+from pytest_codegenie.run.suspect_source import SuspectSources
 
 _NAME_OF_A_CHECK = re.compile(
     r"_*(?:assert\w*|Assert\w*|raises\w*|Raises\w+|warns|deprecated_call|fail(?:If|Unless)?\w*)"
@@ -43,7 +44,7 @@ class Checks:
 
     def __init__(self, suite: Suite) -> None:
         self._files = _FileKinds(suite)
-        self._has_constant_assert: dict[str, bool] = {}
+        self._suspects = SuspectSources()
         self._may_check: dict[tuple[CodeType, object], bool] = {}
 
     def checks_nothing(self, item: pytest.Item) -> bool:
@@ -52,8 +53,8 @@ class Checks:
         if type(function) is not FunctionType:
             return False
         code = function.__code__
-        # Most tests end here: they have an assert, in a file where none is as plain as `assert True`.
-        if REWRITTEN_ASSERT in code.co_names and not self._file_has_constant_assert(code.co_filename):
+        # Most tests end here: they have an assert that does not look hollow.
+        if REWRITTEN_ASSERT in code.co_names and not self._suspects.has_only_hollow_checks(function):
             return False
         self._files.note_test_file(item.path)
         key = (code, getattr(item, "cls", None))
@@ -76,7 +77,9 @@ class Checks:
             if _NAME_OF_A_LIBRARY_CHECK.match(name) or "regression" in name:
                 return True
         fixture_functions = [fixtures[name][-1].func for name in asked_for if fixtures.get(name)]
-        search = _Search(self._files, [*layers, *fixture_functions], getattr(item, "cls", None))
+        search = _Search(
+            self._files, self._suspects, [*layers, *fixture_functions], getattr(item, "cls", None)
+        )
         return search.finds_a_check()
 
     def _is_checked_from_outside(self, item: pytest.Item, code: CodeType) -> bool:
@@ -84,12 +87,7 @@ class Checks:
         if any(mark.name in _MARKS_THAT_CHECK for mark in item.iter_markers()):
             return True
         functions = [value for value in _parameters(item).values() if callable(value)]
-        return _Search(self._files, functions, names=code.co_names).finds_a_check()
-
-    def _file_has_constant_assert(self, file: str) -> bool:
-        if file not in self._has_constant_assert:
-            self._has_constant_assert[file] = has_constant_assert(Path(file))
-        return self._has_constant_assert[file]
+        return _Search(self._files, self._suspects, functions, names=code.co_names).finds_a_check()
 
 
 class _FileKinds:
@@ -126,9 +124,15 @@ class _Search:
     """Follows the names that some functions use, through the tests' own modules and classes, to a check."""
 
     def __init__(
-        self, files: _FileKinds, start: Iterable[object], owner: type | None = None, names: Iterable[str] = ()
+        self,
+        files: _FileKinds,
+        suspects: SuspectSources,
+        start: Iterable[object],
+        owner: type | None = None,
+        names: Iterable[str] = (),
     ) -> None:
         self._files = files
+        self._suspects = suspects
         self._pending = list(start)
         self._seen: set[int] = set()
         #: The names that the code uses, and the modules and classes that may have members of those names.
@@ -152,7 +156,10 @@ class _Search:
         """Note what a value leads to. Return whether it is a function with a check."""
         if isinstance(value, FunctionType):
             self._pending += unwrapped(value)
-            return self._files.of_function(value) == "tests" and self._visit_function(value)
+            kind = self._files.of_function(value)
+            if kind == "production":
+                return _is_stray_helper(value)
+            return kind == "tests" and self._visit_function(value)
         if isinstance(value, staticmethod | classmethod):
             self._pending.append(value.__func__)
         elif isinstance(value, ModuleType | type):
@@ -163,9 +170,13 @@ class _Search:
 
     def _visit_function(self, function: FunctionType) -> bool:
         namespace = function.__globals__
-        for code in nested_code(function.__code__):
-            if self._calls_a_check(code, namespace) or has_assert_or_raise(code):
-                return True
+        codes = list(nested_code(function.__code__))
+        if any(self._calls_a_library_check(code, namespace) for code in codes):
+            return True
+        has_a_check = any(_names_a_check(code) or has_assert_or_raise(code) for code in codes)
+        if has_a_check and not self._suspects.has_only_hollow_checks(function):
+            return True
+        for code in codes:
             for name in code.co_names:
                 self._names.add(name)
                 if name in namespace:
@@ -181,16 +192,14 @@ class _Search:
             if isinstance(owner, type):
                 for base in owner.__mro__[:-1]:
                     yield from _values(vars(base), [*self._names, *_METHODS_THAT_RUN_UNNAMED])
-            elif self._files.of_file(vars(owner).get("__file__") or "") == "tests":
+            elif self._files.of_file(vars(owner).get("__file__") or "") != "outside":
                 yield from _values(vars(owner), self._names)
 
-    def _calls_a_check(self, code: CodeType, namespace: Mapping[str, object]) -> bool:
+    def _calls_a_library_check(self, code: CodeType, namespace: Mapping[str, object]) -> bool:
         for name in code.co_names:
-            # pytest's rewriting of any assert, however plain, adds this name.
-            if name == "AssertionError" and REWRITTEN_ASSERT in code.co_names:
+            # pytest's rewriting of an assert adds this name.
+            if name == "_should_repr_global_name":
                 continue
-            if _NAME_OF_A_CHECK.fullmatch(name):
-                return True
             if _NAME_OF_A_LIBRARY_CHECK.fullmatch(name) and not self._is_own_function(name, code, namespace):
                 return True
         return False
@@ -202,7 +211,18 @@ class _Search:
             if isinstance(value, ModuleType):
                 candidates.append(vars(value).get(name))
         functions = [value for value in candidates if isinstance(value, FunctionType)]
-        return any(self._files.of_function(function) != "outside" for function in functions)
+        return bool(functions) and all(self._files.of_function(each) != "outside" for each in functions)
+
+
+def _is_stray_helper(function: FunctionType) -> bool:
+    # Only now, since few runs have a test without an assert.
+    from pytest_codegenie.observer.checks.callees import is_stray_helper
+
+    return is_stray_helper(function)
+
+
+def _names_a_check(code: CodeType) -> bool:
+    return any(_NAME_OF_A_CHECK.fullmatch(name) for name in code.co_names)
 
 
 def _values(namespace: Mapping[str, object], names: Iterable[str]) -> list[object]:

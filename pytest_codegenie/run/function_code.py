@@ -6,33 +6,17 @@ import linecache
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from pathlib import Path
 from types import CodeType, FunctionType
 
 #: A name that pytest's rewriting gives to all code that has an `assert`.
 REWRITTEN_ASSERT = "@pytest_ar"
 
-# An assert of a value that is always true, such as `assert True` or `assert "done"`.
-_CONSTANT_ASSERT = (
-    r"""assert[ \t(]*+(?:True|[1-9]\d*+|1 ?== ?1|not False|"[^"\n]++"|'[^'\n]++')[ \t)]*+(?:[,#]|$)"""
-)
-_STATEMENT_START = r"(?:^|[:;])[ \t]*+"
-_CONSTANT_ASSERT_IN_FILE = re.compile(_CONSTANT_ASSERT.encode(), re.MULTILINE)
 # `check=True` makes subprocess raise.
-_CAN_FAIL = re.compile(rf"{_STATEMENT_START}(?:(?!{_CONSTANT_ASSERT})assert|raise)\b|\bcheck=True\b")
-
-
-def has_constant_assert(file: Path) -> bool:
-    """Return whether a file has an assert that cannot fail."""
-    try:
-        source = file.read_bytes().replace(b"\r", b"")
-    except OSError:
-        return False
-    return _CONSTANT_ASSERT_IN_FILE.search(source) is not None
+_CAN_FAIL = re.compile(r"(?:^|[:;])[ \t]*+(?:assert|raise)\b|\bcheck=True\b")
 
 
 def has_assert_or_raise(code: CodeType) -> bool:
-    """Return whether the code has a `raise`, or an `assert` that can fail. Without its source, it may."""
+    """Return whether the code has a `raise` or an `assert`. Without its source, it may."""
     numbers = {number for _, _, number in code.co_lines() if number}
     lines = [linecache.getline(code.co_filename, number) for number in numbers]
     return not any(lines) or any(_CAN_FAIL.search(line) for line in lines)

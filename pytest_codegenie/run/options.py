@@ -88,9 +88,13 @@ def read_options(config: pytest.Config) -> RunOptions:
             baseline=option.req_baseline,
             no_gate=bool(option.req_no_gate),
             cwd=cwd,
+            require=option.req_require,
         ),
         cache_folder=cache_folder(config),
     )
+    if option.req_no_gate:
+        # The level then only says what to measure, as a shard must for the merge.
+        options = replace(options, gate_options=replace(options.gate_options, require=None))
     if option.codegenie_job:
         job = json.loads(option.codegenie_job)
         return replace(options, select=tuple(job["select"]), changed=None, reports=(f"json:{job['trace']}",))

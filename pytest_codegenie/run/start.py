@@ -12,6 +12,7 @@ from pytest_codegenie.errors import CodegenieError
 from pytest_codegenie.run.collector import Collector
 from pytest_codegenie.run.options import RunOptions, read_options
 from pytest_codegenie.run.suite import Suite
+from pytest_codegenie.run.watching_checks import watch_checks_if_required
 from pytest_codegenie.run.worker import WorkerRelay
 from pytest_codegenie.specs.model import Catalog
 from pytest_codegenie.trace.selection import Selection, select
@@ -33,6 +34,9 @@ def start_tracing(config: pytest.Config, marked: list[Path]) -> None:
     except CodegenieError as error:
         raise pytest.UsageError(str(error)) from None
     config.pluginmanager.register(collector, "codegenie-collector")
+    # Only if a hook has set the option, or loaded us late. Otherwise it has started before any conftest.py.
+    level = config.option.req_require or options.project.config.require
+    watch_checks_if_required(config, level or "verified")
     for name in options.project.config.markers:
         config.addinivalue_line("markers", f"{name}(*ids): read by pytest-codegenie like req.")
 

@@ -11,6 +11,7 @@ from typing import Any
 from pytest_codegenie.errors import UsageError
 from pytest_codegenie.findings import Source
 from pytest_codegenie.markers.claims import Claim
+from pytest_codegenie.observer.outcomes import Attempt
 from pytest_codegenie.specs.model import Case, Requirement
 from pytest_codegenie.storage.unfinished import is_unfinished
 from pytest_codegenie.storage.versioned import Format
@@ -31,6 +32,7 @@ _ONLY_WHERE_SET: dict[type, tuple[str, ...]] = {
         "spec_paths",
         "stale_traces",
     ),
+    Attempt: ("why_unchecked",),
     Source: ("place",),
     Trace: ("files", "ignored_findings"),
 }
@@ -122,6 +124,8 @@ def as_data(record: Any) -> dict[str, Any]:
         return {name: value for name, value in data.items() if value}
     if isinstance(record, Case) and record.kind == "planned":
         del data["kind"]
+    if type(record) is Attempt and record.checked is None:
+        del data["checked"]
     for name in _ONLY_WHERE_SET.get(type(record), ()):
         if not data[name]:
             del data[name]

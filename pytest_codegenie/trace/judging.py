@@ -10,6 +10,7 @@ from typing import Any
 from pytest_codegenie._util.words import first_few, plural
 from pytest_codegenie.findings import Code, Finding, apply_severity
 from pytest_codegenie.specs.model import Case, Requirement
+from pytest_codegenie.trace.checked import checks_were_measured, is_checked
 from pytest_codegenie.trace.evidence_records import FileHash
 from pytest_codegenie.trace.facts import Facts
 from pytest_codegenie.trace.lost_markers import LostMarkers
@@ -138,6 +139,7 @@ def _judge_requirements(facts: Facts, index: _Index) -> list[TracedRequirement]:
         for parent in requirement.parents:
             children[parent].append(requirement)
 
+    was_measured = checks_were_measured(facts.tests)
     judged: dict[str, TracedRequirement] = {}
     for requirement in _children_first(facts.requirements, children):
         grounds = Grounds(
@@ -154,6 +156,8 @@ def _judge_requirements(facts: Facts, index: _Index) -> list[TracedRequirement]:
             elif judged[child.key].verdict not in NOT_COUNTED:
                 grounds.children.append(judged[child.key])
         traced = _traced_requirement(requirement, grounds.tests, facts)
+        if was_measured:
+            traced.checked = is_checked(grounds.tests, grounds.children)
         traced.verdict, traced.reasons = decide(traced, grounds)
         judged[requirement.key] = traced
     return [judged[requirement.key] for requirement in facts.requirements]

@@ -117,7 +117,8 @@ def _all_attempts(versions: list[TracedTest]) -> list[Attempt]:
     for test in versions:
         for attempt in test.attempts:
             is_final = attempt.outcome != "rerun"
-            unique[attempt.label or "", is_final, attempt.outcome, attempt.message, attempt.duration] = (
+            result = (attempt.outcome, attempt.message, attempt.duration)
+            unique[attempt.label or "", is_final, result, str(attempt.checked), attempt.why_unchecked] = (
                 attempt
             )
     return [unique[key] for key in sorted(unique)]

@@ -45,6 +45,8 @@ class TracedRequirement(Requirement):
     lock: LockState | None = None
     #: Its words in the lock file, where they differ.
     locked_text: str | None = None
+    #: One of its passing tests ran a check that could have failed. None where that was not measured.
+    checked: bool | None = None
     mutation: Mutation | None = None
     waivers: list[Waiver] = field(default_factory=list)
     verdict: Verdict = "untested"
@@ -179,6 +181,11 @@ class Trace:
     def is_narrowed(self) -> bool:
         """Whether it holds only a selection of the catalog."""
         return bool(self.run.selection)
+
+    @cached_property
+    def tests_by_nodeid(self) -> dict[str, TracedTest]:
+        """The tests by node ID."""
+        return {test.nodeid: test for test in self.tests}
 
     @cached_property
     def red_by_test(self) -> dict[str, RedResult]:

@@ -80,6 +80,7 @@ class Observer:
         limit: float | None = None,
         deadline: float | None = None,
         footprints: bool = False,
+        checks: bool = False,
         on_progress: Callable[[int], None] = lambda done: None,
     ) -> ObservedRun:
         """Run these tests, or with None the whole suite. If a test ends its process, a new one goes on.
@@ -93,7 +94,7 @@ class Observer:
 
         waiting = tests
         while waiting is None or waiting:
-            plan = {"tests": waiting, "limit": limit, "footprints": footprints}
+            plan = {"tests": waiting, "limit": limit, "footprints": footprints, "checks": checks}
             run, log = self._run_pytest(plan, arguments, deadline, show_progress)
             observed.runs.append(run)
             observed.logs.append(log)

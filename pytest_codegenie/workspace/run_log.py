@@ -29,6 +29,13 @@ class Observation:
     #: It is `async`, and pytest failed it because no plugin runs such tests.
     missing_async_plugin: bool = False
     seconds: float = 0.0
+    #: With checks: as in an `Attempt`.
+    checked: bool | None = None
+    why_unchecked: str = ""
+    #: And the file, first line and last line of each site that it reached, with what a check there notices.
+    sites: list[list[Any]] = field(default_factory=list)
+    #: What those of its checks notice that could have failed it.
+    reaches: list[str] = field(default_factory=list)
     #: With footprints: what its body touched, and what its fixtures and the caches that it read did.
     body: dict[str, Any] = field(default_factory=dict)
     around: dict[str, Any] = field(default_factory=dict)

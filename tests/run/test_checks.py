@@ -69,7 +69,11 @@ TESTS = '''
         passing_on(1)
     def test_fixture(rig): rig.holds()
     def test_teardown(watched): calc.one()
-    def test_mock(): mock.Mock().assert_not_called()
+    def test_no_own_mock(): mock.Mock().assert_not_called()
+    def test_mock():
+        with mock.patch("calc.check_password") as checking:
+            calc.one()
+        checking.assert_not_called()
     def test_raises():
         with pytest.raises(TypeError): calc.one(1)
     def test_fail(): calc.one() or pytest.fail("none")

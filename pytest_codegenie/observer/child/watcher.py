@@ -12,14 +12,19 @@ import time
 from collections.abc import Generator, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import pytest
 
+from ..attempts import CHECKED, WHY_UNCHECKED
+from ..checks import RECORDER
 from ..pytest_reports import error_lines, is_worse, message_of_report, outcome_of_report
 from .failures import NO_REASON, TimeLimit, describe_failure
 from .plan import PLAN, ROOT, nodeid_of, path_from_root
 from .subprocesses import pass_on_import_paths
+
+if TYPE_CHECKING:
+    from ..checks.recorder import CheckRecorder
 
 # On import, so that it happens once in a process, however often pytest starts in it.
 pass_on_import_paths(PLAN["import_paths"])
@@ -58,6 +63,7 @@ class Watcher:
         self._limit = limit
         #: The fields of the running test's `Observation`.
         self._current: dict[str, Any] = {}
+        self._checks: CheckRecorder | None = None
 
     def write(self, **record: object) -> None:
         """Append a record to the log at once, because the process may not live to see the next test."""
@@ -76,8 +82,13 @@ class Watcher:
 
     @pytest.hookimpl(wrapper=True, tryfirst=True)
     def pytest_load_initial_conftests(self, early_config: pytest.Config) -> Generator[None, None, None]:
-        """Switch pytest-cov off before it starts to trace."""
+        """Switch pytest-cov off before it starts to trace, and start on checks if the plan asks."""
         early_config.known_args_namespace.cov_source = []
+        if PLAN.get("checks"):
+            from ..checks.recorder import CheckRecorder
+
+            self._checks = CheckRecorder(early_config, ROOT, PLAN["source"], all_sites=True)
+            early_config.pluginmanager.register(self._checks, RECORDER)
         return (yield)
 
     @pytest.hookimpl(wrapper=True, tryfirst=True)
@@ -151,6 +162,13 @@ class Watcher:
     ) -> Generator[None, pytest.TestReport, pytest.TestReport]:
         """Keep the worst outcome of the test's phases and subtests. Only this hook sees the exception."""
         report = yield
+        if self._checks is not None and hasattr(report, CHECKED):
+            tally = self._checks.tally
+            self._current.update(
+                checked=getattr(report, CHECKED), why_unchecked=getattr(report, WHY_UNCHECKED)
+            )
+            self._current["sites"] = [[*place, reach] for place, reach in tally.sites.items()]
+            self._current["reaches"] = sorted(tally.reaches)
         outcome = outcome_of_report(report)
         if outcome == "rerun":
             # Our commands ask whether a test can fail, so a later pass changes nothing.
