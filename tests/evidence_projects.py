@@ -149,6 +149,16 @@ def mutated_shop(tmp_path_factory):
     return _once(tmp_path_factory, "mutated-shop", first_run)
 
 
+def mutated_once(tmp_path_factory, name, write):
+    """Return the project that `write` makes, after `codegenie mutate`."""
+
+    def first_run(project):
+        write(project)
+        return FirstRun(project, project.snapshot(), mutate(project))
+
+    return _once(tmp_path_factory, name, first_run)
+
+
 def proven_fix(tmp_path_factory):
     """Return the fix with one new test, after `codegenie red` in a new Python, with its output as text."""
 

@@ -66,6 +66,7 @@ def run(options: argparse.Namespace) -> Answer:
         "requirements": [_requirement_data(requirement) for requirement in result.requirements],
         "survivors": result.survivors,
         "set_aside": [{"nodeid": nodeid, "reason": reason} for nodeid, reason in result.set_aside.items()],
+        "not_rewritten": result.not_rewritten,
         "mutants_run": result.mutants_run,
         "findings": result.findings,
     }
@@ -91,15 +92,17 @@ def _requirement_data(requirement: MutatedRequirement) -> dict[str, Any]:
 
 
 def _text(result: MutateResult, terminal: Terminal) -> list[str]:
-    """Return the survivors, the tests that were set aside, the table of results, and the totals."""
+    """Return the survivors, what was left out, the table of results, and the totals."""
     if not result.requirements:
         return ["No requirement differs, so no mutant was run."]
     lines = []
     if result.survivors:
         lines += [*_survivor_lines(result.survivors, terminal), ""]
-    if result.set_aside:
-        for nodeid, reason in result.set_aside.items():
-            lines += terminal.say(f"Set aside {nodeid}: {reason}")
+    for nodeid, reason in result.set_aside.items():
+        lines += terminal.say(f"Set aside {nodeid}: {reason}")
+    for each in result.not_rewritten:
+        lines += terminal.say(f"Did not mutate {each.function} in {each.path}: {each.reason}")
+    if result.set_aside or result.not_rewritten:
         lines.append("")
     lines += [*_results_table(result.requirements, terminal), ""]
     lines += render_findings(result.findings, terminal)

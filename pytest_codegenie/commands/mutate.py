@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import os
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from filelock import FileLock, Timeout
@@ -18,8 +18,9 @@ from pytest_codegenie._util.words import first_few, plural
 from pytest_codegenie.config import Project
 from pytest_codegenie.errors import CheckFailedError, CodegenieError, UsageError
 from pytest_codegenie.evidence.mutation.copying import copy_project
+from pytest_codegenie.evidence.mutation.fingerprints import real_name
 from pytest_codegenie.evidence.mutation.mutmut_run import mutmut_version
-from pytest_codegenie.evidence.mutation.store import StoredResult, Survivor
+from pytest_codegenie.evidence.mutation.store import NotRewritten, StoredResult, Survivor
 from pytest_codegenie.evidence.mutation.updating import MutationOptions, ResultUpdater, linked_functions
 from pytest_codegenie.evidence.waivers.facts import unused_waivers
 from pytest_codegenie.findings import Finding, apply_severity
@@ -76,6 +77,8 @@ class MutateResult:
     findings: list[Finding]
     errors: list[CodegenieError] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
+    #: The decorated functions that their tests run, and that could not be mutated.
+    not_rewritten: list[NotRewritten] = field(default_factory=list)
 
 
 def mutate(
@@ -165,6 +168,7 @@ def _summarise(updater: ResultUpdater, trace: Trace, chosen: list[TracedRequirem
     findings = _unused_waivers(trace, updater.results, {requirement.key for requirement in chosen})
     result = MutateResult(requirements, survivors, set_aside, updater.mutants_run, findings)
     result.warnings += updater.warnings
+    result.not_rewritten += _not_rewritten(updater.results[requirement.key] for requirement in chosen)
 
     hollow = [requirement.key for requirement in requirements if requirement.hollow]
     if hollow:
@@ -174,6 +178,15 @@ def _summarise(updater: ResultUpdater, trace: Trace, chosen: list[TracedRequirem
     elif requirements and all(requirement.result == "inconclusive" for requirement in requirements):
         result.warnings.append("Every result is inconclusive, so nothing was shown.")
     return result
+
+
+def _not_rewritten(results: Iterable[StoredResult]) -> list[NotRewritten]:
+    """Return the functions that could not be rewritten for any of these results, each once."""
+    functions = {}
+    for result in results:
+        for each in result.not_rewritten:
+            functions[each.path, each.function] = replace(each, function=real_name(each.function))
+    return [functions[key] for key in sorted(functions)]
 
 
 def _with_waiver(requirement: TracedRequirement, stored: StoredResult, reused: bool) -> MutatedRequirement:

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import ast
 import tomllib
+from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from importlib.util import decode_source
@@ -85,14 +86,14 @@ def state_of(name: str, content: bytes, modules: Mapping[str, str] | None = None
     except UnreadableError:
         return FileState(fingerprint, fingerprint)
 
-    definitions = ModuleBodies(tree).definitions
-    state = FileState(fingerprint, _fingerprint_rest(tree, definitions))
+    bodies = ModuleBodies(tree)
+    state = FileState(fingerprint, _fingerprint_rest(tree, bodies.definitions))
     lines = decode_source(content).split("\n")
-    for names, node in definitions.items():
+    for function, node in _by_unique_name(bodies).items():
         first = first_line(node)
         last = node.end_lineno or node.lineno
         source = "\n".join(lines[first - 1 : last])
-        state.functions[".".join(names)] = FunctionState(_short_hash(source), first, last)
+        state.functions[function] = FunctionState(_short_hash(source), first, last)
     if modules:
         state.imports = _imported_files(name, tree, modules)
     return state
@@ -106,8 +107,29 @@ def module_of(name: str, modules: Mapping[str, str]) -> str:
     return ""
 
 
+def real_name(function: str) -> str:
+    """Return the name of a function of a `FileState` as the source has it, with its classes."""
+    return function.partition("#")[0]
+
+
+def _by_unique_name(bodies: ModuleBodies) -> dict[str, Definition]:
+    """Return each function by its name. All but the last of one name get a number, as in `Cart.total#1`."""
+    functions = {}
+    seen: Counter[str] = Counter()
+    for names, node in bodies.in_order:
+        name = ".".join(names)
+        if node is not bodies.definitions[names]:
+            seen[name] += 1
+            name += f"#{seen[name]}"
+        functions[name] = node
+    return functions
+
+
 def _fingerprint_rest(tree: ast.Module, definitions: Mapping[tuple[str, ...], Definition]) -> str:
-    """Return the fingerprint of a module without its functions."""
+    """Return the fingerprint of a module without its functions.
+
+    A function whose name a later one takes stays in: a stored result need not list it among those it ran.
+    """
     # A new method, fixture or hook can change what runs. A plain function cannot, until it is called.
     run_implicitly = []
     for names, node in definitions.items():

@@ -3,15 +3,18 @@
 from __future__ import annotations
 
 import os
+import sys
 import tomllib
-from collections.abc import Iterable, Mapping
-from importlib.util import decode_source
+from collections.abc import Collection, Iterable, Mapping
+from importlib.util import cache_from_source, decode_source
 from pathlib import Path, PurePosixPath
 
 import tomlkit
 
 from pytest_codegenie._util.files import decode_unicode, read_bytes
+from pytest_codegenie.evidence.mutation.decorated import Decorated, DecoratedSource
 from pytest_codegenie.evidence.mutation.fingerprints import module_of
+from pytest_codegenie.observer.child import mutmut_decorators
 from pytest_codegenie.workspace.observing import MUTMUT_PLUGIN, Observer
 
 _ONE_DAY = 86_400
@@ -26,16 +29,44 @@ class MutmutFolder:
         self._top = observer.top
         #: From each file to where mutmut takes it to be.
         self.places: dict[str, PurePosixPath] = {}
+        self._sources: dict[str, DecoratedSource] = {}
+        #: The text of each file as mutmut last got it.
+        self._given: dict[str, str] = {}
         self._originals: dict[Path, bytes] = {}
         self.path.mkdir()
         for name in files:
             self._add(name, module_of(name, modules))
 
+    def decorated_functions(self, lines: Mapping[str, set[int]]) -> list[Decorated]:
+        """Return the functions on these lines that get all their mutants only if decorators are hidden."""
+        functions = []
+        for name, source in self._sources.items():
+            functions += source.functions_at(lines[name])
+        return functions
+
     def rewritten_file(self, name: str) -> Path:
         """Return the file of the copy that mutmut writes all the mutants of this one to."""
         return self._top / self.places[name]
 
-    def write_settings(self) -> None:
+    def prepare(self, uncovered: Collection[Decorated]) -> None:
+        """Write the sources, with the decorators of these functions hidden, and the settings for them."""
+        for name, place in self.places.items():
+            source = self._sources[name].hiding(uncovered)
+            # mutmut rewrites a file only if it is newer than the copy's, so one that stays costs nothing.
+            if source != self._given.get(name):
+                self._given[name] = source
+                (self.path / place).parent.mkdir(parents=True, exist_ok=True)
+                (self.path / place).write_text(source, "utf-8")
+                # Python takes a file of the same size and second for the same.
+                Path(cache_from_source(str(self.rewritten_file(name).resolve()))).unlink(missing_ok=True)
+        self._write_settings(sorted({function.path for function in uncovered}))
+
+    def restore_originals(self) -> None:
+        """Undo mutmut's rewriting of the copy."""
+        for file, content in self._originals.items():
+            file.write_bytes(content)
+
+    def _write_settings(self, with_hidden_decorators: list[str]) -> None:
         """Write mutmut's settings. It puts this file into the copy, so the project's own stay in it."""
         settings = {}
         if (self._top / "pyproject.toml").is_file():
@@ -51,12 +82,11 @@ class MutmutFolder:
             "track_dependencies": False,
             "use_git_change_detection": False,
         }
+        if with_hidden_decorators:
+            files = [str(self.rewritten_file(name)) for name in with_hidden_decorators]
+            script = [sys.executable, "-I", "-S", mutmut_decorators.__file__]
+            settings["tool"]["mutmut"]["type_check_command"] = [*script, *files]
         (self.path / "pyproject.toml").write_text(tomlkit.dumps(settings), "utf-8")
-
-    def restore_originals(self) -> None:
-        """Undo mutmut's rewriting of the copy."""
-        for file, content in self._originals.items():
-            file.write_bytes(content)
 
     def _add(self, name: str, module: str) -> None:
         """Give mutmut this file, unless it could not read it or would misname its module."""
@@ -64,7 +94,7 @@ class MutmutFolder:
         try:
             content = file.read_bytes()
             content.decode("utf-8")  # mutmut knows no other encoding.
-            source = decode_source(content)
+            source = DecoratedSource(name, decode_source(content))
         except (OSError, UnicodeError, SyntaxError):
             return
         place = self._place_for(file, module)
@@ -72,9 +102,7 @@ class MutmutFolder:
             return
         self.places[name] = place
         self._originals[file] = content
-        (self.path / place).parent.mkdir(parents=True, exist_ok=True)
-        # It must be newer than the copy's file, or mutmut would take that for its own work.
-        (self.path / place).write_text(source, "utf-8")
+        self._sources[name] = source
 
     def _place_for(self, file: Path, module: str) -> PurePosixPath | None:
         """Return a path to the file from which mutmut will derive the right name for its module.

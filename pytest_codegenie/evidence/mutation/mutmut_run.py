@@ -4,18 +4,22 @@ from __future__ import annotations
 
 import json
 import os
+import shutil
 import sys
 from collections import defaultdict
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from importlib import metadata
+from typing import Literal
 
 from pytest_codegenie._util.scratch import FinishedProcess
 from pytest_codegenie._util.words import first_few
 from pytest_codegenie.errors import CodegenieError
-from pytest_codegenie.evidence.mutation.baseline import Baseline
+from pytest_codegenie.evidence.mutation.baseline import Baseline, Lines
+from pytest_codegenie.evidence.mutation.decorated import Decorated, find_breaking
 from pytest_codegenie.evidence.mutation.mutants import Mutant
 from pytest_codegenie.evidence.mutation.mutmut_folder import MutmutFolder
-from pytest_codegenie.evidence.mutation.store import Survivor
+from pytest_codegenie.evidence.mutation.store import NotRewritten, Survivor
 from pytest_codegenie.evidence.mutation.survivors import RewrittenFile
 from pytest_codegenie.workspace.observing import MUTMUT_LAUNCHER, Observer, error_line
 from pytest_codegenie.workspace.run_log import RunLog
@@ -26,6 +30,9 @@ _SLOWDOWN = 10
 _SLACK_SECONDS = 1.5
 # What mutmut prints when no test has called a rewritten function under the name that it expects.
 _FOUND_NO_TEST = "Stopping early, because"
+
+# When mutmut stops once the tests have run on the rewritten code, and so before the first mutant.
+_Stop = Literal["never", "on-failure", "always"]
 
 
 def mutmut_version() -> str:
@@ -51,14 +58,17 @@ class MutmutRun:
         self._baseline = baseline
         self._requirements = requirements
         self._tests = {nodeid: baseline.tests[nodeid] for nodeid in requirements}
-        files: set[str] = set()
+        self._lines: Lines = defaultdict(set)
         for test in self._tests.values():
-            files.update(test.lines)
-        self._folder = MutmutFolder(observer, sorted(files), baseline.modules)
+            for name, lines in test.lines.items():
+                self._lines[name] |= lines
+        self._folder = MutmutFolder(observer, sorted(self._lines), baseline.modules)
         # The watchers inside mutmut write these.
         self._logs = self._folder.path / "logs"
         self._positions = self._folder.path / "positions.json"
         self._rewritten: dict[str, RewrittenFile] = {}
+        #: The decorated functions that had to stay as they are.
+        self.not_rewritten: list[NotRewritten] = []
 
     def run(self, jobs: int, limit: float, on_progress: Callable[[int, int], None]) -> list[Mutant]:
         """Return the mutants, and set aside the tests whose results cannot be trusted.
@@ -67,7 +77,7 @@ class MutmutRun:
         """
         if not self._folder.places:
             return []
-        process = self._run_mutmut(jobs, limit, on_progress)
+        process = self._run_with_decorated_code(partial(self._run_mutmut, jobs, limit, on_progress))
         if not self._positions.exists():
             raise CodegenieError("MUTMUT_FAILED", f"mutmut could not rewrite the code: {error_line(process)}")
         self._set_aside_unreliable_tests()
@@ -89,10 +99,40 @@ class MutmutRun:
         """Return the edit that one of this run's surviving mutants makes."""
         return self._rewritten[mutant.path].survivor(mutant)
 
-    def _run_mutmut(
-        self, jobs: int, limit: float, on_progress: Callable[[int, int], None]
+    def _run_with_decorated_code(
+        self, run_mutmut: Callable[[Sequence[Decorated], _Stop], FinishedProcess]
     ) -> FinishedProcess:
-        self._folder.write_settings()
+        """Run mutmut on the decorated functions too, apart from those whose rewriting breaks a test."""
+        functions = self._folder.decorated_functions(self._lines)
+        if not functions:
+            return run_mutmut([], "never")
+        process = run_mutmut(functions, "on-failure")
+        failures = self._failures_on_rewritten_code()
+        if not failures:
+            return process
+
+        def failures_with(some: Sequence[Decorated]) -> dict[str, str]:
+            run_mutmut(some, "always")
+            return self._failures_on_rewritten_code()
+
+        breaking = find_breaking(functions, failures, failures_with)
+        for function, reason in breaking.items():
+            name = self._baseline.files[function.path].functions_at([function.line])[0]
+            self.not_rewritten.append(NotRewritten(function.path, name, reason))
+        return run_mutmut([function for function in functions if function not in breaking], "never")
+
+    def _run_mutmut(
+        self,
+        jobs: int,
+        limit: float,
+        on_progress: Callable[[int, int], None],
+        uncovered: Sequence[Decorated],
+        stop: _Stop,
+    ) -> FinishedProcess:
+        """Run mutmut once, with the decorators of these functions hidden from it."""
+        self._folder.prepare(set(uncovered))
+        self._positions.unlink(missing_ok=True)
+        shutil.rmtree(self._logs, ignore_errors=True)
         self._logs.mkdir()
         total = 0
 
@@ -107,7 +147,7 @@ class MutmutRun:
         return self._observer.scratch.run(
             [sys.executable, "-P", "-m", MUTMUT_LAUNCHER, "run", "--max-children", str(jobs)],
             self._folder.path,
-            self._observer.environment(**self._plan(), limit=limit) | {"PYTHONUTF8": "1"},
+            self._observer.environment(**self._plan(), limit=limit, stop=stop) | {"PYTHONUTF8": "1"},
             keep_going=keep_going,
         )
 
@@ -154,18 +194,26 @@ class MutmutRun:
         usable = [test for test in self._tests.values() if test.is_usable]
         return sorted({mutant.path for mutant in mutants if any(mutant.is_on(test.lines) for test in usable)})
 
+    def _failures_on_rewritten_code(self) -> dict[str, str]:
+        """Return the tests that did not pass in mutmut's first check, each with what became of it."""
+        forwards = RunLog.read(self._logs / "forwards")
+        failures = {}
+        for nodeid in self._tests:
+            seen = forwards.observations.get(nodeid)
+            if seen is None:
+                failures[nodeid] = forwards.why_uncollected(nodeid) or "it gave no result"
+            elif seen.outcome != "passed":
+                failures[nodeid] = seen.summary
+        return failures
+
     def _set_aside_unreliable_tests(self) -> None:
         """Set aside the tests that fail on the rewritten code with no mutant active."""
-        forwards = RunLog.read(self._logs / "forwards")
+        failures = self._failures_on_rewritten_code()
         backwards = RunLog.read(self._logs / "backwards")
         for nodeid, test in self._tests.items():
-            first = forwards.observations.get(nodeid)
             second = backwards.observations.get(nodeid)
-            if first is None:
-                reason = forwards.why_uncollected(nodeid) or "it gave no result"
-                test.set_aside = f"it fails on rewritten code: {reason}"
-            elif first.outcome != "passed":
-                test.set_aside = f"it fails on rewritten code: {first.summary}"
+            if nodeid in failures:
+                test.set_aside = f"it fails on rewritten code: {failures[nodeid]}"
             elif second and second.outcome != "passed":
                 test.set_aside = "it fails when it runs again, in another order"
 

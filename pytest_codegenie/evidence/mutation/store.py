@@ -39,6 +39,15 @@ class Survivor:
 
 
 @dataclass
+class NotRewritten:
+    """A decorated function that got no mutants, because a test fails once mutmut has rewritten it."""
+
+    path: str
+    function: str
+    reason: str
+
+
+@dataclass
 class StoredResult:
     """One requirement's result, with all that is needed to tell whether it still holds."""
 
@@ -48,7 +57,7 @@ class StoredResult:
     #: Node IDs, without parameters.
     tests: list[str]
     mutation: Mutation
-    #: The version of mutmut, and the paths that it was kept to.
+    #: The versions of mutmut and of our own rules, and the paths that it was kept to.
     method: str = ""
     #: From a test to the reason.
     set_aside: dict[str, str] = field(default_factory=dict)
@@ -58,6 +67,8 @@ class StoredResult:
     mutants: dict[str, str] = field(default_factory=dict)
     #: False where the cause may pass with no edit, as a failing baseline may.
     reusable: bool = True
+    #: Among the functions that its tests ran.
+    not_rewritten: list[NotRewritten] = field(default_factory=list)
 
     @property
     def identity(self) -> Identity:

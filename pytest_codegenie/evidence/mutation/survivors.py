@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 from pathlib import Path
 
-from pytest_codegenie.evidence.mutation.fingerprints import FileState
+from pytest_codegenie.evidence.mutation.fingerprints import FileState, real_name
 from pytest_codegenie.evidence.mutation.mutants import Mutant
 from pytest_codegenie.evidence.mutation.store import Survivor
 
@@ -46,8 +46,8 @@ class RewrittenFile:
     def _lines_of(self, copy: str, function: str) -> list[str]:
         """Return the lines of one copy, under the function's real name."""
         first, last = self._spans[copy][:2]
-        real_name = function.rpartition(".")[2]
-        return [line.replace(copy, real_name) for line in self._lines[first - 1 : last]]
+        name = real_name(function).rpartition(".")[2]
+        return [line.replace(copy, name) for line in self._lines[first - 1 : last]]
 
 
 def _is_blank_or_comment(line: str) -> bool:

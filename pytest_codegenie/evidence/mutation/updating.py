@@ -16,6 +16,7 @@ from pytest_codegenie.evidence.mutation.mutmut_run import MutmutRun
 from pytest_codegenie.evidence.mutation.since_commit import CommitComparison
 from pytest_codegenie.evidence.mutation.store import (
     MutationStore,
+    NotRewritten,
     StoredResult,
     Survivor,
     read_store,
@@ -25,6 +26,9 @@ from pytest_codegenie.findings import Code
 from pytest_codegenie.specs.wording import identity_of
 from pytest_codegenie.trace.model import Trace, TracedRequirement
 from pytest_codegenie.workspace.copy import Workspace
+
+# Raise this when a release makes other mutants or judges them otherwise, so that `mutate` redoes old results.
+_RULES = 2
 
 
 @dataclass(frozen=True)
@@ -53,7 +57,7 @@ class ResultUpdater:
         self._options = options
         self._progress = progress
         source = options.source or workspace.project.config.source
-        self._method = " ".join([f"mutmut {options.mutmut_version}", *sorted(source)])
+        self._method = " ".join([f"mutmut {options.mutmut_version}", f"rules {_RULES}", *sorted(source)])
         self._store = read_store(workspace.project.root)
         self._store.note_changes(workspace.root)
 
@@ -157,7 +161,7 @@ class ResultUpdater:
             for name, effect in effects.items():
                 if effect == "survived":
                     self._store.survivors[name] = run.survivor(by_name[name])
-            self._record(requirement, tests, effects)
+            self._record(requirement, tests, effects, run.not_rewritten)
 
     def _prepare_tests(self, baseline: Baseline) -> None:
         """Tell the baseline's tests which of them can check nothing, and narrow them to `source`."""
@@ -184,7 +188,11 @@ class ResultUpdater:
         return keys
 
     def _record(
-        self, requirement: TracedRequirement, tests: Mapping[str, BaselineTest], effects: dict[str, str]
+        self,
+        requirement: TracedRequirement,
+        tests: Mapping[str, BaselineTest],
+        effects: dict[str, str],
+        not_rewritten: list[NotRewritten],
     ) -> None:
         """Judge a requirement, and replace its result."""
         mutation = judge(tests, effects)
@@ -192,15 +200,17 @@ class ResultUpdater:
         earlier = self.results.get(requirement.key)
         if earlier and earlier.mutation.hollow and mutation.result == "inconclusive":
             mutation.hollow = True
+        ran = _functions_run_by(tests)
         self.results[requirement.key] = StoredResult(
             *identity_of(requirement),
             tests=linked_functions(requirement),
             mutation=mutation,
             method=self._method,
             set_aside={nodeid: test.set_aside for nodeid, test in tests.items() if test.set_aside},
-            ran=_functions_run_by(tests),
+            ran=ran,
             mutants=effects,
             reusable=all(test.observation.outcome == "passed" for test in tests.values()),
+            not_rewritten=[each for each in not_rewritten if each.function in ran.get(each.path, ())],
         )
         self.redone.add(requirement.key)
 

@@ -26,7 +26,7 @@ def watcher_for(mutant: str) -> Watcher:
     """Return the watcher for a value of `MUTANT_UNDER_TEST`, by which mutmut names its checks too."""
     if mutant == "stats":
         _write_positions()
-        return _UnmutatedWatcher(_LOGS / "forwards", dict.fromkeys(PLAN["limits"]), PLAN["limit"])
+        return _ForwardsWatcher(_LOGS / "forwards", dict.fromkeys(PLAN["limits"]), PLAN["limit"])
     if mutant == "":
         _positions()  # mutmut's fork server comes by here, so each mutant's process inherits them.
         return _BackwardsWatcher(_LOGS / "backwards", dict.fromkeys(_passed_in("forwards")), PLAN["limit"])
@@ -37,20 +37,28 @@ def watcher_for(mutant: str) -> Watcher:
     return _MutantWatcher(mutant)
 
 
-class _UnmutatedWatcher(Watcher):
+class _ForwardsWatcher(Watcher):
     """Runs the tests on the rewritten code, with no mutant active."""
+
+    @pytest.hookimpl(trylast=True)
+    def pytest_sessionfinish(self, session: pytest.Session) -> None:
+        """Fail only where the plan wants mutmut to stop. Otherwise a test that failed is set aside."""
+        session.exitstatus = pytest.ExitCode.OK
+        all_passed = set(PLAN["tests"]) <= set(_passed_in("forwards"))
+        if PLAN["stop"] == "always" or (PLAN["stop"] == "on-failure" and not all_passed):
+            session.exitstatus = pytest.ExitCode.TESTS_FAILED
+
+
+class _BackwardsWatcher(Watcher):
+    """Finds the tests that need an earlier one.
+
+    Such a test would fail for any mutant that the earlier one is not run for.
+    """
 
     @pytest.hookimpl(trylast=True)
     def pytest_sessionfinish(self, session: pytest.Session) -> None:
         """Report success in any case. A test that fails here is set aside, and must not stop mutmut."""
         session.exitstatus = pytest.ExitCode.OK
-
-
-class _BackwardsWatcher(_UnmutatedWatcher):
-    """Finds the tests that need an earlier one.
-
-    Such a test would fail for any mutant that the earlier one is not run for.
-    """
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtestloop(self, session: pytest.Session) -> None:

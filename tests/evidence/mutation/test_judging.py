@@ -29,7 +29,7 @@ HARD = """
 
     @functools.cache
     def decorated():
-        return 2 + 3
+        return 2 + 3  # pragma: no mutate
 
     def build():
         return {"size": 3}
@@ -140,7 +140,7 @@ def test_hard_cases(project):
 @pytest.mark.req("REQ-MUTATE-03")
 def test_only_decorated_code_and_broken_collection(project):
     project.spec("R-1")
-    project.write("code_.py", "import functools\n@functools.cache\ndef one():\n    return 1\n")
+    project.write("code_.py", "import functools\n@functools.cache\ndef one():\n    return id\n")
     project.tests('import code_\n@pytest.mark.req("R-1")\ndef test_it(): code_.one()')
     run = mutate(project)
     assert (run.status, len(run.envelope["warnings"])) == (0, 1)
@@ -164,7 +164,7 @@ def test_other_ways_to_check_and_state_left_behind(project):
                 self.bill = prices.total([1, 2])
             @property
             def empty(self):
-                return False
+                return False  # pragma: no mutate
         def order():
             checks.assert_amount(prices.total([1, 2]), 12)
         """,
