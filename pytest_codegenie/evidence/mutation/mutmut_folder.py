@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import sys
 import tomllib
 from collections.abc import Collection, Iterable, Mapping
@@ -13,7 +12,6 @@ import tomlkit
 
 from pytest_codegenie._util.files import decode_unicode, read_bytes
 from pytest_codegenie.evidence.mutation.decorated import Decorated, DecoratedSource
-from pytest_codegenie.evidence.mutation.fingerprints import module_of
 from pytest_codegenie.observer.child import mutmut_decorators
 from pytest_codegenie.workspace.observing import MUTMUT_PLUGIN, Observer
 
@@ -29,13 +27,18 @@ class MutmutFolder:
         self._top = observer.top
         #: From each file to where mutmut takes it to be.
         self.places: dict[str, PurePosixPath] = {}
+        #: The names that each file is imported under. Its mutants go by the first.
+        self.modules: dict[str, list[str]] = {}
         self._sources: dict[str, DecoratedSource] = {}
         #: The text of each file as mutmut last got it.
         self._given: dict[str, str] = {}
         self._originals: dict[Path, bytes] = {}
         self.path.mkdir()
         for name in files:
-            self._add(name, module_of(name, modules))
+            names = [module for module, file in modules.items() if file == name and "/" not in module]
+            if names:
+                self.modules[name] = names
+                self._add(name, names[0])
 
     def decorated_functions(self, lines: Mapping[str, set[int]]) -> list[Decorated]:
         """Return the functions on these lines that get all their mutants only if decorators are hidden."""
@@ -89,45 +92,26 @@ class MutmutFolder:
         (self.path / "pyproject.toml").write_text(tomlkit.dumps(settings), "utf-8")
 
     def _add(self, name: str, module: str) -> None:
-        """Give mutmut this file, unless it could not read it or would misname its module."""
+        """Give mutmut this file, unless it could not read it."""
         file = (self._root / name).resolve()
         try:
             content = file.read_bytes()
             content.decode("utf-8")  # mutmut knows no other encoding.
-            source = DecoratedSource(name, decode_source(content))
+            self._sources[name] = DecoratedSource(name, decode_source(content))
         except (OSError, UnicodeError, SyntaxError):
             return
-        place = self._place_for(file, module)
-        if place is None:
-            return
-        self.places[name] = place
+        self.places[name] = self._place_for(file, module)
         self._originals[file] = content
-        self._sources[name] = source
 
-    def _place_for(self, file: Path, module: str) -> PurePosixPath | None:
+    def _place_for(self, file: Path, module: str) -> PurePosixPath:
         """Return a path to the file from which mutmut will derive the right name for its module.
 
-        mutmut knows only the top folder and `src/` as import roots. A file under another one gets a link.
+        mutmut puts dots for slashes, and drops a first `src.`. Where that misleads, the file gets a link.
         """
         actual = PurePosixPath(file.relative_to(self._top).as_posix())
-        by_module = PurePosixPath(module.replace(".", "/") + ".py")
-        if file.stem == "__init__":
-            by_module = PurePosixPath(*module.split("."), "__init__.py")
-        if actual in (by_module, "src" / by_module):
+        if ".".join(actual.with_suffix("").parts).removeprefix("src.").removesuffix(".__init__") == module:
             return actual
-        if not module or not actual.match(str(by_module)):
-            return None
-        import_root = file.parents[len(by_module.parts) - 1]
-        if not self._link_from_src(import_root / by_module.parts[0]):
-            return None
-        return "src" / by_module
-
-    def _link_from_src(self, target: Path) -> bool:
-        """Link a top-level module or package into the copy's `src/`. Return whether that worked."""
-        link = self._top / "src" / target.name
-        if not link.parent.resolve().is_relative_to(self._top):
-            return False
-        if not os.path.lexists(link):
-            link.parent.mkdir(exist_ok=True)
-            link.symlink_to(target, target.is_dir())
-        return link.resolve() == target
+        # No import finds a file with dots in its name, so the tests see the same modules as before.
+        link = PurePosixPath(f"src.{module}.py")
+        (self._top / link).symlink_to(file)
+        return link

@@ -161,6 +161,7 @@ class MutmutRun:
             "tests_by_line": self._tests_by_line(),
             "limits": self._time_limits(),
             "result_files": result_files,
+            "modules": self._folder.modules,
         }
 
     def _tests_by_line(self) -> dict[str, dict[int, list[int]]]:

@@ -14,6 +14,7 @@ from typing import Any
 
 import pytest
 
+from . import mutmut_reach
 from .plan import PLAN
 from .watcher import Watcher
 
@@ -26,6 +27,7 @@ def watcher_for(mutant: str) -> Watcher:
     """Return the watcher for a value of `MUTANT_UNDER_TEST`, by which mutmut names its checks too."""
     if mutant == "stats":
         _write_positions()
+        mutmut_reach.accept_module_names()
         return _ForwardsWatcher(_LOGS / "forwards", dict.fromkeys(PLAN["limits"]), PLAN["limit"])
     if mutant == "":
         _positions()  # mutmut's fork server comes by here, so each mutant's process inherits them.
@@ -39,6 +41,11 @@ def watcher_for(mutant: str) -> Watcher:
 
 class _ForwardsWatcher(Watcher):
     """Runs the tests on the rewritten code, with no mutant active."""
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_runtestloop(self) -> None:
+        """Count what the imports left for the tests to call. mutmut has just forgotten the calls so far."""
+        mutmut_reach.count_makers_as_called()
 
     @pytest.hookimpl(trylast=True)
     def pytest_sessionfinish(self, session: pytest.Session) -> None:
@@ -64,6 +71,8 @@ class _BackwardsWatcher(Watcher):
     def pytest_runtestloop(self, session: pytest.Session) -> None:
         """Reverse the order of the tests."""
         session.items.reverse()
+        # mutmut's fork server comes by here too, once it has imported the project.
+        mutmut_reach.inner_functions()
 
 
 class _MutantWatcher(Watcher):
@@ -78,7 +87,7 @@ class _MutantWatcher(Watcher):
         super().__init__(_LOGS / f"mutant-{number}", {test: PLAN["limits"][test] for test in self._waiting})
         # The command shows its progress by counting the logs, so even a mutant without tests has one.
         self.write(mutant=mutant)
-        if not self._waiting:
+        if not self._waiting or not mutmut_reach.switch_on(mutant, file):
             os._exit(0)  # Starting pytest costs more than most tests do.
         # pytest collects garbage several times, which would copy all the memory shared with the parent.
         gc.freeze()

@@ -114,6 +114,10 @@ APP = """
     @functools.cache
     def excused(n):
         return n + 1  # pragma: no mutate
+
+    @functools.cache
+    def spared(n):  # pragma: no mutate block
+        return n + 1
 """
 CHECKS = {
     "ROUTE": 'app.ROUTES["/price"](2) == 5',
@@ -140,7 +144,7 @@ def test_names():
         ("either", "either", "(n, step=None)"),
     ]
 @pytest.mark.req("PRAGMA-1")
-def test_pragma(): assert app.excused(4) == 5
+def test_pragma(): assert app.excused(4) == app.spared(4)
 @pytest.mark.req("SMOKE-1")
 def test_smoke():
     app.ROUTES["/price"](2), app.Cart(4).total, app.show(4), app.show(6.0), app.create_app()["/"](4)
@@ -275,3 +279,60 @@ def test_a_rewrite_that_breaks_an_import_in_conftest_is_dropped(project):
     run = mutate(project)
     assert (run.results, run.data["set_aside"]) == ({"R-1": "sensitive"}, [])
     assert [each["function"] for each in run.data["not_rewritten"]] == ["counted"]
+
+
+GUARDED = """
+    import functools
+
+    def at_least(least):
+        def decorate(view):
+            @functools.wraps(view)
+            def guarded(age):
+                if age < least:
+                    return {"status": 403, "reason": "too young"}
+                return view(age)
+            return guarded
+        return decorate
+
+    @at_least(18)
+    def shop(age):
+        return "open"
+
+    def create_app():
+        routes = {}
+
+        @functools.partial(routes.setdefault, "/")
+        def index(n):
+            return sum([n for _ in "a"]) + 1
+
+        return routes
+
+    APP = create_app()
+"""
+
+
+@pytest.mark.req("REQ-MUTATE-12", "REQ-MUTATE-15")
+def test_inner_functions_that_were_made_on_import(project):
+    project.spec("GUARD-1", "SMOKE-1", "EARLY-1", "LATE-1")
+    project.write("web.py", GUARDED)
+    project.tests("""
+        import web
+        @pytest.mark.req("GUARD-1")
+        def test_guard(): assert web.shop(17) == {"status": 403, "reason": "too young"}
+        @pytest.mark.req("SMOKE-1")
+        def test_smoke(): web.shop(17)
+        @pytest.mark.req("EARLY-1")
+        def test_early(): assert web.APP["/"](4) == 5
+        @pytest.mark.req("LATE-1")
+        def test_late(): assert web.create_app()["/"](4) == 5
+    """)
+    narrowed = mutate(project, "--select=GUARD-1").rows["GUARD-1"]
+    run = mutate(project, "--force")
+    assert run.rows["GUARD-1"] == narrowed
+    assert run.results == {
+        "GUARD-1": "sensitive",
+        "SMOKE-1": "hollow",
+        "EARLY-1": "sensitive",
+        "LATE-1": "sensitive",
+    }
+    assert run.rows["EARLY-1"]["assertion_kills"] == run.rows["LATE-1"]["assertion_kills"]

@@ -99,3 +99,42 @@ def test_tests_that_miss_the_mutated_copy_are_an_error(project):
     project.tests('import click\n@pytest.mark.req("R-3")\ndef test_it(): assert click.double(4) == 8')
     run = project.codegenie("mutate", fresh=True)
     assert (run.status, "tests do not run the mutated copy of click/extra.py" in run.words) == (3, True)
+
+
+@pytest.mark.req("REQ-MUTATE-16")
+@pytest.mark.parametrize("is_a_package", [True, False])
+def test_src_as_the_name_of_a_package(project, is_a_package):
+    project.spec("R-3")
+    project.write("src/numbers_.py", f"import pathlib\nHERE = pathlib.Path(__file__).parent\n{DOUBLE}")
+    project.write("src/deep/__init__.py", f"import functools\n@functools.cache\n{DOUBLE}")
+    if is_a_package:
+        project.write("src/__init__.py", "")
+    project.tests("""
+        import subprocess, sys
+        from src import deep, numbers_
+        @pytest.mark.req("R-3")
+        def test_it(): assert (numbers_.double(4), deep.double(5)) == (8, 10)
+        @pytest.mark.req("R-3")
+        def test_place(): assert (numbers_.HERE.parent / "specs").is_dir()
+        @pytest.mark.req("R-3")
+        def test_child(): subprocess.check_call([sys.executable, "-c", "import src.deep; src.deep.double(1)"])
+    """)
+    assert_sensitive(project)
+    run = mutate(project)
+    assert run.data["set_aside"] == []
+    assert {name.rpartition(".")[0] for name in run.rows["R-3"]["mutants"]} == {"src.numbers_", "src.deep"}
+
+
+@pytest.mark.req("REQ-MUTATE-12", "REQ-MUTATE-16")
+def test_a_file_that_is_imported_under_two_names(project):
+    project.write("pytest.ini", "[pytest]\npythonpath = . src\n")
+    project.spec("LONG-1", "SHORT-1")
+    project.write("src/oven.py", DOUBLE + DOUBLE.replace("double", "twice"))
+    project.tests("""
+        import oven, src.oven
+        @pytest.mark.req("LONG-1")
+        def test_long(): assert src.oven.double(4) == 8
+        @pytest.mark.req("SHORT-1")
+        def test_short(): assert oven.twice(4) == 8
+    """)
+    assert_sensitive(project, ["LONG-1", "SHORT-1"])
