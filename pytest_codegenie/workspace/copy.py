@@ -19,6 +19,7 @@ from pytest_codegenie.storage.locations import EVIDENCE
 from pytest_codegenie.trace.model import Trace
 from pytest_codegenie.workspace.collecting import collect_trace
 from pytest_codegenie.workspace.observing import Observer
+from pytest_codegenie.workspace.pytest_cache import is_cache_folder
 
 _LEFT_OUT = {".git", ".hg", ".nox", ".tox", "__pycache__", "node_modules"}
 # A folder that holds one of these is a virtual environment or a cache.
@@ -117,7 +118,7 @@ def _is_part_of_project(path: Path) -> bool:
     """Return whether to copy this: it can be read, and neither a tool nor we made it."""
     if not os.path.isdir(path):
         return os.access(path, os.R_OK) or path.is_symlink()
-    is_made_by_a_tool = any(os.path.exists(path / mark) for mark in _MARKS_OF_A_TOOL)
+    is_made_by_a_tool = is_cache_folder(path) or any(os.path.exists(path / mark) for mark in _MARKS_OF_A_TOOL)
     return os.access(path, os.R_OK | os.X_OK) and not is_made_by_a_tool and not path.match(EVIDENCE)
 
 

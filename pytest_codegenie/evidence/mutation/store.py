@@ -12,6 +12,7 @@ from pytest_codegenie.specs.wording import Identity
 from pytest_codegenie.storage.locations import MUTATION_FILE, make_evidence_folder
 from pytest_codegenie.storage.versioned import Format
 from pytest_codegenie.trace.evidence_records import Mutation
+from pytest_codegenie.workspace.pytest_cache import cache_files
 
 
 @dataclass
@@ -91,6 +92,11 @@ class MutationStore:
 
     def note_changes(self, root: Path) -> None:
         """Mark the results that edits have outdated, and move the survivors with their functions."""
+        # An earlier release recorded pytest's cache among the tests' inputs.
+        for name in cache_files(root, self.files):
+            del self.files[name]
+            for result in self.requirements:
+                result.ran.pop(name, None)
         changes = CodeChanges(self.files, lambda name: read_file(root / name))
         for result in self.requirements:
             if not result.mutation.outdated:

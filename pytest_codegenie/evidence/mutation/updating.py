@@ -26,6 +26,7 @@ from pytest_codegenie.findings import Code
 from pytest_codegenie.specs.wording import identity_of
 from pytest_codegenie.trace.model import Trace, TracedRequirement
 from pytest_codegenie.workspace.copy import Workspace
+from pytest_codegenie.workspace.pytest_cache import cache_files
 
 # Raise this when a release makes other mutants or judges them otherwise, so that `mutate` redoes old results.
 _RULES = 2
@@ -117,6 +118,10 @@ class ResultUpdater:
             self._progress(f"Running the tests on the unchanged code: {done} of {len(tests)}")
 
         baseline = run_baseline(self._observer, list(tests), self._options.timeout, show_progress)
+        for name in cache_files(self._workspace.root, baseline.files):
+            del baseline.files[name]
+            for test in baseline.tests.values():
+                test.ran.pop(name, None)
         for name, state in baseline.files.items():
             # The results that are not redone rest on what earlier runs saw.
             earlier = self._store.files.get(name)

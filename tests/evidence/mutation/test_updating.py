@@ -1,5 +1,7 @@
 """Which stored results still hold, and which a later run redoes."""
 
+import json
+
 import pytest
 
 from evidence_projects import mutate, write_shop
@@ -135,3 +137,44 @@ def test_a_narrowed_run_gives_the_same_result_for_a_test_that_swallows_exception
     narrowed = mutate(project, "--select=R-2").rows["R-2"]
     assert narrowed["result"] == "hollow"
     assert mutate(project, "--force").rows["R-2"] == narrowed
+
+
+@pytest.mark.req("REQ-MUTATE-17")
+@pytest.mark.parametrize(("folder", "exists"), [(".pytest_cache", True), ("build", True), ("build", False)])
+def test_pytests_cache_outdates_nothing(project, folder, exists):
+    write_shop(project)
+    project.write("pytest.ini", f"[pytest]\npythonpath = .\ncache_dir = {folder}\n")
+    counting = """
+        def pytest_sessionstart(session):
+            session.config.cache.set("runs", session.config.cache.get("runs", 0) + 1)
+    """
+    project.write("conftest.py", counting)
+    if exists:
+        # pytest does not tag a folder that is there already.
+        project.write(f"{folder}/notes.txt", "")
+        project.pytest()
+    mutate(project, "--select=R-3")
+    assert folder not in (project.root / ".codegenie/evidence/mutation.json").read_text()
+    project.tests("def test_new(): assert False", "tests/test_new.py")
+    project.pytest()
+    assert project.trace().requirement("R-3")["mutation"]["outdated"] == ""
+
+
+@pytest.mark.req("REQ-MUTATE-17")
+@pytest.mark.parametrize(
+    ("names", "outdated"),
+    [
+        ([".pytest_cache/v/plugin/state"], ""),
+        (["build/v/cache/nodeids", "build/v/plugin/state", "build/d/plugin/state"], ""),
+        (["build/v/cache/nodeids", "build/prices.csv"], "build/prices.csv has changed"),
+        (["data/v/cache/prices.csv"], "data/v/cache/prices.csv has changed"),
+    ],
+)
+def test_a_cache_that_an_earlier_release_recorded_outdates_nothing(mutated, names, outdated):
+    file = mutated.root / ".codegenie/evidence/mutation.json"
+    stored = json.loads(file.read_text())
+    for name in names:
+        stored["files"][name] = {"fingerprint": "earlier", "rest": "earlier"}
+        stored["requirements"][2]["ran"][name] = []
+    file.write_text(json.dumps(stored))
+    assert mutated.trace().requirement("R-3")["mutation"]["outdated"] == outdated
