@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import argparse
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import asdict
 from functools import partial
 from typing import TYPE_CHECKING, Any
@@ -25,7 +26,9 @@ from pytest_codegenie.reports.text_table import table
 if TYPE_CHECKING:
     from pytest_codegenie.commands.mutate import MutatedRequirement, MutateResult, SurvivingMutant
 
+# Without -v: about this many survivors in all, and for each hollow requirement at least a few.
 _MAX_SURVIVORS = 30
+_FEW_SURVIVORS = 3
 _DIFF_HEADER_LINES = 3
 _COLOURS = {"sensitive": "green", "hollow": "red", "waived": "dim", "inconclusive": "yellow"}
 _HEADINGS = ["Requirement", "Result", "Strength", "Notes"]
@@ -88,6 +91,7 @@ def _requirement_data(requirement: MutatedRequirement) -> dict[str, Any]:
         "tests": requirement.tests,
         "mutants": requirement.mutants,
         "reused": requirement.reused,
+        "surviving": requirement.surviving,
     }
 
 
@@ -95,9 +99,7 @@ def _text(result: MutateResult, terminal: Terminal) -> list[str]:
     """Return the survivors, what was left out, the table of results, and the totals."""
     if not result.requirements:
         return ["No requirement differs, so no mutant was run."]
-    lines = []
-    if result.survivors:
-        lines += [*_survivor_lines(result.survivors, terminal), ""]
+    lines = _survivor_lines(result, terminal)
     for nodeid, reason in result.set_aside.items():
         lines += terminal.say(f"Set aside {nodeid}: {reason}")
     for each in result.not_rewritten:
@@ -110,21 +112,54 @@ def _text(result: MutateResult, terminal: Terminal) -> list[str]:
     return lines
 
 
-def _survivor_lines(survivors: list[SurvivingMutant], terminal: Terminal) -> list[str]:
-    shown = survivors
-    if not terminal.verbose:
-        shown = survivors[:_MAX_SURVIVORS]
+def _survivor_lines(result: MutateResult, terminal: Terminal) -> list[str]:
+    """Return the survivors under their requirements, and how many are not shown."""
+    survivors = {survivor.mutant: survivor for survivor in result.survivors}
     lines = []
-    for survivor in shown:
-        heading = f"{survivor.path}:{survivor.line} survives {terminal.names(survivor.requirements)}"
-        if survivor.noticed_by:
-            heading += f"; noticed by {terminal.names(survivor.noticed_by)}"
-        lines += terminal.say(heading, "bold")
-        for line in survivor.diff.split("\n")[_DIFF_HEADER_LINES:]:
-            lines.append(terminal.paint(printable(line), "red" if line.startswith("-") else "green"))
+    shown: set[str] = set()
+    for requirement, names in _choose_survivors(result.requirements, terminal.verbose):
+        count = plural(len(requirement.surviving), "survivor")
+        heading = f"{requirement.key} is {requirement.result}, with {count}:"
+        lines += terminal.say(heading, _COLOURS[requirement.result])
+        for name in names:
+            lines += _diff_lines(survivors[name], terminal)
+        lines.append("")
+        shown.update(names)
     hidden = len(survivors) - len(shown)
     if hidden:
-        lines += terminal.say(f"and {plural(hidden, 'more survivor')}; -v shows all", "dim")
+        lines += [*terminal.say(f"and {plural(hidden, 'more survivor')}; -v shows all", "dim"), ""]
+    return lines
+
+
+def _choose_survivors(
+    requirements: list[MutatedRequirement], verbose: bool
+) -> Iterator[tuple[MutatedRequirement, list[str]]]:
+    """Yield each requirement, hollow ones first, with the survivors to show under it."""
+    with_survivors = [requirement for requirement in requirements if requirement.surviving]
+    share = max(_MAX_SURVIVORS // max(len(with_survivors), 1), _FEW_SURVIVORS)
+    shown: set[str] = set()
+    for requirement in sorted(with_survivors, key=lambda each: not each.hollow):
+        # A survivor is shown once, unless a hollow requirement would lose its most specific ones by that.
+        own = []
+        if requirement.hollow:
+            own = requirement.surviving[:_FEW_SURVIVORS]
+        names = own + [name for name in requirement.surviving[len(own) :] if name not in shown]
+        if not verbose:
+            room = min(share, _MAX_SURVIVORS - len(shown))
+            names = names[: max(room, len(own))]
+        if names:
+            shown.update(names)
+            yield requirement, names
+
+
+def _diff_lines(survivor: SurvivingMutant, terminal: Terminal) -> list[str]:
+    """Return one survivor's place and edit."""
+    heading = f"{survivor.path}:{survivor.line} survives {terminal.names(survivor.requirements)}"
+    if survivor.noticed_by:
+        heading += f"; noticed by {terminal.names(survivor.noticed_by)}"
+    lines = terminal.say(heading, "bold")
+    for line in survivor.diff.split("\n")[_DIFF_HEADER_LINES:]:
+        lines.append(terminal.paint(printable(line), "red" if line.startswith("-") else "green"))
     return lines
 
 

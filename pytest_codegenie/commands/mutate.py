@@ -20,6 +20,7 @@ from pytest_codegenie.errors import CheckFailedError, CodegenieError, UsageError
 from pytest_codegenie.evidence.mutation.copying import copy_project
 from pytest_codegenie.evidence.mutation.fingerprints import real_name
 from pytest_codegenie.evidence.mutation.mutmut_run import mutmut_version
+from pytest_codegenie.evidence.mutation.specificity import Specificity
 from pytest_codegenie.evidence.mutation.store import NotRewritten, StoredResult, Survivor
 from pytest_codegenie.evidence.mutation.updating import MutationOptions, ResultUpdater, linked_functions
 from pytest_codegenie.evidence.waivers.facts import unused_waivers
@@ -49,6 +50,8 @@ class MutatedRequirement:
     mutants: dict[str, str]
     #: The stored result was up to date, so no test ran for it.
     reused: bool
+    #: The names of the mutants that survive it. Those in code that few other requirements run come first.
+    surviving: list[str]
 
 
 @dataclass
@@ -62,6 +65,8 @@ class SurvivingMutant:
     #: The keys of the requirements that it survives, and of those that noticed it.
     requirements: list[str]
     noticed_by: list[str]
+    #: The function or method that it is in.
+    function: str
 
 
 @dataclass
@@ -160,11 +165,15 @@ def _summarise(updater: ResultUpdater, trace: Trace, chosen: list[TracedRequirem
     """Return the results of the chosen requirements, and what falls short in them."""
     requirements = []
     set_aside: dict[str, str] = {}
+    edits = updater.survivors()
+    # Of every stored result, so that a narrowed run has the same order.
+    specificity = Specificity(updater.results.values(), edits)
     for requirement in chosen:
         stored = updater.results[requirement.key]
-        requirements.append(_with_waiver(requirement, stored, reused=requirement.key not in updater.redone))
+        is_reused = requirement.key not in updater.redone
+        requirements.append(_with_waiver(requirement, stored, is_reused, specificity.survivors_of(stored)))
         set_aside.update(stored.set_aside)
-    survivors = _surviving_mutants(requirements, updater.survivors())
+    survivors = _surviving_mutants(requirements, edits)
     findings = _unused_waivers(trace, updater.results, {requirement.key for requirement in chosen})
     result = MutateResult(requirements, survivors, set_aside, updater.mutants_run, findings)
     result.warnings += updater.warnings
@@ -189,7 +198,9 @@ def _not_rewritten(results: Iterable[StoredResult]) -> list[NotRewritten]:
     return [functions[key] for key in sorted(functions)]
 
 
-def _with_waiver(requirement: TracedRequirement, stored: StoredResult, reused: bool) -> MutatedRequirement:
+def _with_waiver(
+    requirement: TracedRequirement, stored: StoredResult, reused: bool, surviving: list[str]
+) -> MutatedRequirement:
     """Return a requirement's result, which its waiver lifts if it is hollow."""
     mutation = stored.mutation
     waiver = None
@@ -205,6 +216,7 @@ def _with_waiver(requirement: TracedRequirement, stored: StoredResult, reused: b
         tests=requirement.tests,
         mutants=stored.mutants,
         reused=reused,
+        surviving=surviving,
     )
 
 
@@ -224,7 +236,10 @@ def _surviving_mutants(
     for name, keys in missed_by.items():
         if name in survivors:
             edit = survivors[name]
-            mutants.append(SurvivingMutant(name, edit.path, edit.line, edit.diff, keys, noticed_by[name]))
+            function = real_name(edit.function)
+            mutants.append(
+                SurvivingMutant(name, edit.path, edit.line, edit.diff, keys, noticed_by[name], function)
+            )
     return sorted(mutants, key=lambda mutant: (bool(mutant.noticed_by), mutant.path, mutant.line))
 
 

@@ -1,5 +1,6 @@
 """What `codegenie mutate` and the reports show of a result."""
 
+import re
 import shutil
 
 import pytest
@@ -83,3 +84,33 @@ def test_the_function_works_from_another_folder(mutated, tmp_path, monkeypatch, 
     assert [error.code for error in result.errors] == ["HOLLOW"]
     assert {survivor.path for survivor in result.survivors} == {"shop/prices.py"}
     assert capfd.readouterr() == ("", "")
+
+
+@pytest.mark.req("REQ-MUTATE-18")
+def test_survivors_come_by_requirement_and_most_specific_first(project):
+    hollow = [f"SMOKE-{number}" for number in range(1, 12)]
+    project.spec("REAL-1", *hollow)
+    code = "def common():\n    return [1, 2, 3, 4]\n"
+    tests = 'import lib\n@pytest.mark.req("REAL-1")\ndef test_real(): assert lib.common()[0] == 1\n'
+    for number, key in enumerate(hollow):
+        code += f"def own_{number}():\n    first = [5, 6]\n    return [7]\n"
+        tests += f'@pytest.mark.req("{key}")\ndef test_{number}(): lib.common(), lib.own_{number}()\n'
+    project.write("lib.py", code)
+    project.tests(tests)
+    run = mutate(project)
+    functions = {survivor["mutant"]: survivor["function"] for survivor in run.data["survivors"]}
+    assert [functions[name] for name in run.rows["SMOKE-2"]["surviving"]] == ["own_1"] * 4 + ["common"] * 4
+
+    def shown(*options):
+        """Return the line numbers that are shown under each requirement, and the whole text."""
+        text = project.codegenie("mutate", *options).stdout
+        parts = re.split(r"(?m)^(\S+) is \w+, with \d+ survivors:$", text)[1:]
+        lines = [[int(line) for line in re.findall(r"lib.py:(\d+)", part)] for part in parts[1::2]]
+        return dict(zip(parts[::2], lines, strict=True)), text
+
+    limited, text = shown()
+    assert limited == {key: [4 + 3 * n, 5 + 3 * n, 4 + 3 * n] for n, key in enumerate(hollow)}
+    assert "and 15 more survivors" in text
+    assert sum(map(len, shown("-v")[0].values())) == len(functions)
+    narrowed, _ = shown("--select=REAL-1", "--select=SMOKE-11")
+    assert narrowed == {"SMOKE-11": [34, 35, 34, 34, 2, 2, 2, 2]}
