@@ -12,6 +12,9 @@ from benchmarks.measuring import Cost, Ratio, cost_of, in_turns, require, wall_r
 MODULES = 4
 _MAX_RUNS = 5
 _CODE = """
+import functools
+
+
 def fine(days, member):
     if days <= 0:
         return 0
@@ -19,10 +22,13 @@ def fine(days, member):
     return min(cents // 2 if member else cents, 1000)
 
 
+@functools.cache
 def label(days, member):
     cents = fine(days, member)
     return "free" if not cents else f"{cents / 100:.2f} EUR"
 """
+# mutmut skips a decorated function, so it gets the same one in a form that it mutates.
+_UNDECORATED_CODE = _CODE.replace("@functools.cache\n", "") + "\n\nlabel = functools.cache(label)\n"
 _TESTS = """
 import pytest
 from library.area{area} import fine, label
@@ -46,12 +52,12 @@ def test_cap():
 """
 
 
-def _write_library(folder: Path) -> None:
+def _write_library(folder: Path, code: str) -> Path:
     for name in ("library", "specs", "tests"):
-        (folder / name).mkdir()
+        (folder / name).mkdir(parents=True)
     (folder / "library/__init__.py").touch()
     for area in range(MODULES):
-        (folder / f"library/area{area}.py").write_text(_CODE)
+        (folder / f"library/area{area}.py").write_text(code)
         (folder / f"tests/test_area{area}.py").write_text(_TESTS.format(area=area))
         items = "".join(f"- **REQ-A{area}-{number}** It shall work.\n" for number in range(1, 5))
         (folder / f"specs/area{area}.md").write_text(items)
@@ -59,27 +65,30 @@ def _write_library(folder: Path) -> None:
         '[tool.codegenie]\nwaivers = { "*-4" = "smoke" }\n'
         '[tool.mutmut]\nsource_paths = ["library"]\nprocess_isolation = "forkserver"\n'
     )
+    return folder
 
 
 def run(folder: Path, runs: int) -> list[Ratio]:
     """Mutate a small library with each tool, and remove its results after every run."""
-    _write_library(folder)
-    counts = set()
+    plain = _write_library(folder / "plain", _UNDECORATED_CODE)
+    decorated = _write_library(folder / "decorated", _CODE)
+    mutants = set()
 
     def with_mutmut() -> Cost:
-        cost = cost_of([sys.executable, "-m", "mutmut", "run"], folder)
-        results = (json.loads(file.read_bytes()) for file in folder.glob("mutants/**/*.meta"))
-        counts.add(sum(len(result["exit_code_by_key"]) for result in results))
-        shutil.rmtree(folder / "mutants")
+        cost = cost_of([sys.executable, "-m", "mutmut", "run"], plain)
+        results = (json.loads(file.read_bytes()) for file in plain.glob("mutants/**/*.meta"))
+        mutants.add(frozenset(name for result in results for name in result["exit_code_by_key"]))
+        shutil.rmtree(plain / "mutants")
         return cost
 
     def with_codegenie() -> Cost:
-        cost = cost_of([sys.executable, "-m", "pytest_codegenie", "mutate"], folder)
-        stored = json.loads((folder / ".codegenie/evidence/mutation.json").read_bytes())
-        counts.add(len({name for entry in stored["requirements"] for name in entry["mutants"]}))
-        shutil.rmtree(folder / ".codegenie")
+        cost = cost_of([sys.executable, "-m", "pytest_codegenie", "mutate"], decorated)
+        stored = json.loads((decorated / ".codegenie/evidence/mutation.json").read_bytes())
+        mutants.add(frozenset(name for entry in stored["requirements"] for name in entry["mutants"]))
+        shutil.rmtree(decorated / ".codegenie")
         return cost
 
     theirs, ours = in_turns([with_mutmut, with_codegenie], min(runs, _MAX_RUNS))
-    require(len(counts) == 1, f"the same mutants on both sides, which ran {sorted(counts)}")
-    return [wall_ratio(f"{counts.pop()} mutants against mutmut run", theirs, ours, 2)]
+    counts = sorted(len(names) for names in mutants)
+    require(len(mutants) == 1, f"the same mutants on both sides, which ran {counts}")
+    return [wall_ratio(f"{counts[0]} mutants against mutmut run", theirs, ours, 1.5)]
