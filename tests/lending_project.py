@@ -13,7 +13,7 @@ def check(value):
 @pytest.mark.req("FR-1")
 def test_limit():
     assert 2 + 3 == 5
-    with pytest.raises(ZeroDivisionError): 1 / 0
+    with pytest.raises(ZeroDivisionError): divmod(1, 0)
 
 @pytest.mark.req("FR-2")
 @pytest.mark.parametrize("days", [1, 21])

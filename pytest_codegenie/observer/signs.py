@@ -13,6 +13,7 @@ class Sign(StrEnum):
 
     EXPECTS_EXCEPTION = "expects-exception"
     CHILD_PROCESS = "child-process"
+    NETWORK = "network"
     SOURCE_INTERDICT = "source-interdict"
     MEMORY_LIMIT = "memory-limit"
     #: It defines a class while it runs.

@@ -18,7 +18,8 @@ class Observation:
     test: str
     outcome: Outcome
     phase: Literal["collect", "setup", "call", "teardown"] = "call"
-    kind: Literal["", "assertion", "crash", "timeout"] = ""
+    #: `missing` is given only on a mutant: a check saw no more than that a result was gone.
+    kind: Literal["", "assertion", "missing", "crash", "timeout"] = ""
     message: str = ""
     #: The innermost line of the project's own that the exception passed.
     place: str = ""
@@ -32,7 +33,7 @@ class Observation:
     #: With checks: as in an `Attempt`.
     checked: bool | None = None
     why_unchecked: str = ""
-    #: And the file, first line and last line of each site that it reached, with what a check there notices.
+    #: And the file, first line, last line and kind of each site that it reached, with what it can notice.
     sites: list[list[Any]] = field(default_factory=list)
     #: What those of its checks notice that could have failed it.
     reaches: list[str] = field(default_factory=list)

@@ -203,5 +203,8 @@ def test_stored_sample_opens_even_with_fields_from_the_future(project, encoding)
 def test_stored_sample_with_every_kind_of_evidence_opens_whole(project):
     stored = (REPOSITORY / "fixtures/formats/trace-1-proof.json").read_bytes()
     project.write("trace.json", stored)
-    assert json.loads(report(project, "json")) == json.loads(stored)
+    expected = json.loads(stored)
+    for requirement in expected["requirements"]:
+        requirement["checked"] = None
+    assert json.loads(report(project, "json")) == expected
     assert "Red first: 1 of 2 tests held" in report(project, "text")

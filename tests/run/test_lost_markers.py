@@ -69,7 +69,7 @@ def test_every_form_that_reaches_a_test(reached):
 def green(project):
     project.write("pytest.ini", "[pytest]\npythonpath = .\nmarkers = windows")
     project.spec("ID-1", "ID-2")
-    project.tests('@pytest.mark.req("ID-1", "ID-2")\ndef test_ok(): assert 2 > 1', "test_ok.py")
+    project.tests('@pytest.mark.req("ID-1", "ID-2")\ndef test_ok(): assert id(0)', "test_ok.py")
     return project
 
 
@@ -220,7 +220,7 @@ MARKING_FIXTURE = one(f"@pytest.fixture\ndef tagged(request): request.node.add_m
 def test_a_plugins_fixture_that_marked_one_test_and_not_another(green, second, args):
     green.write("conftest.py", 'pytest_plugins = ["tags"]')
     green.tests(MARKING_FIXTURE, "tags.py")
-    green.tests(f"def test_a(tagged): assert 2 > 1\n{second}")
+    green.tests(f"def test_a(tagged): assert id(0)\n{second}")
     assert green.save_trace("trace.json", *args).verdicts == ONE_IS_INCOMPLETE
     assert green.merge("trace.json").verdicts == ONE_IS_INCOMPLETE
 

@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 
-PASSING = '@pytest.mark.req("R-A-1")\ndef test_it(): assert 2 > 1'
+PASSING = '@pytest.mark.req("R-A-1")\ndef test_it(): assert id(0)'
 
 
 @pytest.mark.req("REQ-LOST-07")

@@ -48,9 +48,9 @@ def test_a_failing_case_fails_its_requirement(project):
     project.write("specs/design.reqs", "")
     project.tests("""
         @pytest.mark.req("FR-1", "FR-2", "FR-3", "FR-4")
-        def test_requirements(): assert 2 > 1
+        def test_requirements(): assert id(0)
         @pytest.mark.req("TC-1", "TC-2", "TC-3")
-        def test_cases(): assert 1 > 2
+        def test_cases(): assert not id(0)
     """)
     run = project.trace()
     assert run.verdicts == dict.fromkeys(["FR-1", "FR-2", "FR-3", "FR-4"], "failed")
@@ -108,7 +108,7 @@ def test_subclasses_and_extra_attributes(project):
         """,
     )
     project.write("specs/a.reqs", "")
-    project.tests('@pytest.mark.req("TC-1", "TC-2")\ndef test_a(): assert 2 > 1')
+    project.tests('@pytest.mark.req("TC-1", "TC-2")\ndef test_a(): assert id(0)')
     run = project.trace()
     assert (run.status, run.verdicts) == (0, {"FR-1": "verified", "FR-2": "verified"})
     assert run.findings == [("our-own", "specs/a.reqs:1")]
@@ -159,7 +159,7 @@ def test_a_binary_format(project):
     packed = zlib.compress(b"FR-1 FR-2", level=0)
     assert b"\0" in packed
     project.write("specs/a.reqs", packed)
-    project.tests('@pytest.mark.req("FR-1")\ndef test_a(): assert 2 > 1')
+    project.tests('@pytest.mark.req("FR-1")\ndef test_a(): assert id(0)')
     run = project.trace()
     assert (run.verdicts, run.findings) == ({"FR-1": "verified", "FR-2": "untested"}, [])
 

@@ -6,11 +6,13 @@ import ast
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path, PurePosixPath
 from typing import Any
 
 from pytest_codegenie.errors import UnreadableError
 from pytest_codegenie.evidence.mutation.fingerprints import FileState, read_file, state_of
+from pytest_codegenie.evidence.mutation.production_use import ProductionUse
 from pytest_codegenie.markers.static.modules import parse_file
 from pytest_codegenie.markers.static.values import first_line
 from pytest_codegenie.observer.layout import is_under
@@ -35,8 +37,10 @@ class BaselineTest:
     ran: dict[str, list[str]]
     #: Why it cannot be run against mutants. Empty if it can.
     set_aside: str = ""
-    #: Its body may check something, though perhaps nothing that a mutant touches.
-    may_check: bool = True
+    #: It runs or reads production code, or may do so where that cannot be seen.
+    touches_production: bool = True
+    #: On some mutant, a check saw that a result was gone before the later checks could see it.
+    stopped_early: bool = False
     #: It runs code that `--source` left out.
     is_narrowed: bool = False
     has_mutants: bool = False
@@ -47,6 +51,29 @@ class BaselineTest:
     def is_usable(self) -> bool:
         """Whether what it does on a mutant says anything about that mutant."""
         return self.observation.outcome == "passed" and not self.set_aside
+
+    @property
+    def sites(self) -> list[list[Any]] | None:
+        """The sites through which it can kill a mutant. None if its checks could not be watched."""
+        if self.observation.checked is None:
+            return None
+        if not self.observation.checked:
+            return []
+        return self.observation.sites
+
+    @property
+    def why_hollow(self) -> str:
+        """Why it is no evidence, whatever the mutants. Empty if it may be some."""
+        seen = self.observation
+        if seen.outcome != "passed":
+            return ""
+        if seen.checked is False:
+            return seen.why_unchecked
+        if not self.touches_production:
+            return "it touches no production code"
+        if seen.reaches == ["little"]:
+            return "it checks only that there is a result"
+        return ""
 
     def narrow(self, source: Sequence[str]) -> None:
         """Forget the lines outside these paths, so that they are not mutated."""
@@ -71,7 +98,7 @@ def run_baseline(
 ) -> Baseline:
     """Run these tests with their footprints recorded, and fingerprint all that they touched."""
     builder = _BaselineBuilder(observer)
-    observed = observer.observe(tests, limit=limit, footprints=True, on_progress=on_progress)
+    observed = observer.observe(tests, limit=limit, footprints=True, checks=True, on_progress=on_progress)
     for log in observed.logs:
         builder.baseline.modules.update(log.modules)
     for name in builder.baseline.modules.values():
@@ -95,6 +122,16 @@ class _BaselineBuilder:
         self._existing = {path for path in observer.top.rglob("*") if path.is_file()}
         self._read_on_import: list[str] = []
         self._statements: dict[str, dict[int, range]] = {}
+
+    @cached_property
+    def _production_use(self) -> ProductionUse:
+        packages = {module.partition(".")[0] for module in self.baseline.modules}
+        # Native modules and namespace packages are not among those.
+        for folder in (self._root, self._root / "src"):
+            for path in folder.glob("*"):
+                if path.is_dir() or path.suffix in (".so", ".pyd"):
+                    packages.add(path.name.partition(".")[0])
+        return ProductionUse(self._root, packages)
 
     def file_state(self, name: str) -> FileState:
         """Return a file's state, which becomes part of the baseline."""
@@ -127,7 +164,19 @@ class _BaselineBuilder:
             signs=signs,
             ran={name: self.file_state(name).functions_at(lines.get(name, ())) for name in touched},
             set_aside=_why_set_aside(signs),
+            touches_production=self._touches_production(observation, lines, signs),
         )
+
+    def _touches_production(self, observation: Observation, lines: Lines, signs: set[Sign]) -> bool:
+        if signs & {Sign.CHILD_PROCESS, Sign.NETWORK} or any(map(self._layout.is_production, lines)):
+            return True
+        for footprint in (observation.body, observation.around):
+            for name in footprint.get("data_files", ()):
+                is_of_tests = name.endswith(".py") and not self._layout.is_production(name)
+                if not is_of_tests and (self._root / name).resolve() in self._existing:
+                    return True
+        # A hook may have given it anything as a parameter.
+        return "[" in observation.test or self._production_use.is_named_in(lines)
 
     def _data_files(self, footprints: Iterable[Mapping[str, Any]]) -> list[str]:
         """Return the files that were read, other than code and the tests' own output."""

@@ -6,7 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 
-from pytest_codegenie._util.nodeids import by_function
+from pytest_codegenie._util.nodeids import by_function, without_parameters
 from pytest_codegenie._util.words import first_few, plural
 from pytest_codegenie.evidence.mutation.baseline import Baseline, BaselineTest
 from pytest_codegenie.evidence.mutation.mutants import Mutant
@@ -26,6 +26,8 @@ def note_mutants(baseline: Baseline, mutants: Iterable[Mutant]) -> None:
     mutated_lines: dict[str, set[int]] = defaultdict(set)
     for mutant in mutants:
         mutated_lines[mutant.path].update(mutant.lines)
+        for nodeid, effect in mutant.effects.items():
+            baseline.tests[nodeid].stopped_early |= effect == "missing"
     mutated_functions = {
         name: set(baseline.files[name].functions_at(lines)) for name, lines in mutated_lines.items()
     }
@@ -70,7 +72,11 @@ def judge(tests: Tests, effects: Mapping[str, str]) -> Mutation:
         return replace(mutation, reason=failure)
     if mutation.assertion_kills:
         return replace(mutation, result="sensitive")
-    doubt = next(_doubts(tests, mutation, has_mutants=bool(effects)), None)
+    may_be_sound = {nodeid: test for nodeid, test in tests.items() if not test.why_hollow}
+    if not may_be_sound:
+        reasons = {f"{without_parameters(nodeid)}: {test.why_hollow}": None for nodeid, test in tests.items()}
+        return replace(mutation, result="hollow", hollow=True, reason=first_few(reasons))
+    doubt = next(_doubts(may_be_sound, mutation, has_mutants=bool(effects)), None)
     if doubt:
         return replace(mutation, reason=doubt)
     names = first_few(by_function(tests))
@@ -98,7 +104,7 @@ def _first_unmutated(test: BaselineTest, baseline: Baseline, mutated: Mapping[st
 def _effect_of(mutant: Mutant, tests: Tests) -> str | None:
     """Return the strongest effect of a mutant on these tests, or None if it says nothing about them."""
     reaching = [nodeid for nodeid, test in tests.items() if mutant.is_on(test.lines)]
-    seen = {mutant.effects.get(nodeid) for nodeid in reaching}
+    seen = {_effect_on(mutant, nodeid, tests[nodeid]) for nodeid in reaching}
     for effect in _STRONGEST_FIRST:
         if effect in seen:
             return effect
@@ -108,6 +114,13 @@ def _effect_of(mutant: Mutant, tests: Tests) -> str | None:
     return None
 
 
+def _effect_on(mutant: Mutant, nodeid: str, test: BaselineTest) -> str | None:
+    effect = mutant.effects.get(nodeid)
+    if effect == "missing" or (effect == "assertion" and test.why_hollow):
+        return "crash"
+    return effect
+
+
 def _doubts(tests: Tests, mutation: Mutation, has_mutants: bool) -> Iterator[str]:
     """Yield the reasons why tests that noticed nothing may still be sound, the most telling first."""
     for nodeid, test in tests.items():
@@ -115,7 +128,7 @@ def _doubts(tests: Tests, mutation: Mutation, has_mutants: bool) -> Iterator[str
     if not any(test.lines for test in tests.values()):
         yield "too few mutants: its tests run no function of the production code"
     if not has_mutants:
-        yield "too few mutants: its tests run only decorated code, or other code that gave no mutant"
+        yield "too few mutants: its tests run only code that gave no mutant"
     for nodeid, test in tests.items():
         yield from _doubts_about_checks(nodeid, test)
     if mutation.survivors < ENOUGH_SURVIVORS:
@@ -137,14 +150,15 @@ def _doubts_about_run(nodeid: str, test: BaselineTest) -> Iterator[str]:
 
 def _doubts_about_checks(nodeid: str, test: BaselineTest) -> Iterator[str]:
     """Yield the reasons why a test may check something that no mutant changes."""
-    if Sign.EXPECTS_EXCEPTION in test.signs:
+    reaches = set(test.observation.reaches)
+    if Sign.EXPECTS_EXCEPTION in test.signs and reaches != {"any-exception"}:
         yield f"{nodeid} expects an exception or a warning, which few mutants take away"
-    if not test.may_check:
-        return
+    if test.stopped_early and "values" in reaches:
+        yield f"{nodeid} failed only where a result was None, before its other checks ran"
     if Sign.OWN_CLASS in test.signs:
         yield f"{nodeid} checks a class of its own, and no mutant changes which class the code uses"
     if not test.has_mutants:
-        yield f"{nodeid} checks only code that gave no mutant, such as decorated code or constants"
+        yield f"{nodeid} checks only code that gave no mutant, such as constants"
     if test.unmutated_function:
         function = test.unmutated_function
-        yield f"{nodeid} may check {function}, which gave no mutant, as decorated code does not"
+        yield f"{nodeid} may check {function}, which gave no mutant"

@@ -159,6 +159,7 @@ class MutmutRun:
             "tests": list(self._tests),
             "requirements": self._requirements,
             "tests_by_line": self._tests_by_line(),
+            "sites": {nodeid: test.sites for nodeid, test in self._tests.items()},
             "limits": self._time_limits(),
             "result_files": result_files,
             "modules": self._folder.modules,

@@ -22,7 +22,6 @@ from pytest_codegenie.evidence.mutation.store import (
     read_store,
     write_store,
 )
-from pytest_codegenie.findings import Code
 from pytest_codegenie.specs.wording import identity_of
 from pytest_codegenie.trace.model import Trace, TracedRequirement
 from pytest_codegenie.workspace.copy import Workspace
@@ -152,7 +151,8 @@ class ResultUpdater:
 
     def _test(self, requirements: list[TracedRequirement], baseline: Baseline) -> None:
         """Run their tests against the mutants, and give each requirement its new result."""
-        self._prepare_tests(baseline)
+        for test in baseline.tests.values():
+            test.narrow(self._options.source or ["*"])
         run = MutmutRun(self._observer, baseline, self._requirements_by_test(requirements, baseline))
         mutants = run.run(self._options.jobs, self._options.timeout, self._show_mutants)
         self.mutants_run = sum(1 for mutant in mutants if mutant.effects)
@@ -167,16 +167,6 @@ class ResultUpdater:
                 if effect == "survived":
                     self._store.survivors[name] = run.survivor(by_name[name])
             self._record(requirement, tests, effects, run.not_rewritten)
-
-    def _prepare_tests(self, baseline: Baseline) -> None:
-        """Tell the baseline's tests which of them can check nothing, and narrow them to `source`."""
-        findings = self._trace.all_findings
-        without_checks = {finding.source for finding in findings if finding.code == Code.NO_ASSERTION}
-        for traced in self._trace.tests:
-            test = baseline.tests.get(traced.nodeid)
-            if test is not None:
-                test.may_check = traced.source not in without_checks
-                test.narrow(self._options.source or ["*"])
 
     def _requirements_by_test(
         self, requirements: list[TracedRequirement], baseline: Baseline

@@ -35,9 +35,9 @@ class Tally:
     fault: str = ""
     #: Our own code failed on one of them.
     error: str = ""
-    #: Only if all sites are wanted: what each can notice, by its file and its first and last line.
+    #: Only if all sites are wanted: what each can notice, by its file, first and last line, and kind.
     #: It is None for a call that is not known to be a check.
-    sites: dict[tuple[str, int, int], Reach | None] = field(default_factory=dict)
+    sites: dict[tuple[str, int, int, str], Reach | None] = field(default_factory=dict)
     #: What those that count can notice.
     reaches: set[Reach] = field(default_factory=set)
 
@@ -161,7 +161,7 @@ class CheckRecorder:
             self._judged.add(key)
             return
 
-        place = (source.name, *site.lines)
+        place = (source.name, *site.lines, site.kind)
         calls = []
         if site.kind in ("call", "with"):
             calls = checking_calls(site, scene, self._own_packages)

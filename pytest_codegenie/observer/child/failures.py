@@ -31,6 +31,7 @@ _SAYS_NAME_IS_MISSING = re.compile(
 # In the line of a failed assertion. unittest gives no account of its arguments.
 _ASKS_FOR_A_NAME = re.compile(r"assertTrue\(\s*hasattr\(")
 _WRONG_SIGNATURE = re.compile(r"unexpected keyword argument|positional arguments? but|missing \d+ required")
+_DOCTEST_FAILURES = ("DocTestFailure", "MultipleDoctestFailures")
 _NO_ASYNC_PLUGIN = "async def functions are not natively supported"
 
 
@@ -103,6 +104,8 @@ def _kind_of(error: BaseException, origin: _Origin) -> str:
         # pytest-timeout stops a test with `pytest.fail`.
         if str(error).startswith("Timeout"):
             return "timeout"
+        return "assertion"
+    if type(error).__name__ in _DOCTEST_FAILURES:
         return "assertion"
     if isinstance(error, AssertionError):
         # An `assert` in production code is not the test's check, unless it is in a mock or a helper.

@@ -170,9 +170,11 @@ class FootprintWatcher(Watcher):
         return on_event
 
     def _on_audit(self, event: str, arguments: tuple[Any, ...]) -> None:
-        """Note a new process, a file that is read, or a database."""
+        """Note a new process, a connection, a file that is read, or a database."""
         if event in _NEW_PROCESS_EVENTS:
             self._active.signs.add(Sign.CHILD_PROCESS)
+        elif event == "socket.connect":
+            self._active.signs.add(Sign.NETWORK)
         elif event == "open" and isinstance(arguments[0], str | os.PathLike):
             path = str(arguments[0])
             is_read_only = not arguments[2] & (os.O_WRONLY | os.O_RDWR)

@@ -15,6 +15,7 @@ from typing import Any
 import pytest
 
 from . import mutmut_reach
+from .kills import kind_of_kill
 from .plan import PLAN
 from .watcher import Watcher
 
@@ -94,6 +95,14 @@ class _MutantWatcher(Watcher):
         self._temporary_folder = _LOGS.with_name(f"tmp-{number}")
         self._devnull = os.open(os.devnull, os.O_WRONLY)
         self._exit_after(_COLLECTION_SECONDS)
+
+    def describe(self, error: BaseException) -> dict[str, Any]:
+        """Count a failure as an assertion only if its check ran on the unchanged code too."""
+        failure = super().describe(error)
+        sites = PLAN["sites"][self._current["test"]]
+        if sites is not None:
+            failure["kind"] = kind_of_kill(error, failure["kind"], sites)
+        return failure
 
     def _exit_after(self, seconds: float) -> None:
         """End the process after this time. Native code that hangs never sees the signal of the time limit."""

@@ -76,6 +76,10 @@ class Watcher:
         """Log what became of a test. A subclass may add fields."""
         self.write(**observation)
 
+    def describe(self, error: BaseException) -> dict[str, Any]:
+        """Return the fields that describe the running test's failure."""
+        return describe_failure(error)
+
     def nodeid(self, item: pytest.Item) -> str:
         """Return the node ID that the test had when it was collected."""
         return item.stash.get(_NODEID, None) or nodeid_of(item)
@@ -177,7 +181,7 @@ class Watcher:
             return report
         self._current.update(outcome=outcome, phase=call.when)
         if call.excinfo and outcome != "skipped":
-            self._current.update(describe_failure(call.excinfo.value))
+            self._current.update(self.describe(call.excinfo.value))
         elif outcome == "failed":
             self._current.update(kind="assertion", message=report.longreprtext)
         else:

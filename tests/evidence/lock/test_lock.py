@@ -88,7 +88,7 @@ def test_the_stored_sample_fits_on_this_python(project):
 def test_weakened(locked, old, new, where, says):
     locked.edit("tests/test_it.py", old, new)
     run = locked.trace("--req-strict")
-    emptied = [("no-assertion", where)] if old == "assert value > 0" else []
+    emptied = [("no-assertion", where)] if "has 0 of" in says else []
     assert (run.status, run.findings, says in run.words) == (1, [("test-weakened", where), *emptied], True)
     assert locked.codegenie("lock", "--check").status == 1
 

@@ -17,6 +17,9 @@ HARD = """
         assert half == 2
         return [half + 1, "a", "b", True, 7]
 
+    def unmutated():
+        return id
+
     def tiny():
         return 1
 
@@ -58,9 +61,9 @@ HARD_TESTS = """
         class Mine(list): pass
         assert type(Mine(hard.guarded(4))) is Mine
     @req("FEW-1")
-    def test_few(): hard.tiny()
-    @req("DECORATED-1")
-    def test_decorated(): hard.decorated()
+    def test_few(): assert hard.tiny() > 0
+    @req("UNMUTATED-1")
+    def test_unmutated(): assert hard.unmutated() is id
     @req("CHILD-1")
     def test_child():
         hard.guarded(4)
@@ -68,7 +71,7 @@ HARD_TESTS = """
     @req("RAISES-1")
     def test_raises():
         hard.guarded(4)
-        with pytest.raises(ZeroDivisionError): 1 / 0
+        with pytest.raises(TypeError): hard.tiny(1)
     @req("BROKEN-1")
     def test_broken(): assert hard.tiny() == 2
     @req("BROKEN-1")
@@ -100,7 +103,7 @@ HARD_TESTS = """
 @pytest.mark.req("REQ-MUTATE-02", "REQ-MUTATE-03", "REQ-MUTATE-06")
 def test_hard_cases(project):
     kinds = (
-        "LOOP GUARD FEW DECORATED CHILD RAISES BROKEN SKIP ASIDE ORDER WARM CACHE FIXTURE MIXED CLASS NONE"
+        "LOOP GUARD FEW UNMUTATED CHILD RAISES BROKEN SKIP ASIDE ORDER WARM CACHE FIXTURE MIXED CLASS NONE"
     )
     project.spec(*(f"{kind}-1" for kind in kinds.split()))
     project.write("pytest.ini", "[pytest]\npythonpath = .\naddopts = -p codegenie\n")
@@ -118,7 +121,7 @@ def test_hard_cases(project):
     assert (run.rows["LOOP-1"]["timeouts"] > 0, run.rows["GUARD-1"]["crash_kills"] > 2) == (True, True)
     for key, says in {
         "FEW-1": "too few mutants: 1 survived",
-        "DECORATED-1": "only decorated code",
+        "UNMUTATED-1": "run only code that gave no mutant",
         "CHILD-1": "child process",
         "RAISES-1": "expects an exception",
         "BROKEN-1": "failing baseline: tests/test_it.py::test_broken",
@@ -138,13 +141,13 @@ def test_hard_cases(project):
 
 
 @pytest.mark.req("REQ-MUTATE-03")
-def test_only_decorated_code_and_broken_collection(project):
+def test_only_unmutated_code_and_broken_collection(project):
     project.spec("R-1")
     project.write("code_.py", "import functools\n@functools.cache\ndef one():\n    return id\n")
-    project.tests('import code_\n@pytest.mark.req("R-1")\ndef test_it(): code_.one()')
+    project.tests('import code_\n@pytest.mark.req("R-1")\ndef test_it(): assert code_.one() is id')
     run = mutate(project)
     assert (run.status, len(run.envelope["warnings"])) == (0, 1)
-    assert "decorated" in run.rows["R-1"]["reason"]
+    assert "no mutant" in run.rows["R-1"]["reason"]
     project.tests("import nothing_of_this_name", "tests/test_broken.py")
     run = project.codegenie("mutate")
     assert (run.status, "tests/test_broken.py" in run.words) == (3, True)

@@ -1,0 +1,109 @@
+"""Which failures on a mutant count, and which requirements are hollow whatever the mutants."""
+
+import re
+
+import pytest
+
+from evidence_projects import mutate, use_plain_pytest
+
+CODE = """
+    LIMIT = 128
+    def memo(compute, key, cache):
+        if key not in cache:
+            cache[key] = compute(key)
+        return cache.get(key)
+    def expired(times, now):
+        return [time for time in times if time < now]
+    def wrap(value):
+        box = [value]
+        return box
+    def greet(name):
+        return "Hello, " + name
+    def is_adult(age):
+        return age >= 18
+    def retry(fails, again):
+        if fails > 0:
+            again()
+    def record(n):
+        return {"size": n + 1}
+    def tiny():
+        return 1
+"""
+TESTS = """
+    import json, re
+    from unittest import mock
+    import jsonschema
+    import lib
+    from lib import LIMIT
+
+    def test_hollow_not_none(): assert lib.memo(str, 1, {}) is not None
+    def test_hollow_reached_only_by_a_mutant():
+        for time in lib.expired([5], 5):
+            assert time == "nonsense"
+    def test_hollow_all_of_none(): assert all(time == "nonsense" for time in lib.expired([5], 5))
+    def test_hollow_one_mutant(): lib.tiny()
+    def test_hollow_no_production(tmp_path):
+        (tmp_path / "a").write_text("[1]")
+        assert json.loads((tmp_path / "a").read_text()) == [1]
+    def test_hollow_must_not_raise():
+        try:
+            lib.greet("Ada")
+        except Exception as error:
+            pytest.fail(str(error))
+    def test_hollow_exists(): assert callable(lib.greet)
+    def test_inconclusive_beside_a_dead_check():
+        assert lib.LIMIT == 128
+        for time in lib.expired([5], 5):
+            assert time == "nonsense"
+    def test_inconclusive_true(): assert lib.wrap(1)
+    def test_inconclusive_type(): assert isinstance(lib.wrap(1), list)
+    def test_inconclusive_constant(): assert lib.LIMIT == 128
+    def test_inconclusive_imported_constant(): assert LIMIT == 128
+    def test_sensitive_truth(): assert lib.is_adult(18)
+    def test_sensitive_search(): assert re.match("Hello, A", lib.greet("Ada")) is not None
+    def test_sensitive_guard():
+        if lib.expired([5], 5): pytest.fail("too early")
+    def test_sensitive_trap():
+        again = mock.Mock(side_effect=AssertionError)
+        lib.retry(0, again)
+    def test_sensitive_library(): jsonschema.validate(lib.record(1), {"required": ["size"]})
+"""
+
+
+@pytest.mark.req("REQ-MUTATE-20", "REQ-MUTATE-21")
+def test_only_a_check_that_ran_and_sees_values_kills(project):
+    use_plain_pytest(project)
+    names = re.findall(r"def test_(\w+)", TESTS)
+    project.spec(*(f"R-{number}" for number in range(len(names))))
+    project.write("lib.py", CODE)
+    project.tests(
+        re.sub(r"def test_(\w+)", lambda m: f'@pytest.mark.req("R-{names.index(m[1])}")\n    {m[0]}', TESTS)
+    )
+    run = mutate(project)
+    assert dict(zip(names, run.results.values(), strict=True)) == {name: name.split("_")[0] for name in names}
+    reasons = {name: row["reason"] for name, row in zip(names, run.rows.values(), strict=True)}
+    assert reasons["hollow_not_none"].endswith("it checks only that there is a result")
+    assert reasons["hollow_one_mutant"].endswith("it reached no check")
+    assert reasons["hollow_no_production"].endswith("it touches no production code")
+
+
+@pytest.mark.req("REQ-CHECKED-03")
+def test_the_sensitive_gate_needs_current_and_conclusive_evidence(project):
+    use_plain_pytest(project)
+    project.spec("R-1")
+    project.write("lib.py", CODE)
+    project.tests('import lib\n@pytest.mark.req("R-1")\ndef test_it(): assert lib.tiny() == 1')
+
+    def gate():
+        run = project.trace("--req-require=sensitive")
+        return run.status, run.words.partition("gate require=sensitive")[2]
+
+    assert gate() == (1, ": 1 of 1 without mutation evidence, which `codegenie mutate` gives (R-1)")
+    mutate(project)
+    assert gate()[0] == 0
+    project.save_trace("shard.json")
+    assert project.merge("shard.json", "--require=sensitive").status == 0
+    project.edit("tests/test_it.py", "== 1", "> 0")
+    assert gate() == (1, ": 1 of 1 with outdated mutation evidence, which `codegenie mutate` renews (R-1)")
+    mutate(project)
+    assert gate() == (1, ": 1 of 1 inconclusive under mutation (R-1)")
