@@ -14,6 +14,11 @@ def without_parameters(nodeid: str) -> str:
     return path + separator + names.partition("[")[0]
 
 
+def file_of(nodeid: str) -> str:
+    """Return the path that a node ID starts with."""
+    return nodeid.partition("::")[0]
+
+
 def by_function(nodeids: Iterable[str]) -> list[str]:
     """Return the node IDs, with one name and a count for all the parameters of a test."""
     grouped: dict[str, list[str]] = defaultdict(list)

@@ -29,6 +29,9 @@ def register(commands: Commands) -> None:
         "--base", required=True, type=words, metavar="REF", help="the commit before the change"
     )
     add_select_and_timeout(parser)
+    parser.add_argument(
+        "--stub-new", action="store_true", help="give the functions that REF lacks an empty body"
+    )
 
 
 def run(options: argparse.Namespace) -> Answer:
@@ -39,6 +42,7 @@ def run(options: argparse.Namespace) -> Answer:
         current_project(),
         base=options.base,
         select=options.select or (),
+        stub_new=options.stub_new,
         timeout=options.timeout,
         progress=show_progress,
     )
@@ -46,7 +50,13 @@ def run(options: argparse.Namespace) -> Answer:
     for test in tests:
         # A result that was just made cannot be outdated.
         del test["outdated"]
-    data = {"base": result.base, "tests": tests, "reverted": result.reverted, "steps": result.steps}
+    data = {
+        "base": result.base,
+        "tests": tests,
+        "reverted": result.reverted,
+        "steps": result.steps,
+        "stubbed": result.stubbed,
+    }
     return Answer(data, partial(_text, result), result.warnings, result.errors)
 
 
@@ -55,6 +65,8 @@ def _text(result: RedCommandResult, terminal: Terminal) -> list[str]:
     if not result.tests:
         return []
     lines = terminal.say(f"Reverted to {result.base[:7]}: {terminal.names(result.reverted) or 'nothing'}")
+    if result.stubbed:
+        lines += terminal.say(f"Given stubs: {terminal.names(result.stubbed)}")
     for test in result.tests:
         heading = terminal.say(f"{test.result} {test.nodeid}")
         painted = terminal.paint(test.result, "green" if test.holds else "red")

@@ -27,6 +27,8 @@ class RedCommandResult:
     #: The production files that were reverted.
     reverted: list[str]
     steps: list[Step]
+    #: The production files that were given stubs.
+    stubbed: list[str] = field(default_factory=list)
     #: Where all this is stored, from the project.
     file: str = RED_FILE
     errors: list[CodegenieError] = field(default_factory=list)
@@ -38,19 +40,21 @@ def red(
     *,
     base: str,
     select: Sequence[str] = (),
+    stub_new: bool = False,
     timeout: float = 300,
     progress: Progress = no_progress,
 ) -> RedCommandResult:
     """Check the linked tests that are new or changed since the git ref `base`, and store the results.
 
-    `select` keeps to the tests of some requirements. `timeout` is in seconds for one test.
+    `select` keeps to the tests of some requirements. `stub_new` gives the functions that `base` lacks an
+    empty body. `timeout` is in seconds for one test.
     """
     commit = git.resolve(project.root, base)
     with Scratch() as scratch:
-        check = RedRunner(project, commit, scratch, timeout, progress).check(select)
+        check = RedRunner(project, commit, scratch, timeout, progress, stub_new).check(select)
     store_check(project.root, check, keep_others=bool(select))
 
-    result = RedCommandResult(commit, check.tests, check.reverted, check.steps)
+    result = RedCommandResult(commit, check.tests, check.reverted, check.steps, check.stubbed)
     failing = [test.nodeid for test in check.tests if not test.holds]
     if not check.tests:
         result.warnings.append(f"No linked test is new or changed since {base}, so nothing was shown.")

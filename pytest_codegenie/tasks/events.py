@@ -119,6 +119,8 @@ class TaskGateReport:
     test_files: list[str] = field(default_factory=list)
     #: The new and changed tests.
     tests: list[RedResult | BaseResult] = field(default_factory=list)
+    #: The production files that were given stubs for them.
+    stubbed: list[str] = field(default_factory=list)
     new_failures: list[str] = field(default_factory=list)
     omitted_layers: list[OmittedLayer] = field(default_factory=list)
     #: The fingerprint of what this evidence depends on.

@@ -44,7 +44,10 @@ def test_a_baseline_in_which_no_test_starts(project, task_at):
     [
         ("", ["Write one that fails"]),
         (NEW_TEST.replace("(1, 2) == 3", "(2, 0) == 2"), ["passes-on-base"]),
-        (NEW_TEST.replace("calc.add", "calc.plus"), ["Commit a stub first", "with that commit as --base"]),
+        (
+            NEW_TEST.replace("calc.add", "calc.plus"),
+            ["Define it in the working tree", "with that commit as --base"],
+        ),
     ],
     ids=["no-test", "passes-already", "needs-a-stub"],
 )

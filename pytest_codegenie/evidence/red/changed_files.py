@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import os
 import shutil
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from functools import cached_property
 from pathlib import Path
 
@@ -59,12 +59,27 @@ class ChangedFiles:
         """Return the content of a changed file at the commit, or None if it did not exist."""
         return self._contents_at_base.get(self._git_paths[name])
 
+    def today(self, name: str) -> bytes | None:
+        """Return the content of a file in the copy, or None if it is missing or is a link."""
+        file = self._root / name
+        if file.is_symlink() or not self._is_file(name):
+            return None
+        return file.read_bytes()
+
     def is_new(self, name: str) -> bool:
         """Return whether a file was added since the commit."""
         return name in self._git_paths and self.at_base(name) is None
 
-    def revert(self, names: list[str]) -> None:
-        """Give these files their content at the commit, until `restore`."""
+    @contextmanager
+    def reverted(self, names: list[str], instead: Mapping[str, bytes] | None = None) -> Iterator[None]:
+        """Give these files their content at the commit, or that in `instead`, for the length of the block."""
+        self._revert(names, instead or {})
+        try:
+            yield
+        finally:
+            self._restore()
+
+    def _revert(self, names: list[str], instead: Mapping[str, bytes]) -> None:
         self._parked.mkdir()
         self._reverted = names
         for position, name in enumerate(names):
@@ -73,11 +88,14 @@ class ChangedFiles:
                 file.rename(self._parked / str(position))
                 self._remove_empty_folders(file.parent)
         for name in names:
-            content = self.at_base(name)
+            content = instead.get(name, self.at_base(name))
+            mode = self._modes_at_base.get(self._git_paths[name])
+            if name in instead and mode == _LINK_MODE:
+                mode = None
             if content is not None:
-                self._write(name, content, self._modes_at_base.get(self._git_paths[name]))
+                self._write(name, content, mode)
 
-    def restore(self) -> None:
+    def _restore(self) -> None:
         """Put today's files back."""
         for name in self._reverted:
             if self._is_file(name):

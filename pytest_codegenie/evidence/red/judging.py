@@ -2,57 +2,83 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Literal
 
 from pytest_codegenie.trace.evidence_records import RedOutcome
 from pytest_codegenie.workspace.observing import Observation
 
 #: A result, and the reason for it.
 Judgement = tuple[RedOutcome, str]
+#: Where the functions that the base lacks are there, and empty.
+Stubbing = Literal["none", "everywhere", "outside-fixtures"]
 
-_STUB_HINT = "Commit a stub first, so that the test can fail on behaviour."
+_WITH_STUBS = "with the new functions empty"
 
 
-def judge_red(seen: Observation, is_new_file: Callable[[str], bool]) -> Judgement:
+@dataclass
+class BaseRun:
+    """One run of a test without the change."""
+
+    seen: Observation
+    stubbing: Stubbing
+    called_a_stub: bool
+    #: It looked for a file that the change adds.
+    needs_new_file: bool
+    stubs_allowed: bool
+
+    @property
+    def is_red_by_a_crash(self) -> bool:
+        """Whether it failed by an exception, and not by a check of its own."""
+        return self.seen.outcome == "failed" and self.seen.kind == "crash"
+
+    @property
+    def is_red_by_a_stub(self) -> bool:
+        """Whether it met a function that was not written yet: one of our stubs, or a committed one."""
+        return self.called_a_stub or self.seen.message.startswith("NotImplementedError")
+
+
+def judge_red(run: BaseRun) -> Judgement:
     """Judge one run without the change. `proven` here means that the test was red for a valid reason."""
+    seen = run.seen
     if seen.outcome == "passed":
+        if run.stubbing != "none":
+            return "passes-on-base", f"it passes {_WITH_STUBS}"
         return "passes-on-base", "it passes without the change"
     if seen.outcome == "not-run":
         if seen.missing_name:
-            return "wrong-reason", f"{seen.summary}. {_STUB_HINT}"
+            return "wrong-reason", f"{seen.summary}. {_missing_name_hint(run)}"
         return "wrong-reason", seen.summary
     if seen.outcome != "failed":
         return "wrong-reason", f"it is {seen.outcome} without the change: {seen.summary}"
-    if seen.missing_name or is_new_file(seen.missing_file):
-        return "wrong-reason", f"it needs a name that does not exist yet: {seen.summary}. {_STUB_HINT}"
+    # An empty function returns None and sets no attribute, so the test's own code may raise.
+    if run.called_a_stub and seen.phase == "call" and seen.kind != "timeout":
+        return _proven(run)
+    if seen.missing_name or run.needs_new_file:
+        reason = f"it needs a name that does not exist yet: {seen.summary}"
+        return "wrong-reason", f"{reason}. {_missing_name_hint(run)}"
     if seen.phase != "call":
         return "wrong-reason", f"its fixture fails in {seen.phase}: {seen.summary}"
     if seen.kind == "assertion" or (seen.kind == "crash" and seen.in_production):
-        return "proven", seen.summary
+        return _proven(run)
     if seen.kind == "timeout" or not seen.place:
         return "wrong-reason", seen.summary
     return "wrong-reason", f"the test's own code raises, before any assertion fails: {seen.summary}"
 
 
-def judge(
-    base: Observation,
-    head: Observation,
-    reverted: Observation | None,
-    is_characterization: bool,
-    is_new_file: Callable[[str], bool],
-) -> Judgement:
+def judge(base: BaseRun, head: Observation, reverted: BaseRun | None, is_characterization: bool) -> Judgement:
     """Judge all the runs of one test. Only a test that went from red to green has a run on revert."""
     if head.outcome in ("failed", "not-run"):
         return "fails-on-head", head.summary
     if head.outcome != "passed":
         return "fails-on-head", f"it is {head.outcome}: {head.summary}"
     if is_characterization:
-        if base.outcome == "passed":
+        if base.seen.outcome == "passed":
             return "passes-on-base", "it passes on both sides, as a characterization must"
-        return "wrong-reason", f"a characterization must pass without the change too: {base.summary}"
-    result, reason = judge_red(base, is_new_file)
+        return "wrong-reason", f"a characterization must pass without the change too: {base.seen.summary}"
+    result, reason = judge_red(base)
     if result == "proven" and reverted:
-        second_result, second_reason = judge_red(reverted, is_new_file)
+        second_result, second_reason = judge_red(reverted)
         if second_result != "proven":
             return (
                 second_result,
@@ -66,3 +92,23 @@ def holds(result: RedOutcome, is_characterization: bool) -> bool:
     if is_characterization:
         return result == "passes-on-base"
     return result == "proven"
+
+
+def without_a_check(base: BaseRun, why_unchecked: str) -> Judgement:
+    """Return the judgement of a test that only a crash made red, and that checks nothing."""
+    hint = "Assert on what the code does."
+    if not base.is_red_by_a_stub:
+        hint = 'Assert on what the code does, or say why not with req(..., waive="reason").'
+    return "wrong-reason", f"only a crash made it red, and {why_unchecked}: {base.seen.summary}. {hint}"
+
+
+def _proven(run: BaseRun) -> Judgement:
+    if run.stubbing != "none":
+        return "proven", f"{_WITH_STUBS}: {run.seen.summary}"
+    return "proven", run.seen.summary
+
+
+def _missing_name_hint(run: BaseRun) -> str:
+    if run.stubs_allowed:
+        return "Define it in the working tree, if only with an empty body, or else commit a stub."
+    return "Commit a stub first, or use --stub-new, so that the test can fail on behaviour."

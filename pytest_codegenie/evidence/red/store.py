@@ -39,6 +39,8 @@ class RedCheck:
     reverted: list[str] = field(default_factory=list)
     #: Fingerprints of the changed files, the tests' own and their helpers.
     files: dict[str, str] = field(default_factory=dict)
+    #: The production files that were given stubs, where a test needed them.
+    stubbed: list[str] = field(default_factory=list)
 
     def current_results(self, root: Path) -> list[RedResult]:
         """Return the results, each marked as outdated if a file that it rests on has been edited since."""

@@ -41,7 +41,9 @@ class TaskGateAttempt:
     @cached_property
     def red_runner(self) -> RedRunner:
         """A scratch copy of the repository, made on first use, in which the change can be reverted."""
-        return RedRunner(self.project, self.task.base, self.scratch, self.timeout, self.progress)
+        return RedRunner(
+            self.project, self.task.base, self.scratch, self.timeout, self.progress, stub_new=True
+        )
 
     def record(self, name: str, run: FinishedProcess) -> None:
         """Add a command that has run to the report."""

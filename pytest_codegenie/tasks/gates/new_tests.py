@@ -7,8 +7,6 @@ from collections.abc import Sequence
 
 from pytest_codegenie._util.scratch import FinishedProcess
 from pytest_codegenie._util.words import first_few
-from pytest_codegenie.evidence.red.checking import is_characterization
-from pytest_codegenie.evidence.red.judging import judge_red
 from pytest_codegenie.storage.locations import EVIDENCE, MUTATION_FILE
 from pytest_codegenie.tasks.events import BaseResult, SelectedRequirement
 from pytest_codegenie.tasks.gates.attempt import TaskGateAttempt, TaskGateError
@@ -23,19 +21,11 @@ from pytest_codegenie.workspace.observing import error_line
 def check_red(attempt: TaskGateAttempt) -> None:
     """Check that the new tests fail on the base code, and for a valid reason."""
     red_runner = attempt.red_runner
-    found = red_runner.new_tests(attempt.task.select)
-    tests = [*found.changed, *found.beside]
-    observations = red_runner.run("base", tests)
-    results = []
-    for test in tests:
-        result, reason = judge_red(observations[test.nodeid], red_runner.files.is_new)
-        expected = "passes-on-base" if is_characterization(test) else "proven"
-        # An unchanged test counts only if it has turned red.
-        if result == "proven" or test in found.changed:
-            results.append(BaseResult(test.nodeid, result, result == expected, reason))
+    judged = red_runner.check_base(attempt.task.select)
+    results = [BaseResult(each.nodeid, each.result, each.holds, each.reason) for each in judged]
     attempt.report.test_files = sorted(red_runner.observer.layout.test_files)
     hint = ""
-    if any(each.result == "wrong-reason" for each in results):
+    if any("commit a stub" in each.reason for each in results):
         hint = "If you commit a stub, start the task again with that commit as --base."
     _check_all_hold(attempt, results, hint)
 
@@ -65,6 +55,7 @@ def _check_all_hold(
     attempt.report.counts["new_tests"] = len(results)
     attempt.report.counts["holding"] = len(results) - len(failing)
     attempt.report.tests = list(results)
+    attempt.report.stubbed = attempt.red_runner.stubbed
     if not results:
         message = "No test of the selected requirements is new or changed."
         raise TaskGateError(message, "Write one that fails, then advance.")

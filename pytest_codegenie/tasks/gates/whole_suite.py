@@ -16,8 +16,8 @@ def check_baseline(attempt: TaskGateAttempt) -> None:
     """Check that the base commit's suite runs, and note which of its tests pass and fail."""
     report = attempt.report
     files = attempt.red_runner.files
-    files.revert(files.changed)
-    observed = _run_whole_suite(attempt, "baseline")
+    with files.reverted(files.changed):
+        observed = _run_whole_suite(attempt, "baseline")
     problem = _why_cut_short(observed) or _why_no_test_starts(observed)
     if problem:
         report.blocked = "BLOCKED_ENVIRONMENT"

@@ -147,3 +147,27 @@ def test_characterization(fixed):
     run = red(fixed)
     assert (run.status, run.results) == (0, {"test_sum": "passes-on-base"})
     assert run.rows["test_sum"]["holds"] is True
+
+
+@pytest.mark.req("REQ-RED-09")
+def test_a_crash_proves_no_test_without_a_check(fixed):
+    add_tests(
+        fixed,
+        """
+        @req("R-1")
+        def test_stub(): calc.later()
+        @req("R-1")
+        def test_crash(): calc.first([])
+        @req("R-2", waive="it must only not raise")
+        def test_waived_crash(): calc.first([])
+        @req("R-2", waive="it must only not raise")
+        def test_waived_stub(): calc.later()
+        """,
+    )
+    run = red(fixed)
+    wrong = ["test_stub", "test_crash", "test_waived_stub"]
+    assert (run.status, run.results) == (
+        1,
+        dict.fromkeys(wrong, "wrong-reason") | {"test_waived_crash": "proven"},
+    )
+    assert "only a crash made it red" in run.rows["test_stub"]["reason"]

@@ -52,3 +52,25 @@ def test_a_parameter_that_changes_under_its_id(fixed):
     fixed.git("commit", "-m", "tests", "tests")
     fixed.edit("tests/test_it.py", '{"a": 1}', '{"a": 2}')
     assert red(fixed).results == {"test_it[case0]": "fails-on-head"}
+
+
+@pytest.mark.req("REQ-RED-10")
+def test_an_edited_test_that_still_passes(fixed):
+    rows = """
+        @req("R-1")
+        @pytest.mark.parametrize("b", [0])
+        def test_rows(b): assert calc.add(0, b) == b
+    """
+    add_tests(fixed, rows)
+    fixed.git("commit", "-m", "tests", "tests")
+    fixed.edit("tests/test_it.py", "same(1) == 1", "same(2) == 2")
+    assert red(fixed).rows["test_old"]["holds"] is False
+    fixed.edit("tests/test_it.py", "[0]", "[0, 0.0, 2]")
+    run = red(fixed)
+    assert (run.status, run.results["test_old"], len(run.rows)) == (0, "passes-on-base", 3)
+    assert "tests/test_it.py::test_rows[2] proves R-1" in run.rows["test_old"]["reason"]
+    assert fixed.trace().findings == []
+    fixed.tests(
+        'import calc\n@pytest.mark.req("R-1")\ndef test_new(): assert calc.same(7) == 7', "test_new.py"
+    )
+    assert [name for name, row in red(fixed).rows.items() if not row["holds"]] == ["test_new"]
