@@ -5,10 +5,12 @@ import json
 import os
 import time
 from contextlib import chdir, redirect_stdout
+from functools import cache
 from unittest import mock
 
 from pytest_codegenie.cli.main import main
 from pytest_codegenie.config import find_project
+from pytest_codegenie.tasks import gates
 from pytest_codegenie.tasks.events import BaseResult, SelectedRequirement
 from pytest_codegenie.tasks.workflow import Workflow
 
@@ -25,9 +27,12 @@ OLD_TESTS = """
 """
 NEW_TEST = 'import calc\n@pytest.mark.req("R-2")\ndef test_sum(): assert calc.add(1, 2) == 3\n'
 
+this_environment = cache(gates._describe_environment)
+
 
 def pass_without_pytest(status, report):
     """Stand in for a gate's checks: report what they find for the real fix, and run nothing."""
+    report.environment = this_environment()
     if report.gate == "CONTEXT_READY":
         report.requirements = status.checkpoint.unjudged_requirements()
     elif report.gate == "RED_VERIFIED":
@@ -35,6 +40,7 @@ def pass_without_pytest(status, report):
         report.tests = [BaseResult("tests/test_sum.py::test_sum", "proven", True, "assert -1 == 3")]
     elif report.gate == "NARROW_GREEN":
         report.requirements = [SelectedRequirement("R-2", "", "verified", ["tests/test_sum.py::test_sum"])]
+        report.tests = status.task.report("RED_VERIFIED").tests
 
 
 class TaskDriver:
@@ -88,6 +94,9 @@ class TaskDriver:
 
     def review(self, stage, verdict="pass", by="bo"):
         return self.run("review", "BUG-1", f"--stage={stage}", f"--verdict={verdict}", f"--by={by}")
+
+    def excuse(self, *tests, reason="It is meant."):
+        return self.run("excuse", "BUG-1", *tests, f"--reason={reason}")
 
     def status(self):
         return self.run("status", "BUG-1")

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import asdict
 from functools import partial
@@ -10,15 +11,17 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from pytest_codegenie._util.files import relative
-from pytest_codegenie._util.words import percent
+from pytest_codegenie._util.words import percent, plural
 from pytest_codegenie.cli.arguments import Commands, add_command, add_group, current_project, seconds, words
 from pytest_codegenie.cli.output import Answer, show_progress
 from pytest_codegenie.reports.text_table import table
 from pytest_codegenie.tasks import DEFAULT_LEASE_SECONDS, DEFAULT_TIMEOUT_SECONDS
 
 if TYPE_CHECKING:
-    from pytest_codegenie.commands.task import MetricsResult, TaskResult, TaskStatusResult
+    from pytest_codegenie.commands.task import AdvanceResult, MetricsResult, TaskResult, TaskStatusResult
     from pytest_codegenie.reports.terminal import Terminal
+
+_MOST_TESTS = 10
 
 
 def register(commands: Commands) -> None:
@@ -44,6 +47,9 @@ def register(commands: Commands) -> None:
 
     advance = add("advance", "gather the next gate's evidence, and take one step", run_advance)
     advance.add_argument(
+        "--all", action="store_true", help="go on until a gate stays shut or a review is due"
+    )
+    advance.add_argument(
         "--timeout",
         type=seconds,
         default=DEFAULT_TIMEOUT_SECONDS,
@@ -57,11 +63,15 @@ def register(commands: Commands) -> None:
     review.add_argument("--by", required=True, type=words, metavar="NAME")
     review.add_argument("--note", default="", metavar="TEXT")
 
+    excuse = add("excuse", "record why the new code may fail the base's version of a test", run_excuse)
+    excuse.add_argument("tests", nargs="+", type=words, metavar="TEST", help="a node ID, a file or a glob")
+    excuse.add_argument("--reason", required=True, type=words, metavar="TEXT")
+
     disprove = add("disprove", "record a repair hypothesis that proved wrong", run_disprove)
     disprove.add_argument("hypothesis", type=words, metavar="HYPOTHESIS")
     replan = add("replan", "record a new plan, after hypotheses were disproved", run_replan)
     replan.add_argument("plan", type=words, metavar="PLAN")
-    for parser in (advance, disprove, replan):
+    for parser in (advance, excuse, disprove, replan):
         parser.add_argument(
             "--owner", type=words, metavar="NAME", help="refuse unless this name holds the claim"
         )
@@ -88,13 +98,28 @@ def run_start(options: argparse.Namespace) -> Answer:
 
 
 def run_advance(options: argparse.Namespace) -> Answer:
-    """Try the next gate, and answer with the task's state."""
+    """Try the next gate, or all of them, and answer with the task's state."""
     from pytest_codegenie.commands.task import advance
 
     result = advance(
-        current_project(), options.id, owner=options.owner, timeout=options.timeout, progress=show_progress
+        current_project(),
+        options.id,
+        owner=options.owner,
+        all_gates=options.all,
+        timeout=options.timeout,
+        progress=show_progress,
     )
-    return _state_answer(result)
+    data = asdict(result.task) | {"gates": result.gates}
+    return Answer(data, partial(_advance_text, result, options.all), result.warnings, result.errors)
+
+
+def run_excuse(options: argparse.Namespace) -> Answer:
+    """Record the reason, and answer with the task's state."""
+    from pytest_codegenie.commands.task import excuse
+
+    return _state_answer(
+        excuse(current_project(), options.id, options.tests, reason=options.reason, owner=options.owner)
+    )
 
 
 def run_review(options: argparse.Namespace) -> Answer:
@@ -131,7 +156,7 @@ def run_status(options: argparse.Namespace) -> Answer:
     from pytest_codegenie.commands.task import status
 
     result = status(current_project(), options.id)
-    data = asdict(result.task) | {"events": result.events}
+    data = asdict(result.task) | {"gates": result.gates, "events": result.events}
     return Answer(data, partial(_status_text, result), result.warnings)
 
 
@@ -157,13 +182,48 @@ def run_metrics(options: argparse.Namespace) -> Answer:
 
 
 def _state_answer(result: TaskResult) -> Answer:
-    """Answer with one line on where the task is. An error already says what to do next."""
+    return Answer(asdict(result.task), partial(_state_text, result), result.warnings, result.errors)
+
+
+def _state_text(result: TaskResult, terminal: Terminal) -> list[str]:
+    """Return a sentence on where the task is. An error already says what to do next."""
     sentence = f"{result.task.id} is {result.task.state}."
     if not result.errors:
         sentence += f" {result.task.next}"
-    return Answer(
-        asdict(result.task), lambda terminal: terminal.say(sentence), result.warnings, result.errors
-    )
+    return [*_old_test_lines(result, terminal), *terminal.say(sentence)]
+
+
+def _advance_text(result: AdvanceResult, lists_gates: bool, terminal: Terminal) -> list[str]:
+    lines = []
+    if lists_gates and result.gates:
+        rows = []
+        for each in result.gates:
+            # The error says why a gate failed.
+            rows.append([each.gate, each.evidence, "" if each.evidence == "failed" else each.details])
+        lines = [*table(["Gate", "Evidence", "Details"], rows, terminal.width), ""]
+    return lines + _state_text(result, terminal)
+
+
+def _old_test_lines(result: TaskResult, terminal: Terminal) -> list[str]:
+    """Return the base's tests that the new code fails, under the reason that each was given."""
+    by_reason: dict[str, list[str]] = defaultdict(list)
+    for failure in result.task.old_test_failures:
+        heading = "No reason is recorded."
+        if failure.reason:
+            heading = f"{failure.by} says why: {failure.reason}"
+        by_reason[heading].append(failure.description)
+    lines = []
+    for heading, tests in by_reason.items():
+        lines += terminal.say(
+            f"The new code fails the base's version of {plural(len(tests), 'test')}. {heading}", "yellow"
+        )
+        shown = tests if terminal.verbose else tests[:_MOST_TESTS]
+        for test in shown:
+            lines += terminal.say(f"  {test}")
+        if len(shown) < len(tests):
+            lines += terminal.say(f"  and {len(tests) - len(shown)} more, which -v shows")
+        lines.append("")
+    return lines
 
 
 def _status_text(result: TaskStatusResult, terminal: Terminal) -> list[str]:
@@ -171,13 +231,14 @@ def _status_text(result: TaskStatusResult, terminal: Terminal) -> list[str]:
     claim = (
         f"Owner {task.owner} until {task.lease_ends}, base {task.base_commit[:7]}, {', '.join(task.select)}"
     )
-    rows = [[each.gate, each.evidence, each.details] for each in result.gates]
+    rows = [[each.gate, each.evidence, each.details, each.at or ""] for each in result.gates]
     return [
         *terminal.say(f"{task.id} is {task.state}", "bold"),
         *terminal.say(claim),
         "",
-        *table(["Gate", "Evidence", "Details"], rows, terminal.width),
+        *table(["Gate", "Evidence", "Details", "At"], rows, terminal.width),
         "",
+        *_old_test_lines(result, terminal),
         *terminal.say(task.next),
     ]
 

@@ -6,10 +6,9 @@ wrong argument or a damaged log raises CodegenieError.
 
 from __future__ import annotations
 
-import json
 import os
-from collections.abc import Callable, Sequence
-from dataclasses import asdict, dataclass, field
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 from typing import Literal
@@ -21,10 +20,12 @@ from pytest_codegenie.errors import CheckFailedError, CodegenieError, UsageError
 from pytest_codegenie.storage.locations import make_evidence_folder
 from pytest_codegenie.tasks import DEFAULT_LEASE_SECONDS, DEFAULT_TIMEOUT_SECONDS
 from pytest_codegenie.tasks.bundle import Bundle, build_bundle
-from pytest_codegenie.tasks.bundle_markdown import describe_counts, render_bundle
+from pytest_codegenie.tasks.bundle_files import bundle_contents, overtaken_bundles
+from pytest_codegenie.tasks.bundle_markdown import describe_counts
 from pytest_codegenie.tasks.checkpoint import is_bundle
 from pytest_codegenie.tasks.events import (
     Bundled,
+    OldTestFailure,
     Reviewed,
     ReviewStage,
     ReviewVerdict,
@@ -34,8 +35,8 @@ from pytest_codegenie.tasks.events import (
 )
 from pytest_codegenie.tasks.log import open_log
 from pytest_codegenie.tasks.metrics import Rate, compute_rates
-from pytest_codegenie.tasks.state import GATES
-from pytest_codegenie.tasks.status import TaskStatus, timestamp
+from pytest_codegenie.tasks.state import GATES, timestamp
+from pytest_codegenie.tasks.status import TaskStatus
 from pytest_codegenie.tasks.workflow import Workflow
 
 
@@ -54,6 +55,8 @@ class TaskSummary:
     disproved_hypotheses: list[str]
     #: A sentence that says what to do next.
     next: str
+    #: The tests whose version on the base commit fails on this tree, with the owner's reasons.
+    old_test_failures: list[OldTestFailure] = field(default_factory=list)
 
 
 @dataclass
@@ -74,6 +77,15 @@ class TaskGateSummary:
     evidence: Literal["passed", "stale", "failed", ""]
     #: Its counts, its reviewer, or why it failed.
     details: str
+    #: When it passed or failed. None if it has done neither.
+    at: str | None = None
+
+
+@dataclass(kw_only=True)
+class AdvanceResult(TaskResult):
+    """Where `advance` left the task, with the gates that it tried."""
+
+    gates: list[TaskGateSummary]
 
 
 @dataclass(kw_only=True)
@@ -119,15 +131,34 @@ def advance(
     task_id: str,
     *,
     owner: str | None = None,
+    all_gates: bool = False,
     timeout: float = DEFAULT_TIMEOUT_SECONDS,
     progress: Progress = no_progress,
-) -> TaskResult:
-    """Run the checks of the next gate, and take one step if they pass. `timeout` is for one test."""
+) -> AdvanceResult:
+    """Run the checks of the next gate, and take one step if they pass. `timeout` is for one test.
+
+    With `all_gates`, go on until a gate stays shut or a review is due.
+    """
     # The other commands need not import what runs tests.
+    from pytest_codegenie.commands.mutate import mutate
     from pytest_codegenie.tasks.gates import check_gate
 
-    check = partial(check_gate, project=project, timeout=timeout, progress=progress)
-    return _move(project, task_id, lambda workflow: workflow.advance(check, owner))
+    def mutate_selected(select: Sequence[str]) -> None:
+        mutate(project, select=select, timeout=timeout, progress=progress)
+
+    check = partial(check_gate, project=project, timeout=timeout, progress=progress, mutate=mutate_selected)
+    workflow = Workflow(project, task_id)
+    move = workflow.advance_all if all_gates else workflow.advance
+    result, current = _attempt(project, workflow, lambda: move(check, owner))
+    gates = [_summarize_gate(current, report.gate) for report in workflow.tried]
+    return AdvanceResult(result.task, result.warnings, result.errors, gates=gates)
+
+
+def excuse(
+    project: Project, task_id: str, tests: Sequence[str], *, reason: str, owner: str | None = None
+) -> TaskResult:
+    """Record why the new code may fail the base's version of these tests: node IDs, files or globs."""
+    return _move(project, task_id, lambda workflow: workflow.excuse(list(tests), reason.strip(), owner))
 
 
 def review(
@@ -150,9 +181,14 @@ def replan(project: Project, task_id: str, plan: str, *, owner: str | None = Non
 def status(project: Project, task_id: str) -> TaskStatusResult:
     """Return where a task is against the working tree. This changes nothing."""
     current = Workflow(project, task_id).status()
+    warnings = _stale_warnings(current)
+    overtaken = overtaken_bundles(project.root, current)
+    if overtaken:
+        files = _from_project(project, overtaken)
+        warnings.append(f"Out of date: {', '.join(files)}. Run `codegenie task bundle {task_id}` again.")
     return TaskStatusResult(
         _summarize_task(current),
-        _stale_warnings(current),
+        warnings,
         gates=[_summarize_gate(current, gate) for gate in GATES],
         events=[_summarize_event(event) for event in current.task.events],
     )
@@ -164,18 +200,15 @@ def bundle(project: Project, task_id: str, *, output: Path | None = None) -> Bun
     current = workflow.status()
     built = build_bundle(current)
     folder = output or make_evidence_folder(project.root) / "bundles"
-    contents = {
-        folder / f"{task_id}.json": json.dumps(asdict(built), indent=2) + "\n",
-        folder / f"{task_id}.md": render_bundle(built),
-    }
+    contents = bundle_contents(built, folder)
     for file in contents:
         if os.path.lexists(file) and not is_bundle(file):
             message = f"The bundle would overwrite {file}, which is not a bundle."
             raise UsageError(message, "Give another --output.")
     # Recorded before it is written, so that the bundle never counts as an edit of the tree.
-    workflow.record(Bundled([relative(file.resolve(), project.root.resolve()) for file in contents]))
+    workflow.record(Bundled(_from_project(project, contents)))
     for file, content in contents.items():
-        write_file(file, content.encode(errors="backslashreplace"))
+        write_file(file, content)
     result = BundleResult(built, list(contents))
     if not current.is_delivered:
         message = f"{task_id} is {current.state}, and the bundle says so."
@@ -192,13 +225,28 @@ def metrics(project: Project) -> MetricsResult:
 def _move(project: Project, task_id: str, move: Callable[[Workflow], None]) -> TaskResult:
     """Make one move, and return where the task is afterwards, also if the move was refused."""
     workflow = Workflow(project, task_id)
+    return _attempt(project, workflow, lambda: move(workflow))[0]
+
+
+def _attempt(project: Project, workflow: Workflow, move: Callable[[], None]) -> tuple[TaskResult, TaskStatus]:
+    """Make a move, and bring the bundles that it overtakes up to date."""
     errors: list[CodegenieError] = []
     try:
-        move(workflow)
+        move()
     except CheckFailedError as error:
         errors.append(error)
     current = workflow.status()
-    return TaskResult(_summarize_task(current), workflow.warnings + _stale_warnings(current), errors)
+    warnings = workflow.warnings + _stale_warnings(current)
+    overtaken = overtaken_bundles(project.root, current)
+    for file, content in overtaken.items():
+        write_file(file, content)
+    if overtaken:
+        warnings.append(f"Brought up to date: {', '.join(_from_project(project, overtaken))}.")
+    return TaskResult(_summarize_task(current), warnings, errors), current
+
+
+def _from_project(project: Project, files: Iterable[Path]) -> list[str]:
+    return [relative(file.resolve(), project.root.resolve()) for file in files]
 
 
 def _stale_warnings(current: TaskStatus) -> list[str]:
@@ -220,23 +268,27 @@ def _summarize_task(current: TaskStatus) -> TaskSummary:
         earlier_failures=task.report("BASELINE_VERIFIED").earlier_failures,
         disproved_hypotheses=task.hypotheses,
         next=current.next_step,
+        old_test_failures=current.old_test_failures,
     )
 
 
 def _summarize_gate(current: TaskStatus, gate: TaskGate) -> TaskGateSummary:
     evidence = current.task.evidence.get(gate)
     if evidence is None:
-        tries = [report for report in current.task.history(TaskGateReport) if report.gate == gate]
-        if tries and tries[-1].problem:
-            return TaskGateSummary(gate, "failed", tries[-1].problem)
+        tries = [each for each in current.task.timed_history(TaskGateReport) if each[1].gate == gate]
+        if tries:
+            at, report = tries[-1]
+            if report.problem:
+                return TaskGateSummary(gate, "failed", report.problem, timestamp(at))
         return TaskGateSummary(gate, "", "")
     if isinstance(evidence, Reviewed):
         details = f"{evidence.stage} review by {evidence.by}"
     else:
         details = describe_counts(evidence.counts)
+    reached_at = timestamp(current.task.reached_at[gate])
     if gate in current.stale:
-        return TaskGateSummary(gate, "stale", details)
-    return TaskGateSummary(gate, "passed", details)
+        return TaskGateSummary(gate, "stale", details, reached_at)
+    return TaskGateSummary(gate, "passed", details, reached_at)
 
 
 def _summarize_event(event: TaskEvent) -> dict[str, str | bool]:

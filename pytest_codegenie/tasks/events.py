@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from typing import ClassVar, Literal
 
-from pytest_codegenie.trace.evidence_records import RedOutcome, RedResult
+from pytest_codegenie.trace.evidence_records import Mutation, RedOutcome, RedResult
 
 #: A gate has the name of the state that it leads to.
 TaskGate = Literal[
@@ -21,6 +21,8 @@ TaskGate = Literal[
 ]
 ReviewStage = Literal["spec", "quality"]
 ReviewVerdict = Literal["pass", "fail", "uncertain"]
+#: The checks that the bundle lists as not run, unless a gate ran them.
+TaskCheck = Literal["checked", "mutation", "old-tests"]
 
 
 @dataclass
@@ -42,6 +44,12 @@ class SelectedRequirement:
     title: str
     verdict: str | None = None
     tests: list[str] = field(default_factory=list)
+    #: Whether a check that can fail really ran. None where that was not measured.
+    checked: bool | None = None
+    #: None without a current result.
+    mutation: Mutation | None = None
+    #: Why it need not be checked or sensitive.
+    waiver: str | None = None
 
 
 @dataclass
@@ -60,6 +68,37 @@ class OmittedLayer:
 
     layer: str
     reason: str
+
+
+@dataclass
+class OmittedCheck:
+    """A check that did not run, and why."""
+
+    check: TaskCheck
+    reason: str
+
+
+@dataclass
+class OldTestFailure:
+    """A test that passed on the base commit, and whose version from there fails on the new code."""
+
+    nodeid: str
+    #: The keys of those that it linked there.
+    requirements: list[str]
+    failure: str
+    #: The fingerprint of today's files that stand in for it.
+    edits: str
+    #: Why that is meant, who said so, and when. Empty until the owner has said.
+    reason: str = ""
+    by: str = ""
+    at: str = ""
+
+    @property
+    def description(self) -> str:
+        """The test, its requirements and its failure, for a message."""
+        if self.requirements:
+            return f"{self.nodeid} of {', '.join(self.requirements)}: {self.failure}"
+        return f"{self.nodeid}: {self.failure}"
 
 
 @dataclass(frozen=True)
@@ -123,6 +162,10 @@ class TaskGateReport:
     stubbed: list[str] = field(default_factory=list)
     new_failures: list[str] = field(default_factory=list)
     omitted_layers: list[OmittedLayer] = field(default_factory=list)
+    old_test_failures: list[OldTestFailure] = field(default_factory=list)
+    #: Those that ran, and those that could not. The report of an earlier release has neither.
+    checks: list[TaskCheck] = field(default_factory=list)
+    omitted_checks: list[OmittedCheck] = field(default_factory=list)
     #: The fingerprint of what this evidence depends on.
     tie: str = ""
     environment: PythonEnvironment | None = None
@@ -142,8 +185,20 @@ class Reviewed:
 
 
 @dataclass
+class Excused:
+    """The owner said why the new code may fail the base's version of some tests."""
+
+    kind: ClassVar[str] = "excused"
+    failures: list[OldTestFailure]
+    reason: str
+    by: str
+    #: The fingerprint of the working tree.
+    tie: str
+
+
+@dataclass
 class SentBack:
-    """An edit made the evidence of these gates stale."""
+    """An edit, or newer evidence, made the evidence of these gates stale."""
 
     kind: ClassVar[str] = "sent-back"
     gates: list[TaskGate]
@@ -184,7 +239,16 @@ class Bundled:
 
 
 EventDetails = (
-    Claimed | TaskGateBegan | TaskGateReport | Reviewed | SentBack | Resumed | Disproved | Replanned | Bundled
+    Claimed
+    | TaskGateBegan
+    | TaskGateReport
+    | Reviewed
+    | Excused
+    | SentBack
+    | Resumed
+    | Disproved
+    | Replanned
+    | Bundled
 )
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import time
 from collections.abc import Container, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Literal, TypeVar
@@ -10,6 +11,8 @@ from pytest_codegenie.tasks.events import (
     Bundled,
     Claimed,
     Disproved,
+    Excused,
+    OldTestFailure,
     Replanned,
     Resumed,
     Reviewed,
@@ -62,6 +65,8 @@ class Task:
     lease_ends: float = 0
     #: From each gate that has passed to the event that opened it.
     evidence: dict[TaskGate, TaskGateReport | Reviewed] = field(default_factory=dict)
+    #: When each of those gates passed, in seconds since the epoch.
+    reached_at: dict[TaskGate, float] = field(default_factory=dict)
     blocked: str | None = None
     #: Those that were disproved since the last plan.
     hypotheses: list[str] = field(default_factory=list)
@@ -115,6 +120,26 @@ class Task:
         """Return the details of every event of one kind, oldest first."""
         return [event.details for event in self.events if isinstance(event.details, kind)]
 
+    def timed_history(self, kind: type[_Details]) -> list[tuple[float, _Details]]:
+        """Return the time and the details of every event of one kind, oldest first."""
+        return [(event.at, event.details) for event in self.events if isinstance(event.details, kind)]
+
+    def last_try(self, gate: TaskGate) -> TaskGateReport | None:
+        """Return the latest report of a gate, whether or not it passed."""
+        tries = [report for report in self.history(TaskGateReport) if report.gate == gate]
+        return tries[-1] if tries else None
+
+    def apply_excuse(self, failure: OldTestFailure, tree: str) -> None:
+        """Give a failure the latest reason that was recorded for it, if that still fits."""
+        for at, excused in self.timed_history(Excused):
+            for then in excused.failures:
+                # On the same tree, a message can differ only by such things as the time.
+                fails_alike = then.failure == failure.failure or excused.tie == tree
+                if then.nodeid == failure.nodeid and then.edits == failure.edits and fails_alike:
+                    failure.reason = excused.reason
+                    failure.by = excused.by
+                    failure.at = timestamp(at)
+
     def is_owned_by(self, name: str) -> bool:
         """Return whether this is the name of the latest claimant."""
         return normalize_name(name) == normalize_name(self.owner)
@@ -132,10 +157,14 @@ class Task:
                 self.blocked = details.blocked
                 if details.passed:
                     self.evidence[details.gate] = details
+                    self.reached_at[details.gate] = event.at
             case Reviewed(verdict="pass"):
                 self.evidence[REVIEW_GATES[details.stage]] = details
+                self.reached_at[REVIEW_GATES[details.stage]] = event.at
                 # The spec review may come straight after REGRESSION_GREEN, with no `advance` between.
-                self.evidence.setdefault("SPEC_REVIEW", details)
+                if "SPEC_REVIEW" not in self.evidence:
+                    self.evidence["SPEC_REVIEW"] = details
+                    self.reached_at["SPEC_REVIEW"] = event.at
             case Reviewed():
                 self._forget(gate for gate, dependency in GATES.items() if dependency == "tree")
             case SentBack():
@@ -169,3 +198,8 @@ class Task:
 def normalize_name(name: str) -> str:
     """Return a person's name in a form that letter case and spacing do not change."""
     return " ".join(name.casefold().split())
+
+
+def timestamp(seconds: float) -> str:
+    """Return a time since the epoch in ISO form, in UTC."""
+    return time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(seconds))

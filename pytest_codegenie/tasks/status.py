@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-import time
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from pytest_codegenie.tasks.checkpoint import Checkpoint
-from pytest_codegenie.tasks.events import TaskGate
+from pytest_codegenie.tasks.events import OldTestFailure, TaskGate, TaskGateReport
+from pytest_codegenie.tasks.newer_evidence import NewerEvidence
 from pytest_codegenie.tasks.state import GATES, Dependency, Task
 
 _DEPENDENCY_NAMES: dict[Dependency, str] = {
@@ -38,12 +38,24 @@ class TaskStatus:
     #: The gates whose evidence no longer holds, in order.
     stale: list[TaskGate]
     state: str
+    newer: NewerEvidence
+    #: A sentence that says what changed. Empty if no gate is stale.
+    why_stale: str
 
     @classmethod
-    def at(cls, task: Task, checkpoint: Checkpoint, now: float) -> TaskStatus:
+    def at(cls, task: Task, checkpoint: Checkpoint, newer: NewerEvidence, now: float) -> TaskStatus:
         """Return the task's status at this checkpoint and time."""
         stale = task.stale_gates(checkpoint.fingerprints(task.report("RED_VERIFIED").test_files))
-        return cls(task, checkpoint, stale, task.state(now, stale))
+        why_stale = ""
+        if stale:
+            why_stale = f"{_DEPENDENCY_NAMES[GATES[stale[0]]]} changed since {stale[0]} was reached."
+        passed = [gate for gate in GATES if gate in task.evidence]
+        for position, gate in enumerate(passed):
+            if gate in newer.contradictions and gate not in stale:
+                why_stale = f"{newer.contradictions[gate]} {why_stale}".strip()
+                # The later gates and the reviews rest on this one.
+                stale = [each for each in passed if each in stale or each in passed[position:]]
+        return cls(task, checkpoint, stale, task.state(now, stale), newer, why_stale)
 
     @property
     def is_delivered(self) -> bool:
@@ -56,12 +68,27 @@ class TaskStatus:
         return _NEXT_STEPS.get(self.state, _USUAL_NEXT_STEP).format(id=self.task.id)
 
     @property
-    def why_stale(self) -> str:
-        """A sentence that says what changed. Ask only if a gate is stale."""
-        first = self.stale[0]
-        return f"{_DEPENDENCY_NAMES[GATES[first]]} changed since {first} was reached."
+    def is_review_due(self) -> bool:
+        """Whether the task waits for a reviewer."""
+        return self.state in ("SPEC_REVIEW", "QUALITY_REVIEW")
 
+    def current_try(self, gate: TaskGate) -> TaskGateReport | None:
+        """Return the latest report of a gate, passed or not, unless an edit has come after it."""
+        report = self.task.last_try(gate)
+        if report is None:
+            return None
+        test_files = report.test_files or self.task.report("RED_VERIFIED").test_files
+        if report.tie != self.checkpoint.fingerprints(test_files)[GATES[gate]]:
+            return None
+        return report
 
-def timestamp(seconds: float) -> str:
-    """Return a time since the epoch in ISO form, in UTC."""
-    return time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(seconds))
+    @property
+    def old_test_failures(self) -> list[OldTestFailure]:
+        """The base's tests that fail on this tree, each with the owner's reason if there is one."""
+        report = self.current_try("REGRESSION_GREEN")
+        if report is None:
+            return []
+        failures = [replace(failure) for failure in report.old_test_failures]
+        for failure in failures:
+            self.task.apply_excuse(failure, self.checkpoint.tree_fingerprint)
+        return failures

@@ -7,6 +7,7 @@ import re
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from fnmatch import fnmatchcase
 
 from filelock import FileLock, Timeout
 
@@ -20,6 +21,8 @@ from pytest_codegenie.tasks.events import (
     Claimed,
     Disproved,
     EventDetails,
+    Excused,
+    OldTestFailure,
     Replanned,
     Resumed,
     Reviewed,
@@ -31,8 +34,9 @@ from pytest_codegenie.tasks.events import (
     TaskGateReport,
 )
 from pytest_codegenie.tasks.log import TaskLog, open_log
-from pytest_codegenie.tasks.state import GATES, REVIEW_GATES, Task, normalize_name
-from pytest_codegenie.tasks.status import TaskStatus, timestamp
+from pytest_codegenie.tasks.newer_evidence import read_newer_evidence
+from pytest_codegenie.tasks.state import GATES, REVIEW_GATES, Task, normalize_name, timestamp
+from pytest_codegenie.tasks.status import TaskStatus
 
 #: Runs the checks of the gate that the report names, and writes what it finds into the report.
 TaskGateCheck = Callable[[TaskStatus, TaskGateReport], None]
@@ -52,12 +56,16 @@ class Workflow:
         self._id = task_id
         self._clock = clock
         self.warnings: list[str] = []
+        #: The gates that this workflow has tried, in order.
+        self.tried: list[TaskGateReport] = []
 
     def status(self) -> TaskStatus:
         """Return where the task is against the working tree. This changes nothing."""
         with open_log(self._project.root) as log:
             task = self._read_task(log)
-        return TaskStatus.at(task, take_checkpoint(self._project, task), self._clock())
+        checkpoint = take_checkpoint(self._project, task)
+        newer = read_newer_evidence(self._project.root, task, checkpoint.requirements)
+        return TaskStatus.at(task, checkpoint, newer, self._clock())
 
     def record(self, details: EventDetails) -> None:
         """Add one event to the log."""
@@ -96,12 +104,41 @@ class Workflow:
             check_gate(status, report)
             self._finish_report(report, status)
             self.record(report)
+        self.tried.append(report)
         if report.earlier_failures:
             listed = first_few(report.earlier_failures)
             self.warnings.append(f"Set apart, since they fail on the base commit: {listed}.")
         if not report.passed:
             message = f"{gate} was not reached. {report.problem}"
             raise CheckFailedError(report.blocked or "GATE_FAILED", message)
+
+    def advance_all(self, check_gate: TaskGateCheck, owner: str | None = None) -> None:
+        """Try gate after gate, stale ones included, until one stays shut or a review is due."""
+        try:
+            with self._exclusive() as status:
+                self._check_owner(status.task, owner)
+        except CheckFailedError as error:
+            if error.code != "STALE_EVIDENCE":
+                raise
+            self.warnings.append(error.message)
+        while True:
+            status = self.status()
+            self._check_owner(status.task, owner)
+            if status.is_review_due or status.is_delivered:
+                return
+            self.advance(check_gate, owner)
+
+    def excuse(self, patterns: list[str], reason: str, owner: str | None = None) -> None:
+        """Record why the new code may fail the base's version of some tests. Repeating that does nothing."""
+        with self._exclusive() as status:
+            self._check_owner(status.task, owner)
+            failures = _named_failures(status, patterns)
+            if all(failure.reason == reason for failure in failures):
+                return
+            if "QUALITY_REVIEW" in status.task.evidence:
+                message = f"{self._id} is {status.state}, and its reviewer saw another reason."
+                raise CheckFailedError("GATE_CLOSED", message, "Have the review recorded as failed first.")
+            self.record(Excused(failures, reason, status.task.owner, status.checkpoint.tree_fingerprint))
 
     def review(self, stage: ReviewStage, verdict: ReviewVerdict, by: str, note: str) -> None:
         """Record a review. Repeating one does nothing."""
@@ -201,6 +238,30 @@ class Workflow:
         """Refuse a name that does not hold the claim. With no name, anyone may go on."""
         if name and not task.is_owned_by(name):
             raise CheckFailedError("TASK_CLAIMED", f"{self._id} is claimed by {task.owner}, not by {name}.")
+
+
+def _named_failures(status: TaskStatus, patterns: list[str]) -> list[OldTestFailure]:
+    """Return the failures of the base's tests that these node IDs, files or globs name."""
+    failures = status.old_test_failures
+    if not failures:
+        message = (
+            f"The regression gate of {status.task.id} has found no test that needs a reason on this tree."
+        )
+        raise CheckFailedError("GATE_CLOSED", message, status.next_step)
+    for pattern in patterns:
+        if not any(_is_named(failure.nodeid, pattern) for failure in failures):
+            listed = first_few(failure.nodeid for failure in failures)
+            raise UsageError(f"{pattern} names no test that needs a reason.", f"Those are: {listed}.")
+    return [each for each in failures if any(_is_named(each.nodeid, pattern) for pattern in patterns)]
+
+
+def _is_named(nodeid: str, pattern: str) -> bool:
+    """Return whether a pattern is the test, its function, class, file or folder, or a glob for it."""
+    prefix = pattern.rstrip("/")
+    if nodeid == prefix or nodeid.startswith((f"{prefix}[", f"{prefix}::", f"{prefix}/")):
+        return True
+    # Brackets are those of parameters.
+    return fnmatchcase(nodeid, pattern.replace("[", "[[]"))
 
 
 def _is_repeat(review: Reviewed, task: Task) -> bool:

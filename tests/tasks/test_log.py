@@ -23,6 +23,7 @@ COMMANDS = [
     START,
     ["advance", "BUG-1"],
     ["review", "BUG-1", "--stage=spec", "--verdict=pass", "--by=bo"],
+    ["excuse", "BUG-1", "tests", "--reason=meant"],
     ["disprove", "BUG-1", "the cache"],
     ["replan", "BUG-1", "bisect"],
     ["status", "BUG-1"],
@@ -138,7 +139,13 @@ def test_a_log_of_the_first_release(project, task_at):
 def test_a_bundle_of_the_first_release():
     stored = json.loads((REPOSITORY / "fixtures/formats/bundle-1.json").read_text())
     jsonschema.validate(stored, load_schema("bundle"))
-    assert asdict(TypeAdapter(Bundle).validate_python(stored)) == stored
+    opened = asdict(TypeAdapter(Bundle).validate_python(stored))
+    assert (opened.pop("old_test_failures"), opened.pop("omitted_checks")) == ([], [])
+    added = {"gates": ["at"], "reviews": ["at", "stands"], "requirements": ["checked", "mutation", "waiver"]}
+    for part, keys in added.items():
+        for row in opened[part]:
+            assert [row.pop(key) for key in keys] == [None] * len(keys)
+    assert opened == stored
 
 
 @pytest.mark.req("REQ-TASK-09")
@@ -150,3 +157,19 @@ def test_the_bundle_schema_matches_its_record():
 def test_metrics_without_a_log(project):
     assert project.codegenie("task", "metrics").words.count("no data") == 5
     assert LOG not in project.files()
+
+
+@pytest.mark.req("REQ-TASK-12", "REQ-TASK-16")
+def test_a_task_that_the_first_release_began_goes_on(project, task_at):
+    task = task_at("REGRESSION_GREEN")
+    with closing(sqlite3.connect(project.root / LOG, isolation_level=None)) as connection:
+        connection.execute("DROP TRIGGER no_update")
+        added = "'$.checks', '$.omitted_checks', '$.old_test_failures', '$.stubbed'"
+        added += ", '$.requirements[0].checked', '$.requirements[0].mutation', '$.requirements[0].waiver'"
+        connection.execute(f"UPDATE events SET details = json_remove(details, {added})")
+    assert task.advance("--all") == (0, "SPEC_REVIEW")
+    task.review("spec")
+    task.review("quality")
+    assert task.bundle() == (0, "READY_FOR_TEST")
+    assert [each["check"] for each in task.data["omitted_checks"]] == ["checked", "mutation", "old-tests"]
+    assert "an earlier release passed REGRESSION_GREEN without it" in task.data["remaining_risks"][-1]

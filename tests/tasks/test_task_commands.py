@@ -1,5 +1,7 @@
 """The command functions, called directly, and the text that the terminal gets."""
 
+import re
+
 import pytest
 
 from pytest_codegenie.commands import task as commands
@@ -33,7 +35,7 @@ def test_status_shows_each_gate(project, task_at):
     project.write("notes.txt", "new")
     shown = project.codegenie("task", "status", "BUG-1").words
     assert "BUG-1 is IMPLEMENTING Owner ann until" in shown
-    assert "IMPLEMENTING passed NARROW_GREEN stale" in shown
+    assert re.search(r"IMPLEMENTING passed [\d-]+T[\d:]+Z NARROW_GREEN stale", shown)
     assert "QUALITY_REVIEW stale spec review by bo" in shown
     assert "The working tree changed since NARROW_GREEN was reached." in shown
     project.spec("R-1")

@@ -1,19 +1,22 @@
 """One real bug fix, with every gate's checks, and each subcommand once in a new Python."""
 
 import json
+import time
 
 import jsonschema
 import pytest
 
 from pytest_codegenie.schemas import load_schema
+from pytest_codegenie.tasks.state import timestamp
 
 from task_driver import TaskDriver
 
 LAYERS = '[layers]\nT0 = "test ! -e lint-error"\nT3 = ["true"]\nT4 = { skip = "no rig" }\n'
 
 
-@pytest.mark.req("REQ-TASK-01", "REQ-TASK-06", "REQ-TASK-09", "REQ-TASK-10")
+@pytest.mark.req("REQ-TASK-01", "REQ-TASK-06", "REQ-TASK-09", "REQ-TASK-10", "REQ-TASK-18")
 def test_a_bug_fix_from_start_to_bundle(project):
+    began = timestamp(time.time())
     task = TaskDriver(project)
     task.fresh = {"start", "advance", "disprove", "replan", "review", "bundle", "status", "metrics"}
     project.write("codegenie.toml", LAYERS)
@@ -58,4 +61,13 @@ def test_a_bug_fix_from_start_to_bundle(project):
     assert bundle["remaining_risks"] == [
         "tests/test_it.py::test_known_failure fails, as it did on the base commit"
     ]
-    assert "| spec | pass | bo | this tree |" in (project.root / "out/BUG-1.md").read_text()
+    assert [(each["checked"], each["mutation"]["result"]) for each in bundle["requirements"]] == [
+        (True, "sensitive")
+    ]
+    assert (bundle["omitted_checks"], bundle["old_test_failures"]) == ([], [])
+    times = [each["at"] for each in [*bundle["gates"], *bundle["reviews"]]]
+    assert [began, *times, timestamp(time.time())] == sorted([began, *times, timestamp(time.time())])
+    assert times[0] < times[-1]
+    page = (project.root / "out/BUG-1.md").read_text()
+    assert f"| spec | pass | bo | this tree | yes | {times[-2]} |" in page
+    assert f"| CONTEXT_READY | {times[0]} |" in page.replace("\\", "")

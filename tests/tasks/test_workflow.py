@@ -1,5 +1,7 @@
 """Claims, leases, reviews and blocks. These tests use real git and a real log, and start no pytest."""
 
+import json
+
 import pytest
 
 from pytest_codegenie.errors import CheckFailedError
@@ -144,3 +146,37 @@ def test_an_edit_after_a_gate_was_cut_short(task_at):
     assert workflow.warnings == [
         "An earlier run of NARROW_GREEN was cut short. The tree has changed since its checkpoint."
     ]
+
+
+@pytest.mark.req("REQ-TASK-17")
+def test_a_later_objection_reaches_the_bundle(project, task_at):
+    task = task_at("READY_FOR_TEST")
+    task.bundle("--output=out")
+    task.review("spec", "fail", by="cy")
+    assert "Brought up to date: out/BUG-1.json, out/BUG-1.md" in task.said
+    written = json.loads((project.root / "out/BUG-1.json").read_text())
+    assert (written["state"], [each["stands"] for each in written["reviews"]]) == (
+        "IMPLEMENTING",
+        [False, False, True],
+    )
+
+    objection = "The spec review of this very tree by cy was `fail`."
+    assert [task.skip_gate() for _ in range(2)][-1] == "REGRESSION_GREEN"
+    task.review("spec")
+    task.bundle()
+    assert objection in task.data["remaining_risks"]
+    task.review("quality", "uncertain")
+    assert [task.skip_gate() for _ in range(2)][-1] == "REGRESSION_GREEN"
+    task.review("spec", by="cy")
+    task.bundle()
+    assert objection not in task.data["remaining_risks"]
+
+
+@pytest.mark.req("REQ-TASK-17")
+def test_the_bundle_of_an_earlier_tree_stays(project, task_at):
+    task = task_at("READY_FOR_TEST")
+    task.bundle("--output=out")
+    before = (project.root / "out/BUG-1.md").read_text()
+    project.write("notes.txt", "The next change.")
+    assert task.advance() == (1, "IMPLEMENTING")
+    assert (project.root / "out/BUG-1.md").read_text() == before

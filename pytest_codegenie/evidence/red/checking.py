@@ -193,7 +193,7 @@ class RedRunner:
     def _observe(self, step: StepName, nodeids: list[str], observer: Observer) -> dict[str, Observation]:
         """Run tests together, and record the processes. What is kept does not name the scratch folder."""
         root = self.workspace.root
-        observed = observer.observe(nodeids, limit=self._limit)
+        observed = observer.observe(nodeids, limit=self._limit, checks=step == "head")
         for run in observed.runs:
             output = run.output.replace(str(root), ".")[-_MAX_OUTPUT_LENGTH:]
             self.steps.append(Step(step, run.command, run.exit_status, output))
@@ -217,9 +217,12 @@ class RedRunner:
 
     def _why_unchecked(self, test: TracedTest, head: Observation | None) -> str:
         """Return why a test has no check that could fail it, or an empty string if it may have one."""
+        if head is not None and head.outcome == "passed" and head.checked is not None:
+            return "" if head.checked else head.why_unchecked
+        # Before the change is written, only the test's source can tell.
         for finding in self.trace.all_findings:
             if finding.code == Code.NO_ASSERTION and finding.source == test.source:
-                return "it has no assertion"
+                return "its source shows none"
         return ""
 
     def _results(

@@ -99,7 +99,8 @@ def without_a_check(base: BaseRun, why_unchecked: str) -> Judgement:
     hint = "Assert on what the code does."
     if not base.is_red_by_a_stub:
         hint = 'Assert on what the code does, or say why not with req(..., waive="reason").'
-    return "wrong-reason", f"only a crash made it red, and {why_unchecked}: {base.seen.summary}. {hint}"
+    reason = f"only a crash made it red: {base.seen.summary}. It needs a check, and {why_unchecked}."
+    return "wrong-reason", f"{reason} {hint}"
 
 
 def _proven(run: BaseRun) -> Judgement:

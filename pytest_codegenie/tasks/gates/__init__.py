@@ -12,7 +12,7 @@ from pytest_codegenie.config import Project
 from pytest_codegenie.errors import CodegenieError
 from pytest_codegenie.tasks.checkpoint import fingerprint_of_value
 from pytest_codegenie.tasks.events import PythonEnvironment, TaskGate, TaskGateReport
-from pytest_codegenie.tasks.gates.attempt import TaskGateAttempt, TaskGateError
+from pytest_codegenie.tasks.gates.attempt import Mutate, TaskGateAttempt, TaskGateError
 from pytest_codegenie.tasks.gates.layers import run_layers
 from pytest_codegenie.tasks.gates.new_tests import check_narrow_green, check_red
 from pytest_codegenie.tasks.gates.whole_suite import check_baseline, check_regression
@@ -46,11 +46,19 @@ _LAYERS_AFTER: dict[TaskGate, tuple[str, ...]] = {
 
 
 def check_gate(
-    status: TaskStatus, report: TaskGateReport, *, project: Project, timeout: float, progress: Progress
+    status: TaskStatus,
+    report: TaskGateReport,
+    *,
+    project: Project,
+    timeout: float,
+    progress: Progress,
+    mutate: Mutate,
 ) -> None:
     """Run the checks of the gate that the report names, and fill in the report. `timeout` is for one test."""
     with Scratch() as scratch:
-        attempt = TaskGateAttempt(project, status.task, status.checkpoint, report, scratch, timeout, progress)
+        attempt = TaskGateAttempt(
+            project, status.task, status.checkpoint, report, scratch, timeout, progress, mutate
+        )
         try:
             if report.gate in _CHECKS:
                 _CHECKS[report.gate](attempt)

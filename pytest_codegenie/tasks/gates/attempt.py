@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -16,6 +17,9 @@ from pytest_codegenie.tasks.state import Task
 
 #: How many characters the log keeps from the end of a command's output.
 _MOST_OUTPUT = 5000
+
+#: Brings the stored mutation results of the requirements with these globs up to date.
+Mutate = Callable[[Sequence[str]], object]
 
 
 class TaskGateError(CheckFailedError):
@@ -37,6 +41,7 @@ class TaskGateAttempt:
     #: In seconds, for one test.
     timeout: float
     progress: Progress
+    mutate: Mutate
 
     @cached_property
     def red_runner(self) -> RedRunner:

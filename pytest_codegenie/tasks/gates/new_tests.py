@@ -10,9 +10,10 @@ from pytest_codegenie._util.words import first_few
 from pytest_codegenie.storage.locations import EVIDENCE, MUTATION_FILE
 from pytest_codegenie.tasks.events import BaseResult, SelectedRequirement
 from pytest_codegenie.tasks.gates.attempt import TaskGateAttempt, TaskGateError
+from pytest_codegenie.tasks.gates.mutation import update_mutation_results
 from pytest_codegenie.trace.evidence_records import RedResult
 from pytest_codegenie.trace.gates import check_gates
-from pytest_codegenie.trace.gates.strict import StrictGate
+from pytest_codegenie.trace.gates.require import RequireGate
 from pytest_codegenie.trace.model import Trace
 from pytest_codegenie.workspace.collecting import run_traced
 from pytest_codegenie.workspace.observing import error_line
@@ -31,17 +32,18 @@ def check_red(attempt: TaskGateAttempt) -> None:
 
 
 def check_narrow_green(attempt: TaskGateAttempt) -> None:
-    """Check that the new tests pass with the change and fail without, and the requirements are verified."""
+    """Check that the new tests pass with the change and fail without, and judge the requirements."""
     _check_all_hold(attempt, attempt.red_runner.check(attempt.task.select).tests)
+    update_mutation_results(attempt)
     trace = _trace_selected_requirements(attempt)
     _report_trace(attempt, trace)
     shortfalls = [
         f"{each.key} is {each.verdict}: {each.reasons[0]}" for each in trace.requirements if each.is_gap
     ]
     if not shortfalls:
-        shortfalls = check_gates(trace, [StrictGate()])[0].shortfalls
+        shortfalls = check_gates(trace, [RequireGate("checked")])[0].shortfalls
     if shortfalls:
-        message = f"The selected requirements are not verified: {first_few(shortfalls)}."
+        message = f"The selected requirements are not verified and checked: {first_few(shortfalls)}."
         raise TaskGateError(message, "Fix that, then advance.")
 
 
@@ -76,7 +78,10 @@ def _trace_selected_requirements(attempt: TaskGateAttempt) -> Trace:
     attempt.progress("Running the tests of the selected requirements")
     env = red_runner.observer.environment()
     timeout = attempt.timeout * (len(red_runner.trace.tests) + 1)
-    trace, run = run_traced(attempt.scratch, root, env, "-q", select=attempt.task.select, timeout=timeout)
+    arguments = ["-q", "--req-require=checked"]
+    trace, run = run_traced(
+        attempt.scratch, root, env, *arguments, select=attempt.task.select, timeout=timeout
+    )
     attempt.record("requirements", run)
     if trace is None:
         raise TaskGateError(f"pytest gave no trace: {error_line(run)}")
@@ -86,11 +91,17 @@ def _trace_selected_requirements(attempt: TaskGateAttempt) -> Trace:
 def _report_trace(attempt: TaskGateAttempt, trace: Trace) -> None:
     """Put the verdicts into the report, with findings and deferred requirements as risks."""
     report = attempt.report
+    report.checks.append("checked")
     report.counts["requirements"] = trace.summary.total
     report.counts["verified"] = trace.summary.verified
     for finding in trace.findings:
         report.risks.append(f"{finding.source}: {finding.code}: {finding.message}")
     for each in trace.requirements:
-        report.requirements.append(SelectedRequirement(each.key, each.title, each.verdict, list(each.tests)))
+        selected = SelectedRequirement(each.key, each.title, each.verdict, list(each.tests), each.checked)
+        if each.mutation and not each.mutation.outdated:
+            selected.mutation = each.mutation
+        if each.waivers:
+            selected.waiver = each.waivers[0].reason
+        report.requirements.append(selected)
         if each.verdict == "deferred":
             report.risks.append(f"{each.key} is deferred, and has no test")

@@ -6,6 +6,7 @@ from collections import Counter
 
 from pytest_codegenie._util.words import first_few, plural
 from pytest_codegenie.tasks.gates.attempt import TaskGateAttempt, TaskGateError
+from pytest_codegenie.tasks.gates.old_tests import check_old_tests
 from pytest_codegenie.workspace.observing import Observation, ObservedRun, Observer, error_line
 
 #: pytest's exit statuses for "all passed", "some failed" and "there is no test".
@@ -29,7 +30,7 @@ def check_baseline(attempt: TaskGateAttempt) -> None:
 
 
 def check_regression(attempt: TaskGateAttempt) -> None:
-    """Check that the whole suite has no failure that the base commit did not have."""
+    """Check that the suite has no failure that the base commit did not have, as it is or as it was."""
     report = attempt.report
     observed = _run_whole_suite(attempt, "suite")
     problem = _why_cut_short(observed)
@@ -50,6 +51,7 @@ def check_regression(attempt: TaskGateAttempt) -> None:
     if new_failures:
         message = f"{plural(len(new_failures), 'new failure')}: {first_few(report.new_failures)}."
         raise TaskGateError(message, "Fix the code, then advance.")
+    check_old_tests(attempt)
 
 
 def _run_whole_suite(attempt: TaskGateAttempt, name: str) -> ObservedRun:

@@ -1,0 +1,22 @@
+"""The green gate's run of `mutate` on the selected requirements."""
+
+from __future__ import annotations
+
+from pytest_codegenie.errors import CodegenieError
+from pytest_codegenie.tasks.events import OmittedCheck
+from pytest_codegenie.tasks.gates.attempt import TaskGateAttempt
+
+# These say nothing about the tests, and no work on the change would get past them.
+_CANNOT_RUN = ("MUTMUT_MISSING", "MUTMUT_FAILED")
+
+
+def update_mutation_results(attempt: TaskGateAttempt) -> None:
+    """Bring the project's stored results up to date, or report why mutmut did not run."""
+    try:
+        attempt.mutate(attempt.task.select)
+    except CodegenieError as error:
+        if error.code not in _CANNOT_RUN:
+            raise
+        attempt.report.omitted_checks.append(OmittedCheck("mutation", error.message.rstrip(".")))
+    else:
+        attempt.report.checks.append("mutation")
