@@ -82,7 +82,7 @@ class MutateResult:
     findings: list[Finding]
     errors: list[CodegenieError] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
-    #: The decorated functions that their tests run, and that could not be mutated.
+    #: The functions that their tests run, and that could not be mutated.
     not_rewritten: list[NotRewritten] = field(default_factory=list)
 
 

@@ -11,8 +11,9 @@ from pathlib import Path, PurePosixPath
 import tomlkit
 
 from pytest_codegenie._util.files import decode_unicode, read_bytes
-from pytest_codegenie.evidence.mutation.decorated import Decorated, DecoratedSource
+from pytest_codegenie.evidence.mutation.uncovering import Function, Source
 from pytest_codegenie.observer.child import mutmut_decorators
+from pytest_codegenie.observer.child.mutmut_decorators import HIDDEN
 from pytest_codegenie.workspace.observing import MUTMUT_PLUGIN, Observer
 
 _ONE_DAY = 86_400
@@ -29,7 +30,7 @@ class MutmutFolder:
         self.places: dict[str, PurePosixPath] = {}
         #: The names that each file is imported under. Its mutants go by the first.
         self.modules: dict[str, list[str]] = {}
-        self._sources: dict[str, DecoratedSource] = {}
+        self._sources: dict[str, Source] = {}
         #: The text of each file as mutmut last got it.
         self._given: dict[str, str] = {}
         self._originals: dict[Path, bytes] = {}
@@ -40,8 +41,8 @@ class MutmutFolder:
                 self.modules[name] = names
                 self._add(name, names[0])
 
-    def decorated_functions(self, lines: Mapping[str, set[int]]) -> list[Decorated]:
-        """Return the functions on these lines that get all their mutants only if decorators are hidden."""
+    def functions_to_uncover(self, lines: Mapping[str, set[int]]) -> list[Function]:
+        """Return the functions on these lines that get all their mutants only once they are uncovered."""
         functions = []
         for name, source in self._sources.items():
             functions += source.functions_at(lines[name])
@@ -51,10 +52,10 @@ class MutmutFolder:
         """Return the file of the copy that mutmut writes all the mutants of this one to."""
         return self._top / self.places[name]
 
-    def prepare(self, uncovered: Collection[Decorated]) -> None:
-        """Write the sources, with the decorators of these functions hidden, and the settings for them."""
+    def prepare(self, uncovered: Collection[Function]) -> None:
+        """Write the sources, with these functions uncovered, and the settings for them."""
         for name, place in self.places.items():
-            source = self._sources[name].hiding(uncovered)
+            source = self._sources[name].uncovering(uncovered)
             # mutmut rewrites a file only if it is newer than the copy's, so one that stays costs nothing.
             if source != self._given.get(name):
                 self._given[name] = source
@@ -62,7 +63,7 @@ class MutmutFolder:
                 (self.path / place).write_text(source, "utf-8")
                 # Python takes a file of the same size and second for the same.
                 Path(cache_from_source(str(self.rewritten_file(name).resolve()))).unlink(missing_ok=True)
-        self._write_settings(sorted({function.path for function in uncovered}))
+        self._write_settings([name for name, source in self._given.items() if HIDDEN in source])
 
     def restore_originals(self) -> None:
         """Undo mutmut's rewriting of the copy."""
@@ -97,7 +98,7 @@ class MutmutFolder:
         try:
             content = file.read_bytes()
             content.decode("utf-8")  # mutmut knows no other encoding.
-            self._sources[name] = DecoratedSource(name, decode_source(content))
+            self._sources[name] = Source(name, decode_source(content))
         except (OSError, UnicodeError, SyntaxError):
             return
         self.places[name] = self._place_for(file, module)

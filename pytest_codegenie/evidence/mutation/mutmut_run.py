@@ -16,11 +16,12 @@ from pytest_codegenie._util.scratch import FinishedProcess
 from pytest_codegenie._util.words import first_few
 from pytest_codegenie.errors import CodegenieError
 from pytest_codegenie.evidence.mutation.baseline import Baseline, Lines
-from pytest_codegenie.evidence.mutation.decorated import Decorated, find_breaking
+from pytest_codegenie.evidence.mutation.bisecting import find_breaking
 from pytest_codegenie.evidence.mutation.mutants import Mutant
 from pytest_codegenie.evidence.mutation.mutmut_folder import MutmutFolder
 from pytest_codegenie.evidence.mutation.store import NotRewritten, Survivor
 from pytest_codegenie.evidence.mutation.survivors import RewrittenFile
+from pytest_codegenie.evidence.mutation.uncovering import Function
 from pytest_codegenie.workspace.observing import MUTMUT_LAUNCHER, Observer, error_line
 from pytest_codegenie.workspace.run_log import RunLog
 
@@ -67,7 +68,7 @@ class MutmutRun:
         self._logs = self._folder.path / "logs"
         self._positions = self._folder.path / "positions.json"
         self._rewritten: dict[str, RewrittenFile] = {}
-        #: The decorated functions that had to stay as they are.
+        #: The functions that had to stay as they are.
         self.not_rewritten: list[NotRewritten] = []
 
     def run(self, jobs: int, limit: float, on_progress: Callable[[int, int], None]) -> list[Mutant]:
@@ -77,7 +78,7 @@ class MutmutRun:
         """
         if not self._folder.places:
             return []
-        process = self._run_with_decorated_code(partial(self._run_mutmut, jobs, limit, on_progress))
+        process = self._run_uncovered(partial(self._run_mutmut, jobs, limit, on_progress))
         if not self._positions.exists():
             raise CodegenieError("MUTMUT_FAILED", f"mutmut could not rewrite the code: {error_line(process)}")
         self._set_aside_unreliable_tests()
@@ -99,11 +100,11 @@ class MutmutRun:
         """Return the edit that one of this run's surviving mutants makes."""
         return self._rewritten[mutant.path].survivor(mutant)
 
-    def _run_with_decorated_code(
-        self, run_mutmut: Callable[[Sequence[Decorated], _Stop], FinishedProcess]
+    def _run_uncovered(
+        self, run_mutmut: Callable[[Sequence[Function], _Stop], FinishedProcess]
     ) -> FinishedProcess:
-        """Run mutmut on the decorated functions too, apart from those whose rewriting breaks a test."""
-        functions = self._folder.decorated_functions(self._lines)
+        """Run mutmut with the functions uncovered, apart from those whose rewriting then breaks a test."""
+        functions = self._folder.functions_to_uncover(self._lines)
         if not functions:
             return run_mutmut([], "never")
         process = run_mutmut(functions, "on-failure")
@@ -111,7 +112,7 @@ class MutmutRun:
         if not failures:
             return process
 
-        def failures_with(some: Sequence[Decorated]) -> dict[str, str]:
+        def failures_with(some: Sequence[Function]) -> dict[str, str]:
             run_mutmut(some, "always")
             return self._failures_on_rewritten_code()
 
@@ -126,10 +127,10 @@ class MutmutRun:
         jobs: int,
         limit: float,
         on_progress: Callable[[int, int], None],
-        uncovered: Sequence[Decorated],
+        uncovered: Sequence[Function],
         stop: _Stop,
     ) -> FinishedProcess:
-        """Run mutmut once, with the decorators of these functions hidden from it."""
+        """Run mutmut once, with these functions uncovered."""
         self._folder.prepare(set(uncovered))
         self._positions.unlink(missing_ok=True)
         shutil.rmtree(self._logs, ignore_errors=True)

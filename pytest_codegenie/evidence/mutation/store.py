@@ -41,7 +41,7 @@ class Survivor:
 
 @dataclass
 class NotRewritten:
-    """A decorated function that got no mutants, because a test fails once mutmut has rewritten it."""
+    """A function that got no mutants, because a test fails once mutmut has rewritten it."""
 
     path: str
     function: str

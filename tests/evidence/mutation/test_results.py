@@ -114,3 +114,43 @@ def test_survivors_come_by_requirement_and_most_specific_first(project):
     assert sum(map(len, shown("-v")[0].values())) == len(functions)
     narrowed, _ = shown("--select=REAL-1", "--select=SMOKE-11")
     assert narrowed == {"SMOKE-11": [34, 35, 34, 34, 2, 2, 2, 2]}
+
+
+@pytest.mark.req("REQ-MUTATE-04", "REQ-MUTATE-22")
+def test_a_call_is_left_out(project):
+    project.spec("CLEAR-1", "AWAIT-1")
+    source = """
+        def logout(session, log):
+            session.clear()
+            if "é": log.append(
+                id
+            )
+            log.reverse(); log.sort(key=id)
+            log.copy()  # pragma: no mutate
+            return {"status": 302, "to": "index"}
+
+        async def close(resource): await resource.close()
+    """
+    project.write("auth.py", source)
+    project.tests("""
+        import asyncio, auth
+        from unittest import mock
+        @pytest.mark.req("CLEAR-1")
+        def test_logout():
+            session = {"user": 1}
+            auth.logout(session, [])
+            assert "user" not in session
+        @pytest.mark.req("AWAIT-1")
+        def test_close():
+            resource = mock.AsyncMock()
+            asyncio.run(auth.close(resource))
+            resource.close.assert_awaited_once()
+    """)
+    run = mutate(project)
+    assert run.results == {"CLEAR-1": "sensitive", "AWAIT-1": "sensitive"}
+    diffs = [(survivor["line"], survivor["diff"].splitlines()[3:]) for survivor in run.data["survivors"]]
+    assert "..." not in str(diffs)
+    assert [(line, diff) for line, diff in diffs if diff[-1].endswith("pass")] == [
+        (3, ['-    if "é": log.append(', "-        id", "-    )", '+    if "é": pass']),
+        (6, ["-    log.reverse(); log.sort(key=id)", "+    log.reverse(); pass"]),
+    ]

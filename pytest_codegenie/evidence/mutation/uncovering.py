@@ -1,7 +1,10 @@
-"""Hide decorators from mutmut, which would leave their functions alone.
+"""Edit the source that mutmut gets, so that it mutates what it would leave alone. Lines keep their numbers.
 
-Each line of a decorator becomes a comment, so all lines keep their numbers and no mutant is in a decorator.
-`observer/child/mutmut_decorators.py` undoes that once mutmut has made the mutants.
+It skips a decorated function, so each line of a decorator becomes a comment, in which no mutant can be.
+`observer/child/mutmut_decorators.py` undoes that once the mutants are made.
+
+It never takes a call away, and so has no mutant for a test of `session.clear()` to notice. Each call that is
+a statement is put behind an `and`, which mutmut turns into an `or`.
 """
 
 from __future__ import annotations
@@ -10,32 +13,35 @@ import ast
 import re
 import warnings
 from collections import Counter
-from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Container, Iterable, Iterator
 from typing import NamedTuple
 
 from pytest_codegenie.markers.static.values import Definition
 from pytest_codegenie.observer.child.mutmut_decorators import HIDDEN, NUMBERED
 
+#: Stands before a call, which runs as it did. In the mutant that has the other form, it does not.
+CALL_MADE = "(...) and "
+CALL_LEFT_OUT = "(...) or "
 # mutmut sees through one of these, if the function has no other decorator.
 _KNOWN_TO_MUTMUT = (["staticmethod"], ["classmethod"])
 
 
-class Decorated(NamedTuple):
-    """A function or method that is decorated, or that has decorated functions inside it."""
+class Function(NamedTuple):
+    """A function or method that mutmut gives more mutants once its source is edited."""
 
     path: str
     #: The line of its `def`.
     line: int
 
 
-class DecoratedSource:
-    """The source of one file, which can be given with the decorators of any of its functions hidden."""
+class Source:
+    """The source of one file, which can be given with any of its functions uncovered."""
 
     def __init__(self, path: str, source: str) -> None:
         self._lines = source.split("\n")
         #: For each function, the new text of the lines that change, by their index.
-        self._edits: dict[Decorated, dict[int, str]] = {}
-        self._extents: dict[Decorated, range] = {}
+        self._edits: dict[Function, dict[int, str]] = {}
+        self._extents: dict[Function, range] = {}
         with warnings.catch_warnings(action="ignore"):
             module = ast.parse(source)
         classes = [node.body for node in module.body if isinstance(node, ast.ClassDef)]
@@ -44,14 +50,14 @@ class DecoratedSource:
             for function, number in _numbered_functions(body):
                 # mutmut would put its imports between the comments at the top of a file and their function.
                 if function is not module.body[0] or not function.decorator_list:
-                    self._add(Decorated(path, function.lineno), function, number)
+                    self._add(Function(path, function.lineno), function, number)
 
-    def functions_at(self, lines: set[int]) -> list[Decorated]:
-        """Return the functions that have decorators to hide, and hold any of these lines."""
+    def functions_at(self, lines: set[int]) -> list[Function]:
+        """Return the functions that have something to uncover, and hold any of these lines."""
         return [function for function, extent in self._extents.items() if not lines.isdisjoint(extent)]
 
-    def hiding(self, functions: Container[Decorated]) -> str:
-        """Return the source without the decorators of these functions."""
+    def uncovering(self, functions: Container[Function]) -> str:
+        """Return the source with the edits of these functions."""
         lines = list(self._lines)
         for function, edits in self._edits.items():
             if function in functions:
@@ -59,17 +65,31 @@ class DecoratedSource:
                     lines[index] = text
         return "\n".join(lines)
 
-    def _add(self, key: Decorated, function: Definition, number: int) -> None:
+    def _add(self, key: Function, function: Definition, number: int) -> None:
         edits = {}
         for node in ast.walk(function):
-            if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef) and _is_worth_uncovering(node):
+            if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef) and _has_decorators_to_hide(node):
                 edits.update({index: HIDDEN + self._lines[index] for index in self._decorator_indexes(node)})
-        if number and _is_worth_uncovering(function):
-            header = self._lines[function.lineno - 1]
-            edits[function.lineno - 1] = re.sub(r"\bdef\s+\w+", rf"\g<0>{NUMBERED}{number}", header, count=1)
+            elif isinstance(node, ast.Expr) and self._is_lone_call(node):
+                line = self._lines[node.lineno - 1].encode()
+                start = node.col_offset
+                edits[node.lineno - 1] = line[:start].decode() + CALL_MADE + line[start:].decode()
+        if number and _has_decorators_to_hide(function):
+            index = function.lineno - 1
+            header = edits.get(index, self._lines[index])
+            edits[index] = re.sub(r"\bdef\s+\w+", rf"\g<0>{NUMBERED}{number}", header, count=1)
         if edits:
             self._edits[key] = edits
             self._extents[key] = range(function.lineno, (function.end_lineno or function.lineno) + 1)
+
+    def _is_lone_call(self, statement: ast.Expr) -> bool:
+        """Return whether the statement is a call, awaited or not, and the last on its line."""
+        call = statement.value
+        if isinstance(call, ast.Await):
+            call = call.value
+        last_line = self._lines[(statement.end_lineno or statement.lineno) - 1].encode()
+        is_last = not last_line[statement.end_col_offset :].lstrip().startswith(b";")
+        return isinstance(call, ast.Call) and is_last
 
     def _decorator_indexes(self, function: Definition) -> range:
         """Return the indexes of the lines from the function's first `@` to just above its `def`."""
@@ -78,36 +98,6 @@ class DecoratedSource:
         while not self._lines[first].lstrip().startswith("@"):
             first -= 1
         return range(first, function.lineno - 1)
-
-
-def find_breaking(
-    functions: Sequence[Decorated],
-    failures: Mapping[str, str],
-    failures_with: Callable[[Sequence[Decorated]], Mapping[str, str]],
-) -> dict[Decorated, str]:
-    """Return the functions that make a test fail when they are rewritten, each with one such failure.
-
-    `failures` come of rewriting them all, and lead from a test to its message. `failures_with` runs the tests
-    with only some of the functions rewritten.
-    """
-    # A test that reads the source, for one, fails on whatever mutmut writes.
-    failing_anyway = failures_with([])
-    harmless: list[Decorated] = []
-    breaking = {}
-
-    def bisect(suspects: Sequence[Decorated], seen: Mapping[str, str]) -> None:
-        broken = [test for test in seen if test not in failing_anyway]
-        if not broken:
-            harmless.extend(suspects)
-        elif len(suspects) == 1:
-            breaking[suspects[0]] = f"{broken[0]} fails when it is rewritten: {seen[broken[0]]}"
-        else:
-            middle = len(suspects) // 2
-            for half in (suspects[:middle], suspects[middle:]):
-                bisect(half, failures_with([*harmless, *half]))
-
-    bisect(functions, failures)
-    return breaking
 
 
 def _numbered_functions(body: Iterable[ast.stmt]) -> Iterator[tuple[Definition, int]]:
@@ -121,7 +111,7 @@ def _numbered_functions(body: Iterable[ast.stmt]) -> Iterator[tuple[Definition, 
         yield function, seen[function.name]
 
 
-def _is_worth_uncovering(function: Definition) -> bool:
+def _has_decorators_to_hide(function: Definition) -> bool:
     """Return whether mutmut would skip the function for its decorators, and it is more than a stub."""
     names = [getattr(decorator, "id", "") for decorator in function.decorator_list]
     if not names or names in _KNOWN_TO_MUTMUT:
