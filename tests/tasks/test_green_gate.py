@@ -73,7 +73,7 @@ def test_a_committed_stub_opens_no_gate_for_an_empty_test(project, task_at, is_w
         body = "\n    if dose(3) > 99: assert dose(0) == 1"
     project.tests(DOSE_TEST.replace("assert dose(3) == 7", body), "tests/test_dose.py")
     assert task.advance() == (1, "BASELINE_VERIFIED")
-    assert "It needs a check" in task.said
+    assert "It is not checked" in task.said
 
 
 def before_green(task, old_test, *select):

@@ -222,7 +222,7 @@ class RedRunner:
         # Before the change is written, only the test's source can tell.
         for finding in self.trace.all_findings:
             if finding.code == Code.NO_ASSERTION and finding.source == test.source:
-                return "its source shows none"
+                return "its source shows no check"
         return ""
 
     def _results(

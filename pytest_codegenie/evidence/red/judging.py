@@ -99,7 +99,7 @@ def without_a_check(base: BaseRun, why_unchecked: str) -> Judgement:
     hint = "Assert on what the code does."
     if not base.is_red_by_a_stub:
         hint = 'Assert on what the code does, or say why not with req(..., waive="reason").'
-    reason = f"only a crash made it red: {base.seen.summary}. It needs a check, and {why_unchecked}."
+    reason = f"only a crash made it red: {base.seen.summary}. It is not checked: {why_unchecked}."
     return "wrong-reason", f"{reason} {hint}"
 
 

@@ -6,8 +6,8 @@ from pytest_codegenie.errors import CodegenieError
 from pytest_codegenie.tasks.events import OmittedCheck
 from pytest_codegenie.tasks.gates.attempt import TaskGateAttempt
 
-# These say nothing about the tests, and no work on the change would get past them.
-_CANNOT_RUN = ("MUTMUT_MISSING", "MUTMUT_FAILED")
+# These say nothing about the selected tests, and may have no cure in the change.
+_CANNOT_RUN = ("MUTMUT_MISSING", "MUTMUT_FAILED", "COLLECTION_FAILED")
 
 
 def update_mutation_results(attempt: TaskGateAttempt) -> None:
