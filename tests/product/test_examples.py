@@ -18,7 +18,6 @@ pytestmark = pytest.mark.req("REQ-COMPAT-04")
 PAGES = {path.stem: path for path in [REPOSITORY / "README.md", *sorted(REPOSITORY.glob("docs/*.md"))]}
 TOY = REPOSITORY / "fixtures/toy-harness"
 SUM = 'import calc\n@pytest.mark.req("REQ-LOAN-01")\ndef test_sum(): assert calc.add(1, 2) == 3\n'
-STEPS_BEFORE_REVIEW = 7
 
 # A line of its own in a console block, for output that the page leaves out.
 GAP = "[...]\n"
@@ -150,7 +149,7 @@ def test_no_page_is_left_out():
     }
 
 
-@pytest.mark.parametrize("page", ["change", "ci", "red", "reports"])
+@pytest.mark.parametrize("page", ["change", "ci", "reports"])
 def test_commands(fixed, page):
     if page == "ci":
         (fixed.root / "tests").joinpath("unit").mkdir()
@@ -158,15 +157,28 @@ def test_commands(fixed, page):
     run_console(fixed, page)
 
 
-def test_tasks(fixed):
-    def run_for_each_step(project, command):
-        if "once for each step" in command:
-            for _ in range(STEPS_BEFORE_REVIEW - 1):
-                run = run_quickly(project, command)
-                assert run.status == 0, run.words
-        return run_quickly(project, command)
+def test_red(fixed):
+    of_a_fix, of_a_new_function = blocks("red", "console")
+    check_block(fixed, of_a_fix)
+    fixed.commit()
+    fixed.write("pump.py", "def dose(kg): return min(10, kg)\n")
+    test = 'import pump\n@pytest.mark.req("REQ-LOAN-01")\ndef test_cap(): assert pump.dose(500) == 10\n'
+    fixed.tests(test, "test_pump.py")
+    check_block(fixed, of_a_new_function)
 
-    run_console(fixed, "tasks", run_for_each_step)
+
+def test_tasks(fixed):
+    whole_path, excuse = blocks("tasks", "console")
+    fixed.write("loans.py", "def limit(): return 5\n")
+    test = 'import loans\n@pytest.mark.req("REQ-LOAN-02")\ndef test_limit(): assert loans.limit() == 5\n'
+    fixed.tests(test, "tests/test_loan.py")
+    fixed.git("add", "loans.py", "tests/test_loan.py")
+    fixed.git("commit", "-m", "loans")
+    check_block(fixed, whole_path)
+    for name in ("loans.py", "tests/test_loan.py"):
+        fixed.edit(name, "5", "8")
+    assert "fails the base's version" in fixed.codegenie("task", "advance", "BUG-7", "--all").words
+    check_block(fixed, excuse)
 
 
 def test_reach(project):
