@@ -127,7 +127,7 @@ CHECKS = {
     "CONTEXT": "app.opened(4).__enter__() == 5",
     "ASYNC": "asyncio.run(app.connected(4).__aenter__()) == 5",
     "GETTER": "app.Cart(4).total == 5",
-    "SETTER": 'setattr(cart := app.Cart(0), "total", 6) or cart.n == 5',
+    "SETTER": "cart_of(6).n == 5",
     "STATIC": "app.Cart.fee(4) == 5",
     "ENUM": "app.Size.SMALL.next == 5",
     "DISPATCH": "app.show(4) == 5",
@@ -136,6 +136,10 @@ CHECKS = {
     "FACTORY": 'app.create_app()["/"](4) == 5',
 }
 OTHER_TESTS = """
+def cart_of(total):
+    cart = app.Cart(0)
+    cart.total = total
+    return cart
 @pytest.mark.req("NAMES-1")
 def test_names():
     assert app.SEEN == [

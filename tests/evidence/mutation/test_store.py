@@ -15,11 +15,15 @@ from harness import REPOSITORY
 @pytest.mark.req("REQ-MUTATE-09")
 def test_only_an_assertion_kill_clears_hollow(mutated):
     (mutated.root / "specs/spec.md").rename(mutated.root / "specs/moved.md")
-    mutated.edit("tests/test_it.py", "def test_twin():\n    total([1, 2])", "def test_renamed():\n    pass")
+    # No mutant changes a name, so this is inconclusive.
+    check = "assert total.__name__ == 'total'"
+    mutated.edit(
+        "tests/test_it.py", "def test_twin():\n    total([1, 2])", f"def test_renamed():\n    {check}"
+    )
     assert mutated.trace().verdicts["R-2"] == "hollow"
     run = mutate(mutated)
     assert (run.status, run.results["R-2"], mutated.trace().verdicts["R-2"]) == (1, "inconclusive", "hollow")
-    mutated.edit("tests/test_it.py", "pass", "assert double(2) == 4")
+    mutated.edit("tests/test_it.py", check, "assert double(2) == 4")
     assert mutated.trace().verdicts["R-2"] == "hollow"
     assert (mutate(mutated).status, mutated.trace().verdicts["R-2"]) == (0, "verified")
 
