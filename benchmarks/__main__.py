@@ -6,12 +6,13 @@ import argparse
 import tempfile
 from pathlib import Path
 
-from benchmarks import cold, matrix, mutation, office, scale, skills, specs
+from benchmarks import checks, cold, matrix, mutation, office, scale, skills, specs
 
 #: Each takes an empty folder and the number of runs, and returns its ratios.
 BENCHMARKS = {
     "matrix": matrix.whole_suite,
     "peers": matrix.peers,
+    "checked": checks.run,
     "unused": matrix.unused,
     "one-file": matrix.one_file,
     "cold": cold.run,

@@ -7,6 +7,8 @@ LIBRARY = """
     import asyncio, warnings
     LIMIT = 128
     NAMES = ["a", "b"]
+    KIND = dict
+    def install(function): globals()["installed"] = function
     def double(n): return n * 2
     def expired(): return []
     def send(text): return "sent"
@@ -71,7 +73,7 @@ TESTS = """
     import jsonschema
     from hypothesis import given, settings, strategies
     import helpers, lib, support
-    from lib import LIMIT, double
+    from lib import KIND, LIMIT, double
 
     EXPECTED = 128
     COMPUTED = lib.double(2)
@@ -220,6 +222,18 @@ TESTS = """
     def test_real_value(): assert lib.double(1) == 2
     def test_real_constant(): assert lib.LIMIT == 128
     def test_real_imported_constant(): assert LIMIT == 128
+    def test_real_imported_type(): assert KIND is dict
+    def test_real_installed():
+        lib.install(lambda: 5)
+        assert lib.installed() == 5
+    def test_real_without_frames(monkeypatch):
+        monkeypatch.delattr(sys, "_getframe")
+        assert lib.double(1) == 2
+    class TestMadeByMethod:
+        Cart = lib.Cart
+        @pytest.fixture
+        def cart(self): return self.Cart()
+        def test_real_method_fixture(self, cart): assert cart.items == []
     def test_real_computed(): assert COMPUTED == 4
     def test_real_local_import():
         from lib import LIMIT as limit
@@ -366,7 +380,7 @@ TESTS = """
     def test_real_process(): subprocess.run([sys.executable, "-V"], check=True)
     def test_real_freed():
         cart = lib.Cart()
-        cart.total()
+        assert cart.total() == 0
         reference = weakref.ref(cart)
         del cart
         assert reference() is None

@@ -97,14 +97,18 @@ class Origins:
         return any(each.arg == "return_value" for patch in patches for each in patch.keywords)
 
     def _goes_to_a_stand_in(self, names: list[str]) -> bool:
-        """Return whether a function of the tests has been put in the place of a module's, or of a method."""
+        """Return whether the test has put a function of its own in the place of the one that it calls."""
         if len(names) < 2:
             return False
         function = values.function_in(self._scene.value_of(names))
         if function is None or not values.is_self_contained(function):
             return False
+        replaced = [patched_name(call)[-1:] for call in self._function.calls if is_patch(call)]
+        for statement, _ in self._function.statements:
+            replaced += [dotted(target)[-1:] for target in getattr(statement, "targets", ())]
         # A method that reads an attribute may read what other code has stored.
-        return type(self._scene.value_of(names[:-1])) is ModuleType or not function.__code__.co_names
+        is_method = type(self._scene.value_of(names[:-1])) is not ModuleType
+        return names[-1:] in replaced and not (is_method and function.__code__.co_names)
 
     def _reference(self, names: list[str]) -> bool:
         scene = self._scene
@@ -123,8 +127,11 @@ class Origins:
     def _global(self, names: list[str]) -> bool:
         scene = self._scene
         value = scene.value_of(names[:1])
-        if names[0] in self._seen or values.is_pure(value, names[1:]):
+        if names[0] in self._seen:
             return False
+        if values.is_pure(value, names[1:]):
+            # Under another name it is somebody's choice, as in `from shop import DEFAULT_TYPE`.
+            return type(value) is not ModuleType and getattr(value, "__name__", "") != names[0]
         if type(value) is ModuleType:
             patches = self._patches_of(names)
             self.saw_a_mock |= bool(patches)

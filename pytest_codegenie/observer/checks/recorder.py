@@ -177,7 +177,8 @@ class CheckRecorder:
         if path in self._judged:
             return
         self._judged.add(path)
-        if is_a_fakes_error(site, frame) or self._serves_every_test(stack[-1]):
+        is_the_test = frame.f_code.co_name == getattr(self._item, "originalname", None)
+        if (not is_the_test and is_a_fakes_error(site, frame)) or self._serves_every_test(stack[-1]):
             return
         found = Tally(fault=fault_of(site, calls, scene))
         if self._all_sites:
@@ -220,12 +221,14 @@ class CheckRecorder:
 
 # The recorders whose tests are running. There are several if a test runs pytest in its own process.
 _LISTENING: list[CheckRecorder] = []
+# A test may take it away from `sys`.
+_getframe = sys._getframe
 
 
 def reached(line: int, number: int) -> None:
     """Tell the recorder that a site is reached. As a plain function, it lets the tests' code be pickled."""
     if _LISTENING:
-        _LISTENING[-1].note(sys._getframe(1), line, number)
+        _LISTENING[-1].note(_getframe(1), line, number)
 
 
 def _place_of(fixture: Any) -> tuple[str, int]:

@@ -6,11 +6,11 @@ import builtins
 import sys
 from collections.abc import Mapping
 from functools import cached_property
-from types import FrameType
+from types import FrameType, FunctionType
 from typing import Any
 
 from .sources import SOURCES, ParsedFunction, Source
-from .values import UNKNOWN, function_in, is_immutable, is_self_contained, member
+from .values import UNKNOWN, is_immutable, is_self_contained, member
 
 #: A file, a line and a column.
 Position = tuple[str, int, int]
@@ -87,7 +87,8 @@ class RunningScene(Scene):
         kept_by_frame = self.frame.f_locals
         variables = dict(kept_by_frame)
         # Before 3.13 the frame holds on to this snapshot, and so to objects that the test wants freed.
-        if sys.version_info < (3, 13) and {"locals", "vars"}.isdisjoint(code.co_names):
+        may_use_it = self.function.mentions["locals"] or self.function.mentions["vars"]
+        if sys.version_info < (3, 13) and not may_use_it:
             for name in (*code.co_varnames, *code.co_cellvars, *code.co_freevars):
                 kept_by_frame.pop(name, None)
         return variables
@@ -107,7 +108,7 @@ class RunningScene(Scene):
         if self.function.node.name != getattr(self._item, "originalname", None):
             return False
         fixtures = fixtures_of(self._item)
-        if name not in fixtures or fixtures[name].argnames or function_in(fixtures[name].func) is None:
+        if name not in fixtures or fixtures[name].argnames or type(fixtures[name].func) is not FunctionType:
             return False
         # Another fixture or an earlier test may have handed it to the production code.
         is_shared = fixtures[name].scope != "function" or any(name in f.argnames for f in fixtures.values())
