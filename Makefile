@@ -4,7 +4,7 @@ BIN := $(VENV)/bin
 # pytest-bdd, and what it needs that we do not.
 BDD := pytest-bdd mako parse parse-type six
 # Plugins that we test beside. They are installed apart, since some would change how our own suite runs.
-COMPANY := flaky py pytest-asyncio $(BDD) pytest-cov pytest-forked pytest-randomly pytest-split pytest-timeout pytest-verifies==1.1.1
+COMPANY := flaky py pytest-asyncio $(BDD) pytest-check pytest-cov pytest-forked pytest-mock pytest-randomly pytest-split pytest-timeout pytest-verifies==1.1.1 syrupy
 TOUCHING_PYTEST := tests/run tests/observer tests/markers tests/kit tests/test_plugin.py tests/product/test_company.py
 
 .PHONY: matrix test lint test-oldest-pytest reports evidence benchmark
@@ -13,7 +13,7 @@ TOUCHING_PYTEST := tests/run tests/observer tests/markers tests/kit tests/test_p
 matrix: $(VENV)/installed
 	cd fixtures/lending-library && $(abspath $(BIN))/pytest -q --req-matrix
 
-## The tests. Pass options with ARGS, as in `make test ARGS=--req-strict`.
+## The tests. Pass options with ARGS, as in `make test ARGS=--req-require=checked`.
 ## They start thousands of processes, so bytecode is written even where the environment says not to.
 test: $(VENV)/installed
 	$(BIN)/python -m compileall -q pytest_codegenie
@@ -31,7 +31,7 @@ lint: $(VENV)/installed
 
 ## This project's own matrix, in reports/.
 reports:
-	$(MAKE) test ARGS='--req-strict --req-report=md'
+	$(MAKE) test ARGS='--req-require=checked --req-report=md'
 
 ## Mutation evidence for the indexer and the verdicts, and the grid of our own probes, in reports/.
 evidence: $(VENV)/installed

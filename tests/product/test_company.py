@@ -162,3 +162,59 @@ def test_only_a_failure_makes_a_repeated_test_flaky(crowd, workers):
     crowd.tests(f"from flaky import flaky{tests}", "tests/test_runs.py")
     run = trace(crowd, *workers, PYTEST_ADDOPTS="-p no:rerunfailures")
     assert run.verdicts == VERDICTS | {f"RUNS-{plan}-1": verdict for plan, verdict in outcomes.items()}
+
+
+CHECKS_OF_PLUGINS = """
+    import asyncio
+    import pytest_check
+    from pytest_bdd import given, scenario, then
+    import lib
+    req = pytest.mark.req
+    @req("R-1")
+    def test_soft(check): check.equal(lib.double(1), 2)
+    @req("R-2")
+    def test_soft_module(): pytest_check.is_true(lib.double(1))
+    @req("R-3")
+    def test_soft_block(check):
+        with check: assert lib.double(1) == 2
+    @req("R-4")
+    def test_snapshot(snapshot): assert lib.double(1) == snapshot
+    @req("R-5")
+    def test_spy(mocker):
+        spy = mocker.spy(lib, "double")
+        assert lib.double(1) == 2
+    @req("R-6")
+    @pytest.mark.asyncio
+    async def test_async():
+        await asyncio.sleep(0)
+        assert lib.double(1) == 2
+    @req("R-7")
+    @scenario("k.feature", "Doubling")
+    def test_scenario(): pass
+    @given("a number", target_fixture="doubled")
+    def a_number(): return lib.double(1)
+    @then("it is doubled")
+    def is_doubled(doubled): assert doubled == 2
+    @req("R-8")
+    def test_soft_constant(check): check.equal(2, 2)
+    @req("R-9")
+    def test_own_mock(mocker):
+        mocker.patch("lib.double", return_value=5)
+        assert lib.double(1) == 5
+"""
+
+
+@pytest.mark.req("REQ-CHECKED-02")
+@pytest.mark.parametrize("args", [["--cov"], ["-n2"]], ids=str)
+def test_the_checks_of_other_plugins_count(crowd, args):
+    crowd.spec(*(f"R-{number}" for number in range(1, 10)))
+    crowd.write("lib.py", "def double(n): return n * 2")
+    crowd.write(
+        "tests/k.feature", "Feature: K\n  Scenario: Doubling\n    Given a number\n    Then it is doubled\n"
+    )
+    crowd.tests(CHECKS_OF_PLUGINS)
+    (crowd.root / "tests/test_more.py").unlink()
+    trace(crowd, "--snapshot-update")
+    run = trace(crowd, "--req-require=checked", *args)
+    assert set(run.verdicts.values()) == {"verified"}
+    assert [requirement["checked"] for requirement in run.trace["requirements"]] == [True] * 7 + [False] * 2

@@ -120,7 +120,7 @@ class RedRunner:
         base = self._run_on_base([*found.changed, *found.beside])
         tests = _worth_judging(found, base)
         # Only a run that passes can show that a test has no check.
-        head = self._run_on_head([test for test in tests if base[test.nodeid].is_red_by_a_crash])
+        head = self._run_on_head([test for test in tests if base[test.nodeid].is_red_by_a_stub])
         judgements = {}
         for test in tests:
             run = base[test.nodeid]
@@ -204,11 +204,8 @@ class RedRunner:
     def _needing_a_check(
         self, judgement: Judgement, test: TracedTest, base: BaseRun, head: Observation | None
     ) -> Judgement:
-        """Take `proven` from a test that only crashed, and that checks nothing."""
-        if judgement[0] != "proven" or not base.is_red_by_a_crash:
-            return judgement
-        # A waiver says that running without an error is the point. Any call of a stub would do that.
-        if not base.is_red_by_a_stub and any(each.waivers for each in self._requirements_of(test.nodeid)):
+        """Take `proven` from a test that only met a stub, and that checks nothing."""
+        if judgement[0] != "proven" or not base.is_red_by_a_stub:
             return judgement
         why_unchecked = self._why_unchecked(test, head)
         if why_unchecked:

@@ -28,14 +28,10 @@ class BaseRun:
     stubs_allowed: bool
 
     @property
-    def is_red_by_a_crash(self) -> bool:
-        """Whether it failed by an exception, and not by a check of its own."""
-        return self.seen.outcome == "failed" and self.seen.kind == "crash"
-
-    @property
     def is_red_by_a_stub(self) -> bool:
-        """Whether it met a function that was not written yet: one of our stubs, or a committed one."""
-        return self.called_a_stub or self.seen.message.startswith("NotImplementedError")
+        """Whether it crashed on a function that was not written yet: one of our stubs, or a committed one."""
+        has_crashed = self.seen.outcome == "failed" and self.seen.kind == "crash"
+        return has_crashed and (self.called_a_stub or self.seen.message.startswith("NotImplementedError"))
 
 
 def judge_red(run: BaseRun) -> Judgement:
@@ -95,12 +91,9 @@ def holds(result: RedOutcome, is_characterization: bool) -> bool:
 
 
 def without_a_check(base: BaseRun, why_unchecked: str) -> Judgement:
-    """Return the judgement of a test that only a crash made red, and that checks nothing."""
-    hint = "Assert on what the code does."
-    if not base.is_red_by_a_stub:
-        hint = 'Assert on what the code does, or say why not with req(..., waive="reason").'
-    reason = f"only a crash made it red: {base.seen.summary}. It is not checked: {why_unchecked}."
-    return "wrong-reason", f"{reason} {hint}"
+    """Return the judgement of a test that only a stub made red, and that checks nothing."""
+    reason = f"only a stub made it red: {base.seen.summary}. It is not checked: {why_unchecked}."
+    return "wrong-reason", f"{reason} Assert on what the code does."
 
 
 def _proven(run: BaseRun) -> Judgement:

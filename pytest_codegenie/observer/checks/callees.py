@@ -36,7 +36,8 @@ def is_check(call: ast.Call, scene: Scene, own_packages: Container[str]) -> bool
     if function is None:
         return has_name_of_check(call) and not _is_of_project(scene, names, own_packages)
     module = str(function.__module__)
-    if module.partition(".")[0] in own_packages or not _INSTALLED.search(function.__code__.co_filename):
+    is_installed = module.startswith("pytest_") or _INSTALLED.search(function.__code__.co_filename)
+    if module.partition(".")[0] in own_packages or not is_installed:
         return is_stray_helper(function)
     if has_name_of_check(call):
         return True

@@ -132,6 +132,8 @@ class Origins:
         if values.is_pure(value, names[1:]):
             # Under another name it is somebody's choice, as in `from shop import DEFAULT_TYPE`.
             return type(value) is not ModuleType and getattr(value, "__name__", "") != names[0]
+        if values.is_test_module(value):
+            return len(names) != 2 or not values.is_self_contained(scene.value_of(names))
         if type(value) is ModuleType:
             patches = self._patches_of(names)
             self.saw_a_mock |= bool(patches)

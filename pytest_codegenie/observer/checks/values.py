@@ -90,6 +90,14 @@ def is_test_code(function: FunctionType) -> bool:
     return source is not None and source.is_test_side
 
 
+def is_test_module(value: object) -> bool:
+    """Return whether this is the module of one of the tests' own files."""
+    if type(value) is not ModuleType:
+        return False
+    source = SOURCES.get(vars(value).get("__file__", ""))
+    return source is not None and source.is_test_side
+
+
 def is_pure(value: Any, names: list[str]) -> bool:
     """Return whether a module, function or class is one of the standard tools. `names` lead on from it."""
     if type(value) is ModuleType:
@@ -126,7 +134,7 @@ def _used_by(value: Any) -> Iterator[object]:
         yield value.fget
     elif function is not None and is_test_code(function):
         yield from _used_by_function(function)
-    elif is_class(value) and _is_of_the_tests(value):
+    elif is_class(value) and is_test_module(sys.modules.get(value.__module__)):
         yield type(value)
         yield from value.__bases__
         yield from _written_members(value)
@@ -144,11 +152,6 @@ def _written_members(kind: type) -> Iterator[object]:
                 yield method
         elif not (is_dataclass and is_immutable(attribute)):
             yield attribute
-
-
-def _is_of_the_tests(kind: type) -> bool:
-    file = member(sys.modules.get(kind.__module__, UNKNOWN), "__file__")
-    return type(file) is str and file in SOURCES and SOURCES[file].is_test_side
 
 
 def _used_by_function(function: FunctionType) -> Iterator[object]:

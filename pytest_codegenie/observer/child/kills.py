@@ -11,7 +11,7 @@ from .plan import LAYOUT, project_name
 
 # What pytest and unittest say of a value that was asked only to be true, or of some type, and was None.
 _WAS_NONE = re.compile(
-    r"assert \(?None\b|isinstance\(None,|<class 'NoneType'>"
+    r"assert \(?None\b(?! [=o])|isinstance\(None,|<class 'NoneType'>"
     r"|None is not (?:true|an instance)|unexpectedly None"
 )
 

@@ -150,7 +150,7 @@ def test_characterization(fixed):
 
 
 @pytest.mark.req("REQ-RED-09")
-def test_a_crash_proves_no_test_without_a_check(fixed):
+def test_a_stub_proves_no_test_without_a_check(fixed):
     add_tests(
         fixed,
         """
@@ -159,15 +159,13 @@ def test_a_crash_proves_no_test_without_a_check(fixed):
         @req("R-1")
         def test_crash(): calc.first([])
         @req("R-2", waive="it must only not raise")
-        def test_waived_crash(): calc.first([])
-        @req("R-2", waive="it must only not raise")
         def test_waived_stub(): calc.later()
         """,
     )
     run = red(fixed)
-    wrong = ["test_stub", "test_crash", "test_waived_stub"]
+    wrong = ["test_stub", "test_waived_stub"]
     assert (run.status, run.results) == (
         1,
-        dict.fromkeys(wrong, "wrong-reason") | {"test_waived_crash": "proven"},
+        dict.fromkeys(wrong, "wrong-reason") | {"test_crash": "proven"},
     )
-    assert "only a crash made it red" in run.rows["test_stub"]["reason"]
+    assert "only a stub made it red" in run.rows["test_stub"]["reason"]
