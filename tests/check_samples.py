@@ -192,6 +192,10 @@ TESTS = """
             lib.send("a")
             sending.assert_called_once_with("a")
             assert sending.call_count == 1
+    def test_hollow_own_call_with_a_fixture(tmp_path):
+        with patch("lib.send", return_value=5) as sending:
+            lib.send(tmp_path)
+        sending.assert_called_once_with(tmp_path)
     def test_hollow_told_to_raise():
         with mock.patch("lib.double", side_effect=ValueError), pytest.raises(ValueError):
             lib.double(1)

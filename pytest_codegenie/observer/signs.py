@@ -16,7 +16,7 @@ class Sign(StrEnum):
     NETWORK = "network"
     SOURCE_INTERDICT = "source-interdict"
     MEMORY_LIMIT = "memory-limit"
-    #: It defines a class while it runs.
+    #: Its own body defines a class.
     OWN_CLASS = "own-class"
 
 

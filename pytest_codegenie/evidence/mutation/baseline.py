@@ -22,6 +22,9 @@ from pytest_codegenie.workspace.observing import Observation, Observer
 #: Line numbers, by file.
 Lines = dict[str, set[int]]
 
+# With these, a test may run production code in another process.
+_OUT_OF_SIGHT = {Sign.CHILD_PROCESS, Sign.NETWORK}
+
 
 @dataclass
 class BaselineTest:
@@ -73,6 +76,8 @@ class BaselineTest:
             return "it touches no production code"
         if seen.reaches == ["little"]:
             return "it checks only that there is a result"
+        if seen.reaches == ["any-exception"] and not (self.body_lines or self.signs & _OUT_OF_SIGHT):
+            return "it takes any exception, and runs no production code"
         return ""
 
     def narrow(self, source: Sequence[str]) -> None:
@@ -168,7 +173,7 @@ class _BaselineBuilder:
         )
 
     def _touches_production(self, observation: Observation, lines: Lines, signs: set[Sign]) -> bool:
-        if signs & {Sign.CHILD_PROCESS, Sign.NETWORK} or any(map(self._layout.is_production, lines)):
+        if signs & _OUT_OF_SIGHT or any(map(self._layout.is_production, lines)):
             return True
         for footprint in (observation.body, observation.around):
             for name in footprint.get("data_files", ()):

@@ -154,7 +154,9 @@ def _doubts_about_checks(nodeid: str, test: BaselineTest) -> Iterator[str]:
     if Sign.EXPECTS_EXCEPTION in test.signs and reaches != {"any-exception"}:
         yield f"{nodeid} expects an exception or a warning, which few mutants take away"
     if test.stopped_early and "values" in reaches:
-        yield f"{nodeid} failed only where a result was None, before its other checks ran"
+        yield f"{nodeid} failed only where the code crashed or gave None, and may check more than that"
+    if "agreement" in reaches:
+        yield f"{nodeid} compares two results, and a mutant changes both alike"
     if Sign.OWN_CLASS in test.signs:
         yield f"{nodeid} checks a class of its own, and no mutant changes which class the code uses"
     if not test.has_mutants:

@@ -8,7 +8,7 @@ from pathlib import Path
 from pytest_codegenie.evidence.mutation.fingerprints import FileState, real_name
 from pytest_codegenie.evidence.mutation.mutants import Mutant
 from pytest_codegenie.evidence.mutation.store import Survivor
-from pytest_codegenie.evidence.mutation.uncovering import CALL_LEFT_OUT, CALL_MADE
+from pytest_codegenie.evidence.mutation.uncovering import CALL_LEFT_OUT, CALL_MADE, RAISE_LEFT_OUT, RAISE_MADE
 
 
 class RewrittenFile:
@@ -43,18 +43,20 @@ class RewrittenFile:
         while before and after and before[0] == after[0]:
             del before[0], after[0]
         line = last_line - len(before) + 1
-        if after and CALL_LEFT_OUT in after[0]:
-            # The whole call goes, although only its first line differs.
+        left_out = [mark for mark in (CALL_LEFT_OUT, RAISE_LEFT_OUT) if after and mark in after[0]]
+        if left_out:
+            # The whole statement goes, although only its first line differs.
             start = self._lines_of(mutated_copy, function).index(after[0])
             before = self._lines_of(unchanged_copy, function)[start : start + len(mutant.lines)]
-            after = [after[0].partition(CALL_LEFT_OUT)[0] + "pass"]
+            after = [after[0].partition(left_out[0])[0] + "pass"]
         return Survivor(mutant.path, function, line, before, after)
 
     def _lines_of(self, copy: str, function: str) -> list[str]:
         """Return the lines of one copy, under the function's real name."""
         first, last = self._spans[copy][:2]
         name = real_name(function).rpartition(".")[2]
-        return [line.replace(copy, name).replace(CALL_MADE, "") for line in self._lines[first - 1 : last]]
+        lines = [line.replace(copy, name) for line in self._lines[first - 1 : last]]
+        return [line.replace(CALL_MADE, "").replace(RAISE_MADE, "") for line in lines]
 
 
 def _is_blank_or_comment(line: str) -> bool:

@@ -4,7 +4,7 @@ It skips a decorated function, so each line of a decorator becomes a comment, in
 `observer/child/mutmut_decorators.py` undoes that once the mutants are made.
 
 It never takes a call away, and so has no mutant for a test of `session.clear()` to notice. Each call that is
-a statement is put behind an `and`, which mutmut turns into an `or`.
+a statement is put behind an `and`, which mutmut turns into an `or`. Each `raise` is put behind an `if` so.
 """
 
 from __future__ import annotations
@@ -22,6 +22,9 @@ from pytest_codegenie.observer.child.mutmut_decorators import HIDDEN, NUMBERED
 #: Stands before a call, which runs as it did. In the mutant that has the other form, it does not.
 CALL_MADE = "(...) and "
 CALL_LEFT_OUT = "(...) or "
+#: The same for a `raise`.
+RAISE_MADE = "if [...] or []: "
+RAISE_LEFT_OUT = "if [...] and []: "
 # mutmut sees through one of these, if the function has no other decorator.
 _KNOWN_TO_MUTMUT = (["staticmethod"], ["classmethod"])
 
@@ -74,6 +77,10 @@ class Source:
                 line = self._lines[node.lineno - 1].encode()
                 start = node.col_offset
                 edits[node.lineno - 1] = line[:start].decode() + CALL_MADE + line[start:].decode()
+            elif isinstance(node, ast.Raise) and self._lines[node.lineno - 1].lstrip().startswith("raise"):
+                edits[node.lineno - 1] = self._lines[node.lineno - 1].replace(
+                    "raise", RAISE_MADE + "raise", 1
+                )
         if number and _has_decorators_to_hide(function):
             index = function.lineno - 1
             header = edits.get(index, self._lines[index])

@@ -25,6 +25,7 @@ _OPPOSITES = [
 ]
 _ALWAYS_TRUE = (ast.Lambda, ast.GeneratorExp, ast.JoinedStr)
 _ANY_EXCEPTION = ("Exception", "BaseException")
+_CLIENT_ERROR = 400
 _SERVER_ERROR = 500
 
 
@@ -64,6 +65,8 @@ def notices_only_a_crash(site: Site) -> bool:
     match condition_of(site):
         case ast.Compare(left, [ast.NotEq() | ast.Lt()], [ast.Constant(status)]):
             return status == _SERVER_ERROR and last_name(left).startswith("status")
+        case ast.Compare(left, [ast.In()], [ast.Tuple(codes) | ast.List(codes) | ast.Set(codes)]):
+            return _takes_success_and_failure(last_name(left), codes)
     return False
 
 
@@ -78,6 +81,26 @@ def expects_any_exception(site: Site) -> bool:
     return False
 
 
+def is_success(condition: ast.expr) -> bool:
+    """Return whether a condition says only that a command in the test's process ended well."""
+    match condition:
+        case ast.Compare(ast.Attribute(_, "exit_code"), [ast.Eq()], [ast.Constant(0)]):
+            return True
+        case ast.Compare(ast.Attribute(_, "exception"), [ast.Is()], [ast.Constant(None)]):
+            return True
+    return False
+
+
+def compares_two_calls(condition: ast.expr) -> bool:
+    """Return whether a condition equates what two different calls of one function give."""
+    match condition:
+        case ast.Compare(left, [ast.Eq()], [right]) if ast.dump(left) != ast.dump(right):
+            first = [last_name(call) for call in calls_in_chain(left)]
+            second = [last_name(call) for call in calls_in_chain(right)]
+            return bool(first) and first[-1:] == second[-1:]
+    return False
+
+
 def only_present(condition: ast.expr) -> ast.expr | None:
     """Return `x` for a condition that says only that `x` is there, such as `x is not None`."""
     match condition:
@@ -88,6 +111,18 @@ def only_present(condition: ast.expr) -> ast.expr | None:
         case ast.Call(ast.Name("hasattr" | "callable"), [subject, *_]):
             return subject
     return None
+
+
+def _takes_success_and_failure(name: str, codes: list[ast.expr]) -> bool:
+    """Return whether a list of the statuses or exit codes that pass has good and bad ones."""
+    if name.startswith("status"):
+        first_failure = _CLIENT_ERROR
+    elif name in ("exit_code", "returncode"):
+        first_failure = 1
+    else:
+        return False
+    numbers = [code.value for code in codes if isinstance(code, ast.Constant) and isinstance(code.value, int)]
+    return bool(numbers) and min(numbers) < first_failure <= max(numbers)
 
 
 def _is_always_true(condition: ast.expr) -> bool:

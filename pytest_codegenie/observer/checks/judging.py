@@ -10,17 +10,26 @@ from typing import Literal
 
 from . import values
 from .callees import is_check
-from .conditions import cannot_fail, condition_of, expects_any_exception, notices_only_a_crash, only_present
+from .conditions import (
+    cannot_fail,
+    compares_two_calls,
+    condition_of,
+    expects_any_exception,
+    is_success,
+    notices_only_a_crash,
+    only_present,
+)
 from .origins import Origins
 from .scenes import RunningScene, Scene, function_of
 from .sites import Site, raised_by
 from .sources import SOURCES
 from .swallowing import is_swallowed
 from .syntax import Loop, Try, With, arguments, calls_in_chain, dotted, header, last_name
-from .vocabulary import PLAIN_CHECK, PYTEST_CHECKS
+from .vocabulary import MOCK_RECORD, PLAIN_CHECK, PYTEST_CHECKS
 
 #: What a check notices: `little` is a crash or a missing result. `presence` may be more than that.
-Reach = Literal["little", "presence", "any-exception", "values"]
+#: `agreement` is that two calls give the same.
+Reach = Literal["little", "presence", "any-exception", "agreement", "values"]
 
 ALWAYS_TRUE = "is always true"
 SWALLOWED = "has its failure swallowed"
@@ -101,7 +110,13 @@ def _reach_of_condition(condition: ast.expr, scene: Scene) -> Reach:
         return "values"
     if subject is not None:
         return "little"
-    if isinstance(condition, ast.Compare) and last_name(condition.left) != "type":
+    if compares_two_calls(condition):
+        return "agreement"
+    if (
+        isinstance(condition, ast.Compare)
+        and last_name(condition.left) != "type"
+        and not is_success(condition)
+    ):
         return "values"
     return "presence"
 
@@ -152,7 +167,9 @@ def _subjects(site: Site, calls: list[ast.Call]) -> list[ast.AST]:
         return [*statement.body]
     subjects: list[ast.AST] = []
     for call in calls:
-        if _looks_only_at_its_arguments(call):
+        if MOCK_RECORD.fullmatch(last_name(call)):
+            subjects.append(call.func)
+        elif _looks_only_at_its_arguments(call):
             subjects += arguments(call)
         else:
             # A library's check may look at anything, such as files or a database.

@@ -142,7 +142,7 @@ class FootprintWatcher(Watcher):
         if not is_function:
             if code.co_name == "<module>":
                 return self._trace_import(frame)
-            if not _is_production(name):
+            if not _is_production(name) and frame.f_back and frame.f_back.f_code.co_name.startswith("test"):
                 self._active.signs.add(Sign.OWN_CLASS)
             return None
         lines = self._active.lines[name]

@@ -14,6 +14,11 @@ _WAS_NONE = re.compile(
     r"assert \(?None\b(?! [=o])|isinstance\(None,|<class 'NoneType'>"
     r"|None is not (?:true|an instance)|unexpectedly None"
 )
+# How click's result of an exception reads, and a response with the status 500.
+_SHOWS_A_CRASH = re.compile(
+    r"<Result (?!okay|SystemExit)\w+\(|\[500 Internal Server|^(?:assert )?500 [=!]=", re.I | re.M
+)
+_SERVER_ERROR = 500
 
 
 def kind_of_kill(error: BaseException, kind: str, sites: Sequence[Sequence[Any]]) -> str:
@@ -47,9 +52,31 @@ def kind_of_kill(error: BaseException, kind: str, sites: Sequence[Sequence[Any]]
             return "assertion"
         return "crash"
     reaches = {reach for *_, reach in here}
+    if _saw_a_caught_crash(error):
+        return "missing"
     if reaches == {"little"} or (reaches == {"presence"} and _WAS_NONE.search(str(error))):
         return "missing"
     return "assertion"
+
+
+def _saw_a_caught_crash(error: BaseException) -> bool:
+    """Return whether a check failed on what a test client makes of an exception in the production code."""
+    if _SHOWS_A_CRASH.search(str(error)):
+        return True
+    for frame, _ in traceback.walk_tb(error.__traceback__):
+        if project_name(frame.f_code.co_filename):
+            for value in frame.f_locals.values():
+                kind = type(value)
+                if kind.__module__.endswith(".testing") and isinstance(
+                    getattr(value, "exception", None), Exception
+                ):
+                    return True
+                if (
+                    kind.__name__.endswith("Response")
+                    and getattr(value, "status_code", None) == _SERVER_ERROR
+                ):
+                    return True
+    return False
 
 
 def _is_a_librarys_verdict(error: BaseException, frames: list[tuple[str | None, int]]) -> bool:

@@ -26,18 +26,20 @@ _MODULES: dict[str, list[str]] = PLAN["modules"]
 
 def accept_module_names() -> None:
     """Have mutmut count calls under any name of a module. By itself it refuses one that starts with `src`."""
+    # On import, this reads the variable.
+    from mutmut.mutation import trampoline
+
+    # Or a Python that a test starts would count calls too, and fail on the settings or the name.
+    os.environ["MUTANT_UNDER_TEST"] = ""
     first_names = {name: names[0] for names in _MODULES.values() for name in names}
     if all(name == first and name.partition(".")[0] != "src" for name, first in first_names.items()):
         return
-    from mutmut.mutation import trampoline
 
     def count_call(name: str, **_: object) -> None:
         module, _dot, function = name.rpartition(".")
         _count_as_called(first_names.get(module, module), function)
 
     vars(trampoline)["record_trampoline_hit"] = count_call
-    # Or a Python that a test starts would count calls too, and refuse the name.
-    os.environ["MUTANT_UNDER_TEST"] = ""
 
 
 def count_makers_as_called() -> None:

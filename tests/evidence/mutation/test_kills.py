@@ -7,6 +7,7 @@ import pytest
 from evidence_projects import mutate, use_plain_pytest
 
 CODE = """
+    import click
     LIMIT = 128
     def memo(compute, key, cache):
         if key not in cache:
@@ -26,11 +27,23 @@ CODE = """
             again()
     def record(n):
         return {"size": n + 1}
+    def positive(n):
+        if not n:
+            raise ValueError(
+                "none"
+            )
+    def both(n):
+        return [n, "a", "b", 1, 2, 3]
+    @click.command()
+    def hello():
+        words = greet("Ada").split(",")
+        click.echo(words[0] + "!" + "?" * 2)
     def tiny():
         return 1
 """
 TESTS = """
-    import json, re
+    import json, re, subprocess, sys
+    from click.testing import CliRunner
     from unittest import mock
     import jsonschema
     import lib
@@ -50,6 +63,19 @@ TESTS = """
             lib.greet("Ada")
         except Exception as error:
             pytest.fail(str(error))
+    def test_hollow_any_exception():
+        with pytest.raises(Exception): lib.greet(wrong=1)
+    def test_hollow_any_exit_code(): assert CliRunner().invoke(lib.hello).exit_code in (0, 1, 2)
+    def test_hollow_exit_code():
+        result = CliRunner().invoke(lib.hello)
+        assert result.exit_code == 0
+    def test_sensitive_output(): assert CliRunner().invoke(lib.hello).output == "Hello!??\\n"
+    def test_sensitive_raises():
+        with pytest.raises(ValueError): lib.positive(0)
+    def test_sensitive_beside_a_child():
+        subprocess.run([sys.executable, "-c", "import lib; lib.tiny()"], check=True)
+        assert lib.tiny() == 1
+    def test_inconclusive_agreement(): assert lib.both(1) == lib.both(True)
     def test_hollow_exists(): assert callable(lib.greet)
     def test_inconclusive_beside_a_dead_check():
         assert lib.LIMIT == 128
@@ -81,6 +107,7 @@ def test_only_a_check_that_ran_and_sees_values_kills(project):
     )
     run = mutate(project)
     assert dict(zip(names, run.results.values(), strict=True)) == {name: name.split("_")[0] for name in names}
+    assert (run.data["set_aside"], run.data["not_rewritten"], "[...]" in str(run.data)) == ([], [], False)
     reasons = {name: row["reason"] for name, row in zip(names, run.rows.values(), strict=True)}
     assert reasons["hollow_not_none"].endswith("it checks only that there is a result")
     assert reasons["hollow_one_mutant"].endswith("it reached no check")
