@@ -45,6 +45,8 @@ _OPTIONS = (
     ("--req-no-gate", "store_true", None, "switch configured gates off, as for one shard"),
     ("--req-select", "append", "GLOB", "run and judge only these requirements; repeatable"),
     ("--req-changed", "store", "REF", "run and judge only requirements whose text or tests differ from REF"),
+    ("--req-affected", "store", "REF", "run and judge only requirements that a change since REF can affect"),
+    ("--req-code", "store_true", None, "record the functions that each test runs"),
     ("--req-label", "store", "NAME", "name this run in the trace"),
     ("--req-docstrings", "store_true", None, "also link defined IDs that a test's docstring names"),
 )
@@ -85,6 +87,10 @@ def pytest_load_initial_conftests(early_config: pytest.Config) -> None:
     _, markers = written_setting(early_config, "markers")
     mark_log_of(early_config, frozenset({"req", *markers}))
     watch_checks_if_required(early_config, known.req_require)
+    if known.req_code and not known.codegenie_job:
+        from pytest_codegenie.run.code_recording import start_recording
+
+        start_recording(early_config)
     if not known.codegenie_job and "PYTEST_XDIST_WORKER" not in os.environ:
         from pytest_codegenie.run.unfinished import mark_expected_traces
 

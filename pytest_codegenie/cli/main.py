@@ -11,7 +11,9 @@ from typing import NoReturn
 
 from pytest_codegenie import __version__
 from pytest_codegenie.cli import (
+    code,
     diff,
+    impact,
     init,
     lock,
     merge,
@@ -30,6 +32,7 @@ from pytest_codegenie.errors import CodegenieError, UsageError
 
 _COMMANDS_BY_PURPOSE = {
     "Set up": (init, specs),
+    "From requirement to code and back": (code, impact),
     "Work with traces": (report, merge, diff),
     "Gather stronger evidence": (lock, mutate, red, probes, task),
     "Skills and agent guidance": (skills, reach),

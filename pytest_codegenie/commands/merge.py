@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -74,6 +75,12 @@ def merge(
         else:
             console += other.format.console(trace)
     warnings = stored.warnings(trace, writes)
+    if trace.code_map is not None and any(
+        os.path.exists(project.root / name) for name in trace.code_map.files
+    ):
+        from pytest_codegenie.evidence.code.store import write_map
+
+        write_map(project.root, trace.code_map)
     if trace.run.dirty:
         warnings.append("A run had uncommitted changes, so the runs may not be of the same code.")
     return MergeResult(trace, target.path, errors, warnings, console)

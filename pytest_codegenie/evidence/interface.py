@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 from pytest_codegenie.config import Project
 from pytest_codegenie.findings import Finding
@@ -21,6 +21,13 @@ class LinkedRun(NamedTuple):
     results: Results
     linking: Linking
     selection: Selection | None
+
+
+class EvidenceSource(Protocol):
+    """Gives some evidence about a run."""
+
+    def in_run(self, run: LinkedRun) -> tuple[Evidence, list[Finding]]:
+        """Return the evidence, and what was found wrong in gathering it."""
 
 
 class EvidenceKind(ABC):

@@ -7,13 +7,14 @@ from dataclasses import replace
 
 from pytest_codegenie.config import Config, Project
 from pytest_codegenie.evidence.checkout.facts import CheckoutEvidence
-from pytest_codegenie.evidence.interface import EvidenceKind, LinkedRun
+from pytest_codegenie.evidence.interface import EvidenceKind, EvidenceSource, LinkedRun
 from pytest_codegenie.evidence.lock.facts import LockKind
 from pytest_codegenie.evidence.mutation.facts import MutationKind
 from pytest_codegenie.evidence.probes.facts import ProbeKind
 from pytest_codegenie.evidence.red.facts import RedKind
 from pytest_codegenie.evidence.waivers.facts import WaiverKind
 from pytest_codegenie.specs.model import Catalog
+from pytest_codegenie.trace.code_map import unpack
 from pytest_codegenie.trace.facts import Facts, facts_of_run
 from pytest_codegenie.trace.linking import link
 from pytest_codegenie.trace.model import Trace
@@ -34,7 +35,7 @@ def gather_facts(
     catalog: Catalog,
     results: Results,
     config: Config,
-    kinds: Iterable[EvidenceKind] = (),
+    kinds: Iterable[EvidenceSource] = (),
     selection: Selection | None = None,
 ) -> Facts:
     """Return all the facts of a pytest run: its results linked to the catalog, and the other evidence."""
@@ -57,4 +58,8 @@ def gather_facts(
 def facts_in(trace: Trace) -> Facts:
     """Return all the facts that a stored trace holds."""
     evidence = [kind.in_trace(trace) for kind in KINDS]
+    if trace.code_map is not None:
+        from pytest_codegenie.evidence.code.facts import CodeEvidence
+
+        evidence.append(CodeEvidence(unpack(trace.code_map)))
     return facts_of_trace(trace, [*evidence, CheckoutEvidence(trace.files)])

@@ -14,6 +14,8 @@ class Sign(StrEnum):
     EXPECTS_EXCEPTION = "expects-exception"
     CHILD_PROCESS = "child-process"
     NETWORK = "network"
+    #: Its lines were not measured.
+    UNWATCHED = "unwatched"
     SOURCE_INTERDICT = "source-interdict"
     MEMORY_LIMIT = "memory-limit"
     #: Its own body defines a class.

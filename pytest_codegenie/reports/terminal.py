@@ -64,7 +64,10 @@ class Terminal:
 def render_matrix(trace: Trace, terminal: Terminal) -> list[str]:
     """Return the lines of the whole report: the specs, the matrix, the findings and the totals."""
     if not trace.requirements and trace.is_narrowed:
-        nothing = f"No requirement differs ({' '.join(trace.run.selection)}), so no test was run."
+        verb = "differs"
+        if any(option.startswith("--req-affected") for option in trace.run.selection):
+            verb = "is affected"
+        nothing = f"No requirement {verb} ({' '.join(trace.run.selection)}), so no test was run."
         lines = render_findings(trace.findings, terminal) + terminal.say(nothing)
         if trace.run.unexamined_files:
             files = terminal.names(trace.run.unexamined_files)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import ast
-from pathlib import PurePosixPath
+from pathlib import Path, PurePosixPath
 
 import pytest
 
@@ -48,16 +48,24 @@ def change_since(
     results.tests += unrun_scenarios(suite, _files_near(test_files, [*python_files, *uncompared]), catalog)
 
     examined.update(test_files, catalog.passed_over, (spec.path for spec in catalog.specs))
-    reports = [target.path for target in options.targets(catalog)]
-    if options.gate_options.baseline:
-        reports.append(options.gate_options.baseline)
-    others = changed_sources(project, commit, changed, reports)
+    others = changed_sources(project, commit, changed, reports_of(options, catalog))
+    because = {key: ["its spec changed"] for key in specs.keys}
+    for key in _linked_keys(results, catalog, project.config):
+        because.setdefault(key, []).append("its tests changed")
     return Change(
         ref=ref,
-        keys=frozenset(specs.keys | _linked_keys(results, catalog, project.config)),
+        because=because,
         uncompared=sorted([*specs.uncompared, *uncompared]),
         unexamined=[name for name in others if name not in examined],
     )
+
+
+def reports_of(options: RunOptions, catalog: Catalog) -> list[Path]:
+    """Return the files that the run writes or is gated on, whose changes affect no test."""
+    reports = [target.path for target in options.targets(catalog)]
+    if options.gate_options.baseline:
+        reports.append(options.gate_options.baseline)
+    return reports
 
 
 def _files_near(test_files: list[str], changed: list[str]) -> dict[str, str]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import traceback
 from collections.abc import Generator
 from dataclasses import replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import pytest
 
@@ -13,6 +13,7 @@ from pytest_codegenie._util.files import relative
 from pytest_codegenie._util.garbage import garbage_collection_paused
 from pytest_codegenie.commands.severity import with_severity
 from pytest_codegenie.errors import CodegenieError
+from pytest_codegenie.evidence.interface import EvidenceSource
 from pytest_codegenie.evidence.kinds import gather_facts, open_evidence
 from pytest_codegenie.observer.attempts import AttemptLog
 from pytest_codegenie.reports.targets import ReportTarget
@@ -30,6 +31,9 @@ from pytest_codegenie.trace.gates import check_gates
 from pytest_codegenie.trace.judging import judge
 from pytest_codegenie.trace.model import Trace
 from pytest_codegenie.trace.selection import Selection
+
+if TYPE_CHECKING:
+    from pytest_codegenie.run.code_recording import MapMaker
 
 
 class Controller:
@@ -50,6 +54,8 @@ class Controller:
     ) -> None:
         #: What an exit status of 0 becomes. None until the session has been judged.
         self.status: pytest.ExitCode | None = None
+        #: Lines to print after the totals.
+        self.notes: list[str] = []
         self._config = config
         self._options = options
         self._suite = suite
@@ -58,7 +64,14 @@ class Controller:
         self._collector = collector
         self._targets = targets
         self._gates = options.gates(self._targets)
-        self._evidence = open_evidence(options.project)
+        self._evidence: list[EvidenceSource] = [*open_evidence(options.project)]
+        self._map_maker: MapMaker | None = None
+        if options.records_code:
+            from pytest_codegenie.run import code_recording
+
+            self._map_maker = code_recording.MapMaker(options.project, collector)
+            self._evidence.append(self._map_maker)
+            config.pluginmanager.register(self._map_maker)
         self._attempts = AttemptLog(options.label)
         self._output = RunOutput(config)
         self._inventories_seen: set[int] = set()
@@ -116,7 +129,7 @@ class Controller:
     def pytest_sessionfinish(self, session: pytest.Session) -> Generator[None, object, object]:
         """Judge the run, and turn an exit status of 0 into a failure if a gate failed."""
         status = self.status = self._conclude_safely(session)
-        if self._options.changed and session.exitstatus == pytest.ExitCode.NO_TESTS_COLLECTED:
+        if self._options.since and session.exitstatus == pytest.ExitCode.NO_TESTS_COLLECTED:
             # A change that touches no test is not a mistake. The gates still judge what it did touch.
             session.exitstatus = pytest.ExitCode.OK
         try:
@@ -180,7 +193,13 @@ class Controller:
     def _conclude(self, trace: Trace) -> pytest.ExitCode:
         """Write the reports, check the gates and prepare the output. Return what exit status 0 becomes."""
         status = pytest.ExitCode.OK
-        notes = []
+        notes = list(self.notes)
+        if self._map_maker is not None:
+            try:
+                notes += self._map_maker.save()
+            except CodegenieError as error:
+                self._output.failures.append(f"ERROR: {error}")
+                status = pytest.ExitCode.INTERNAL_ERROR
         console: list[str] = []
         for target in self._targets:
             try:

@@ -20,7 +20,14 @@ from pytest_codegenie.specs.loading import load_catalog
 from pytest_codegenie.specs.model import Catalog
 from pytest_codegenie.trace.gates import Gate
 
-_FLAGS_THAT_NEED_A_VALUE = ("--req-spec", "--req-select", "--req-changed", "--req-baseline", "--req-label")
+_FLAGS_THAT_NEED_A_VALUE = (
+    "--req-spec",
+    "--req-select",
+    "--req-changed",
+    "--req-affected",
+    "--req-baseline",
+    "--req-label",
+)
 
 
 @dataclass(frozen=True)
@@ -33,10 +40,19 @@ class RunOptions:
     select: tuple[str, ...]
     reports: tuple[str, ...]
     changed: str | None
+    affected: str | None
+    records_code: bool
     label: str | None
     show_matrix: bool
     gate_options: GateOptions
     cache_folder: Path | None
+    #: For `codegenie impact`: write what is affected to this file, and run nothing.
+    impact_file: Path | None = None
+
+    @property
+    def since(self) -> str | None:
+        """The git ref, if the run is narrowed to a change."""
+        return self.changed or self.affected
 
     def gates(self, targets: Iterable[ReportTarget] = ()) -> list[Gate]:
         """Return the gates of a run that writes these reports."""
@@ -80,6 +96,8 @@ def read_options(config: pytest.Config) -> RunOptions:
         select=tuple(option.req_select or ()),
         reports=tuple(option.req_report or ()),
         changed=option.req_changed,
+        affected=option.req_affected,
+        records_code=bool(option.req_code),
         label=option.req_label,
         show_matrix=bool(option.req_matrix) or not option.req_report,
         gate_options=parse_gate_options(
@@ -97,7 +115,12 @@ def read_options(config: pytest.Config) -> RunOptions:
         options = replace(options, gate_options=replace(options.gate_options, require=None))
     if option.codegenie_job:
         job = json.loads(option.codegenie_job)
-        return replace(options, select=tuple(job["select"]), changed=None, reports=(f"json:{job['trace']}",))
+        options = replace(options, changed=None, affected=None, records_code=False)
+        if "impact" in job:
+            return replace(options, select=(), affected=job["base"], impact_file=Path(job["impact"]))
+        return replace(options, select=tuple(job["select"]), reports=(f"json:{job['trace']}",))
+    if options.changed and options.affected:
+        raise UsageError("--req-affected includes all that --req-changed selects.", "Give only one of them.")
     return options
 
 

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import json
 import sys
 from contextlib import suppress
 from pathlib import Path
 
 import pytest
 
+from pytest_codegenie._util.words import first_few
 from pytest_codegenie.errors import CodegenieError
 from pytest_codegenie.run.collector import Collector
 from pytest_codegenie.run.options import RunOptions, read_options
@@ -15,7 +17,7 @@ from pytest_codegenie.run.suite import Suite
 from pytest_codegenie.run.watching_checks import watch_checks_if_required
 from pytest_codegenie.run.worker import WorkerRelay
 from pytest_codegenie.specs.model import Catalog
-from pytest_codegenie.trace.selection import Selection, select
+from pytest_codegenie.trace.selection import Change, Selection, select
 
 _CONTROLLER = "codegenie-controller"
 
@@ -37,6 +39,10 @@ def start_tracing(config: pytest.Config, marked: list[Path]) -> None:
     # Only if a hook has set the option, or loaded us late. Otherwise it has started before any conftest.py.
     level = config.option.req_require or options.project.config.require
     watch_checks_if_required(config, level or "verified")
+    if options.records_code:
+        from pytest_codegenie.run.code_recording import start_recording
+
+        start_recording(config)
     for name in options.project.config.markers:
         config.addinivalue_line("markers", f"{name}(*ids): read by pytest-codegenie like req.")
 
@@ -66,9 +72,16 @@ def _start_controller(config: pytest.Config, options: RunOptions, marked: list[P
     catalog = options.catalog()
     targets = options.targets(catalog)
     correct_marks(marked, [target.path for target in targets if target.is_trace])
-    selection = _selection(config, options, suite, catalog)
+    change = _change(config, options, suite, catalog)
+    if change and options.impact_file:
+        found = {"because": change.because, "everything": change.everything, "untraced": change.untraced}
+        options.impact_file.write_text(json.dumps(found, default=vars), "utf-8")
+        pytest.exit("no test is to run", pytest.ExitCode.OK)
+    selection = _selection(options, catalog, change)
     collector = Collector(suite, catalog, selection)
     controller = Controller(config, options, suite, catalog, selection, collector, targets)
+    if change and options.affected:
+        controller.notes += _notes_on(change)
     config.pluginmanager.register(controller, _CONTROLLER)
     return collector
 
@@ -76,22 +89,45 @@ def _start_controller(config: pytest.Config, options: RunOptions, marked: list[P
 def _start_worker(config: pytest.Config, options: RunOptions) -> Collector:
     """A worker reads the specs only if it must choose tests by them, or name them in a property."""
     suite = Suite(options.project, config)
-    if options.select or options.changed or options.project.config.junit_property:
+    if options.select or options.since or options.project.config.junit_property:
         catalog = options.catalog()
-        collector = Collector(suite, catalog, _selection(config, options, suite, catalog))
+        collector = Collector(
+            suite, catalog, _selection(options, catalog, _change(config, options, suite, catalog))
+        )
     else:
         collector = Collector(suite, None, None)
     config.pluginmanager.register(WorkerRelay(collector), "codegenie-worker")
     return collector
 
 
-def _selection(
-    config: pytest.Config, options: RunOptions, suite: Suite, catalog: Catalog
-) -> Selection | None:
-    if not (options.select or options.changed):
-        return None
-    if not options.changed:
-        return select(catalog, options.select)
-    from pytest_codegenie.run.changed import change_since
+def _change(config: pytest.Config, options: RunOptions, suite: Suite, catalog: Catalog) -> Change | None:
+    if options.affected:
+        from pytest_codegenie.run.affected import affected_since
 
-    return select(catalog, options.select, change_since(config, suite, catalog, options, options.changed))
+        return affected_since(config, suite, catalog, options, options.affected)
+    if options.changed:
+        from pytest_codegenie.run.changed import change_since
+
+        return change_since(config, suite, catalog, options, options.changed)
+    return None
+
+
+def _selection(options: RunOptions, catalog: Catalog, change: Change | None) -> Selection | None:
+    if change and change.everything:
+        change = None
+    if not (options.select or change):
+        return None
+    return select(catalog, options.select, change)
+
+
+def _notes_on(change: Change) -> list[str]:
+    """Return what to say of the change that a run was narrowed to."""
+    notes = []
+    if change.everything:
+        notes.append(f"--req-affected takes the whole suite: {change.everything}.")
+    elif change.because:
+        notes.append(f"`codegenie impact --base {change.ref}` says why each requirement is affected.")
+    if change.untraced:
+        places = first_few(f"{each.function} in {each.path}".removeprefix(" in ") for each in change.untraced)
+        notes.append(f"Changed, and run by no requirement's tests: {places}.")
+    return notes

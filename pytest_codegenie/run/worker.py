@@ -12,6 +12,9 @@ if TYPE_CHECKING:
 #: The attributes of a report that carry the inventory, and the tests that gained a marker as they ran.
 INVENTORY = "codegenie_inventory"
 REMARKED = "codegenie_remarked"
+#: With `--req-code`: the code that the test ran, and what the imports and hooks before it did.
+PLACES = "codegenie_places"
+IMPORTED = "codegenie_imported"
 
 
 class WorkerRelay:

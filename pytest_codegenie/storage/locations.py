@@ -9,6 +9,7 @@ from pytest_codegenie._util.files import write_file
 LOCK_FILE = "codegenie.lock"
 #: The folder for results that took extra runs.
 EVIDENCE = ".codegenie/evidence"
+CODE_FILE = f"{EVIDENCE}/code.json"
 MUTATION_FILE = f"{EVIDENCE}/mutation.json"
 RED_FILE = f"{EVIDENCE}/red.json"
 

@@ -15,6 +15,8 @@ from pytest_codegenie.observer.outcomes import Attempt
 from pytest_codegenie.specs.model import Case, Requirement
 from pytest_codegenie.storage.unfinished import is_unfinished
 from pytest_codegenie.storage.versioned import Format
+from pytest_codegenie.trace.code_map import FunctionCode, StoredTest
+from pytest_codegenie.trace.evidence_records import CodePlace
 from pytest_codegenie.trace.model import Run, Trace, TracedRequirement, summarise
 
 #: The fields that a file leaves out while they are empty.
@@ -35,6 +37,15 @@ _ONLY_WHERE_SET: dict[type, tuple[str, ...]] = {
     Attempt: ("why_unchecked",),
     Source: ("place",),
     Trace: ("files", "ignored_findings"),
+    CodePlace: ("outdated",),
+    FunctionCode: ("is_stub",),
+    StoredTest: ("outdated",),
+}
+#: The fields that a file leaves out while they are None.
+_ONLY_WHERE_MEASURED: dict[type, tuple[str, ...]] = {
+    Attempt: ("checked",),
+    TracedRequirement: ("code",),
+    Trace: ("untraced", "code_map"),
 }
 
 
@@ -124,8 +135,9 @@ def as_data(record: Any) -> dict[str, Any]:
         return {name: value for name, value in data.items() if value}
     if isinstance(record, Case) and record.kind == "planned":
         del data["kind"]
-    if type(record) is Attempt and record.checked is None:
-        del data["checked"]
+    for name in _ONLY_WHERE_MEASURED.get(type(record), ()):
+        if data[name] is None:
+            del data[name]
     for name in _ONLY_WHERE_SET.get(type(record), ()):
         if not data[name]:
             del data[name]

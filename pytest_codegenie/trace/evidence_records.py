@@ -62,3 +62,15 @@ class FileHash:
     path: str
     #: Empty if it was missing or could not be read.
     fingerprint: str
+
+
+@dataclass(frozen=True)
+class CodePlace:
+    """A function of the production code."""
+
+    path: str
+    #: With the names of its classes, as `Cart.total`.
+    function: str
+    line: int
+    #: In a requirement's code: only tests that ran before some edit show that they run it.
+    outdated: bool = False

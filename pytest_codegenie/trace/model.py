@@ -14,7 +14,15 @@ from pytest_codegenie.markers.lost import LostMarker
 from pytest_codegenie.markers.probes import Probe
 from pytest_codegenie.observer.outcomes import Attempt, Outcome
 from pytest_codegenie.specs.model import Case, Requirement, SpecInfo
-from pytest_codegenie.trace.evidence_records import FileHash, LockState, Mutation, RedResult, Waiver
+from pytest_codegenie.trace.code_map import StoredCodeMap
+from pytest_codegenie.trace.evidence_records import (
+    CodePlace,
+    FileHash,
+    LockState,
+    Mutation,
+    RedResult,
+    Waiver,
+)
 
 Verdict = Literal[
     "withdrawn",
@@ -48,6 +56,8 @@ class TracedRequirement(Requirement):
     #: One of its passing tests ran a check that could have failed. None where that was not measured.
     checked: bool | None = None
     mutation: Mutation | None = None
+    #: The functions that its tests run, the most specific to it first. None without `--req-code`.
+    code: list[CodePlace] | None = None
     waivers: list[Waiver] = field(default_factory=list)
     verdict: Verdict = "untested"
     reasons: list[str] = field(default_factory=list)
@@ -171,6 +181,9 @@ class Trace:
     files: list[FileHash] = field(default_factory=list)
     #: Those that the `severity` setting keeps out of `findings`. No report lists them.
     ignored_findings: list[Finding] = field(default_factory=list)
+    #: Only with `--req-code`: the functions that no requirement's tests run, and the map that `merge` needs.
+    untraced: list[CodePlace] | None = None
+    code_map: StoredCodeMap | None = None
 
     @property
     def all_findings(self) -> list[Finding]:

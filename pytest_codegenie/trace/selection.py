@@ -1,9 +1,9 @@
-"""The part of a catalog that `--req-select` or `--req-changed` asks for."""
+"""The part of a catalog that `--req-select`, `--req-changed` or `--req-affected` asks for."""
 
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from typing import TypeVar
@@ -13,6 +13,7 @@ from pytest_codegenie.errors import UsageError
 from pytest_codegenie.findings import Code
 from pytest_codegenie.specs.lookup import Qualifiers
 from pytest_codegenie.specs.model import Catalog, Requirement
+from pytest_codegenie.trace.evidence_records import CodePlace
 from pytest_codegenie.trace.linking import Links
 from pytest_codegenie.trace.model import TracedTest
 
@@ -24,12 +25,16 @@ class Change:
     """What differs from a git ref."""
 
     ref: str
-    #: Of the requirements whose text or tests differ.
-    keys: frozenset[str] = frozenset()
+    #: From the key of each requirement that it concerns to the reasons.
+    because: Mapping[str, list[str]]
+    option: str = "--req-changed"
     #: The specs and test files that git cannot compare, which count as changed.
     uncompared: Sequence[str] = ()
     #: The other files that changed, such as production code. They select nothing.
     unexamined: Sequence[str] = ()
+    #: With `--req-affected`: why the whole suite must run, if it must, and the changed code that none covers.
+    everything: str = ""
+    untraced: Sequence[CodePlace] = ()
 
 
 @dataclass(frozen=True)
@@ -48,7 +53,7 @@ class Selection:
         if self.globs:
             options.append(f"--req-select={','.join(self.globs)}")
         if self.change:
-            options.append(f"--req-changed={self.change.ref}")
+            options.append(f"{self.change.option}={self.change.ref}")
         return options
 
     def wants(self, test: Links | TracedTest) -> bool:
@@ -67,7 +72,7 @@ def select(catalog: Catalog, globs: Sequence[str], change: Change | None = None)
                 raise UsageError(error.message, f"{finding.source}: unread-id: {finding.message}") from None
         raise
     if change:
-        wanted = [requirement for requirement in wanted if requirement.key in change.keys]
+        wanted = [requirement for requirement in wanted if requirement.key in change.because]
     chosen = _add_children(known, wanted)
     cases: set[str] = set()
     for requirement in chosen:

@@ -59,7 +59,7 @@ def stable_topic(finding: Finding) -> tuple[str, str]:
 def _why_unfit(trace: Trace) -> list[str]:
     reasons = list(trace.run.interruptions)
     if trace.run.changed_since:
-        reasons.append("--req-changed covers something else after each commit")
+        reasons.append("a run that is narrowed to a change covers something else after each commit")
     outcomes = {test.outcome for test in trace.tests}
     if trace.run.only_collected or outcomes == {"not-run"}:
         reasons.append("no test ran")
