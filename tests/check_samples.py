@@ -388,6 +388,6 @@ TESTS = """
         reference = weakref.ref(cart)
         del cart
         assert reference() is None
-    @pytest.mark.peak_memory("1 MiB")
+    @pytest.mark.peak_memory("8 KiB")
     def test_real_marker(): lib.double(1)
 """

@@ -20,6 +20,9 @@ def headline(summary: Summary) -> str:
 def after_headline(trace: Trace) -> str:
     """Return what follows the headline, such as "; 2 untested, 1 error finding". It may be empty."""
     counts = _other_verdicts(trace.summary)
+    unchecked = sum(requirement.is_unchecked for requirement in trace.requirements)
+    if unchecked:
+        counts.insert(0, f"{unchecked} of them not checked")
     errors = count_errors(trace)
     if errors:
         counts.append(plural(errors, "error finding"))

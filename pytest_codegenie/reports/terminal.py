@@ -22,7 +22,7 @@ from pytest_codegenie.reports.matrix_text import (
 from pytest_codegenie.reports.terminal_rows import first_lines, matrix
 from pytest_codegenie.reports.text_table import table
 from pytest_codegenie.reports.wrapping import wrap
-from pytest_codegenie.trace.model import Trace, TracedRequirement
+from pytest_codegenie.trace.model import Trace
 
 # How much is shown without -v. More requirements than `_LARGE` get an overview in place of the matrix.
 _LARGE = 40
@@ -143,7 +143,8 @@ def _colour_of_totals(trace: Trace) -> str:
     summary = trace.summary
     if count_errors(trace) or "failed" in summary.by_verdict:
         return "red"
-    has_doubts = trace.run.blind_spots or not_read(trace.findings)
+    has_unchecked = any(each.is_unchecked for each in trace.requirements)
+    has_doubts = trace.run.blind_spots or not_read(trace.findings) or has_unchecked
     if 0 < summary.verified == summary.total and not has_doubts:
         return "green"
     return "yellow"
@@ -155,7 +156,7 @@ def _overview(trace: Trace, terminal: Terminal) -> list[str]:
     if len(left_out) <= _LARGE:
         left_out = set()
     gaps = [gap for gap in gaps_by_urgency(trace) if gap.key not in left_out]
-    gaps += [each for each in trace.requirements if _is_verified_and_unchecked(each)]
+    gaps += [each for each in trace.requirements if each.is_unchecked]
     shown = gaps[:_MOST_ROWS]
     notes = []
     if gaps:
@@ -165,16 +166,12 @@ def _overview(trace: Trace, terminal: Terminal) -> list[str]:
         # Someone who runs a few tests of a large suite wants to see what those verified.
         verified = [requirement for requirement in trace.requirements if requirement.verdict == "verified"]
         if len(verified) <= _LARGE:
-            shown += [each for each in verified if not _is_verified_and_unchecked(each)]
+            shown += [each for each in verified if not each.is_unchecked]
     notes.append(f"-v shows all {len(trace.requirements)} requirements.")
     lines = _spec_table(trace, terminal)
     if shown:
         lines += ["", *matrix(shown, trace, terminal)]
     return lines + terminal.say(" ".join(notes), "dim")
-
-
-def _is_verified_and_unchecked(requirement: TracedRequirement) -> bool:
-    return requirement.verdict == "verified" and requirement.checked is False and not requirement.waivers
 
 
 def _keys_with_no_test_run(trace: Trace) -> set[str]:

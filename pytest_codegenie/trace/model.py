@@ -67,6 +67,11 @@ class TracedRequirement(Requirement):
         """Whether it counts towards the total and is not verified."""
         return self.verdict != "verified" and self.verdict not in NOT_COUNTED
 
+    @property
+    def is_unchecked(self) -> bool:
+        """Whether it is verified by tests that ran no check, and has no waiver."""
+        return self.verdict == "verified" and self.checked is False and not self.waivers
+
 
 @dataclass
 class TracedCase(Case):

@@ -75,7 +75,10 @@ def test_the_gate_names_the_requirement_and_says_why(pair):
     run = pair.trace("--req-require=checked")
     assert (run.status, run.verdicts) == (1, {"R-1": "verified", "R-2": "verified"})
     assert "not checked: tests/test_it.py::test_hollow: it reached no check" in run.words
-    assert "Checked: 1 of 2 verified requirements" in run.words
+    assert (
+        "Checked: 1 of 2 verified requirements 2 of 2 requirements verified (100%); 1 of them not"
+        in run.words
+    )
     assert "FAILED requirements gate require=checked: 1 of 2 not checked (R-2)" in run.words
 
 

@@ -198,7 +198,7 @@ def test_a_teams_own_decorator(green):
 
 @pytest.mark.req("REQ-LOST-02")
 def test_a_module_that_is_imported_under_two_names(green):
-    green.tests(one(f"@{MARK}{TEST}VALUE = 1"))
+    green.tests(one(f"@{MARK}\ndef test_x(): assert id(0)\nVALUE = 1"))
     green.tests("from tests.test_it import VALUE\ndef test_y(): assert VALUE", "tests/test_more.py")
     run = green.trace()
     assert (run.verdicts, run.findings) == (ALL_VERIFIED, [])

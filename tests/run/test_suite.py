@@ -71,5 +71,5 @@ def test_an_installed_copy_stands_for_the_project(installed, workers):
 
 @pytest.mark.req("REQ-LOST-08")
 def test_an_outdated_copy_does_not(installed):
-    installed.edit("src/shop/tests/test_it.py", "2 > 1", "1 > 2")
+    installed.edit("src/shop/tests/test_it.py", "id(0)", "not id(0)")
     assert installed.trace("--pyargs", "shop").verdicts == {"R-A-1": "incomplete"}

@@ -65,6 +65,12 @@ class BaselineTest:
         return self.observation.sites
 
     @property
+    def asks_little(self) -> bool:
+        """Whether its checks ask only that results be there, be true or be of some type."""
+        reaches = self.observation.reaches
+        return bool(reaches) and {"little", "presence"}.issuperset(reaches)
+
+    @property
     def why_hollow(self) -> str:
         """Why it is no evidence, whatever the mutants. Empty if it may be some."""
         seen = self.observation

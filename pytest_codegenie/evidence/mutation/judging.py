@@ -15,6 +15,7 @@ from pytest_codegenie.trace.evidence_records import Mutation
 
 #: With fewer survivors than this, real tests get called hollow.
 ENOUGH_SURVIVORS = 5
+_ENOUGH_WHERE_LITTLE_IS_ASKED = 2
 _STRONGEST_FIRST = ("assertion", "timeout", "crash")
 
 #: Some tests of the baseline, by node ID.
@@ -131,8 +132,11 @@ def _doubts(tests: Tests, mutation: Mutation, has_mutants: bool) -> Iterator[str
         yield "too few mutants: its tests run only code that gave no mutant"
     for nodeid, test in tests.items():
         yield from _doubts_about_checks(nodeid, test)
-    if mutation.survivors < ENOUGH_SURVIVORS:
-        yield f"too few mutants: {mutation.survivors} survived, and it takes {ENOUGH_SURVIVORS} to tell"
+    enough = ENOUGH_SURVIVORS
+    if all(test.asks_little for test in tests.values()):
+        enough = _ENOUGH_WHERE_LITTLE_IS_ASKED
+    if mutation.survivors < enough:
+        yield f"too few mutants: {mutation.survivors} survived, and it takes {enough} to tell"
 
 
 def _doubts_about_run(nodeid: str, test: BaselineTest) -> Iterator[str]:

@@ -8,7 +8,16 @@ from pathlib import Path
 from pytest_codegenie.evidence.mutation.fingerprints import FileState, real_name
 from pytest_codegenie.evidence.mutation.mutants import Mutant
 from pytest_codegenie.evidence.mutation.store import Survivor
-from pytest_codegenie.evidence.mutation.uncovering import CALL_LEFT_OUT, CALL_MADE, RAISE_LEFT_OUT, RAISE_MADE
+from pytest_codegenie.evidence.mutation.uncovering import (
+    CALL_LEFT_OUT,
+    CALL_MADE,
+    RAISE_LEFT_OUT,
+    RAISE_MADE,
+    RESULT_GIVEN,
+    RESULT_LEFT_OUT,
+)
+
+_IN_ITS_PLACE = {CALL_LEFT_OUT: "pass", RAISE_LEFT_OUT: "pass", RESULT_LEFT_OUT: "None"}
 
 
 class RewrittenFile:
@@ -43,12 +52,12 @@ class RewrittenFile:
         while before and after and before[0] == after[0]:
             del before[0], after[0]
         line = last_line - len(before) + 1
-        left_out = [mark for mark in (CALL_LEFT_OUT, RAISE_LEFT_OUT) if after and mark in after[0]]
+        left_out = [mark for mark in _IN_ITS_PLACE if after and mark in after[0]]
         if left_out:
             # The whole statement goes, although only its first line differs.
             start = self._lines_of(mutated_copy, function).index(after[0])
             before = self._lines_of(unchanged_copy, function)[start : start + len(mutant.lines)]
-            after = [after[0].partition(left_out[0])[0] + "pass"]
+            after = [after[0].partition(left_out[0])[0] + _IN_ITS_PLACE[left_out[0]]]
         return Survivor(mutant.path, function, line, before, after)
 
     def _lines_of(self, copy: str, function: str) -> list[str]:
@@ -56,7 +65,9 @@ class RewrittenFile:
         first, last = self._spans[copy][:2]
         name = real_name(function).rpartition(".")[2]
         lines = [line.replace(copy, name) for line in self._lines[first - 1 : last]]
-        return [line.replace(CALL_MADE, "").replace(RAISE_MADE, "") for line in lines]
+        return [
+            line.replace(CALL_MADE, "").replace(RAISE_MADE, "").replace(RESULT_GIVEN, "") for line in lines
+        ]
 
 
 def _is_blank_or_comment(line: str) -> bool:

@@ -4,7 +4,8 @@ It skips a decorated function, so each line of a decorator becomes a comment, in
 `observer/child/mutmut_decorators.py` undoes that once the mutants are made.
 
 It never takes a call away, and so has no mutant for a test of `session.clear()` to notice. Each call that is
-a statement is put behind an `and`, which mutmut turns into an `or`. Each `raise` is put behind an `if` so.
+a statement is put behind an `and`, which mutmut turns into an `or`. Each `raise` is put behind an `if` so,
+and what a plain getter returns behind an `or`.
 """
 
 from __future__ import annotations
@@ -25,6 +26,9 @@ CALL_LEFT_OUT = "(...) or "
 #: The same for a `raise`.
 RAISE_MADE = "if [...] or []: "
 RAISE_LEFT_OUT = "if [...] and []: "
+#: The same for a result, which is None in the mutant.
+RESULT_GIVEN = "(None) or "
+RESULT_LEFT_OUT = "(None) and "
 # mutmut sees through one of these, if the function has no other decorator.
 _KNOWN_TO_MUTMUT = (["staticmethod"], ["classmethod"])
 
@@ -81,6 +85,11 @@ class Source:
                 edits[node.lineno - 1] = self._lines[node.lineno - 1].replace(
                     "raise", RAISE_MADE + "raise", 1
                 )
+        result = _result_of_getter(function)
+        if result is not None:
+            line = self._lines[result.lineno - 1].encode()
+            start = result.col_offset
+            edits[result.lineno - 1] = line[:start].decode() + RESULT_GIVEN + line[start:].decode()
         if number and _has_decorators_to_hide(function):
             index = function.lineno - 1
             header = edits.get(index, self._lines[index])
@@ -105,6 +114,16 @@ class Source:
         while not self._lines[first].lstrip().startswith("@"):
             first -= 1
         return range(first, function.lineno - 1)
+
+
+def _result_of_getter(function: Definition) -> ast.expr | None:
+    """Return the result of a function that only hands one on, in which mutmut may find no mutant."""
+    match [statement for statement in function.body if not _does_nothing(statement)]:
+        case [ast.Return(ast.Name() | ast.Attribute() | ast.Subscript() | ast.JoinedStr() as result)]:
+            return result
+        case [ast.Return(ast.Call(args=[], keywords=[]) as result)]:
+            return result
+    return None
 
 
 def _numbered_functions(body: Iterable[ast.stmt]) -> Iterator[tuple[Definition, int]]:

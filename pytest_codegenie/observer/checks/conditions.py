@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import ast
+import builtins
+import re
 
 from .sites import Site
 from .syntax import Try, With, calls_in_chain, holds_line, last_name
@@ -25,6 +27,8 @@ _OPPOSITES = [
 ]
 _ALWAYS_TRUE = (ast.Lambda, ast.GeneratorExp, ast.JoinedStr)
 _ANY_EXCEPTION = ("Exception", "BaseException")
+# The name of something that is true or false, so that asking for it asks for all of it.
+_PREDICATE = re.compile(r"_*(?:is|has|can|should|was|contains|matches)\w*|\w+ed|any|all|exists|\w+swith")
 _CLIENT_ERROR = 400
 _SERVER_ERROR = 500
 
@@ -81,14 +85,22 @@ def expects_any_exception(site: Site) -> bool:
     return False
 
 
-def is_success(condition: ast.expr) -> bool:
-    """Return whether a condition says only that a command in the test's process ended well."""
+def asks_little(condition: ast.expr) -> bool:
+    """Return whether a condition asks only that a result be true, of some type, no failure, or itself."""
     match condition:
         case ast.Compare(ast.Attribute(_, "exit_code"), [ast.Eq()], [ast.Constant(0)]):
             return True
         case ast.Compare(ast.Attribute(_, "exception"), [ast.Is()], [ast.Constant(None)]):
             return True
-    return False
+        case ast.Compare(left, [operator], [right]):
+            is_itself = isinstance(operator, ast.Eq) and ast.dump(left) == ast.dump(right)
+            return is_itself or (isinstance(left, ast.Call) and last_name(left) == "type")
+        case ast.Call(ast.Name("isinstance")):
+            return True
+        case ast.Await(awaited):
+            return asks_little(awaited)
+    is_plain = isinstance(condition, ast.Name | ast.Attribute | ast.Subscript | ast.Call)
+    return is_plain and not _PREDICATE.fullmatch(last_name(condition))
 
 
 def compares_two_calls(condition: ast.expr) -> bool:
@@ -97,7 +109,7 @@ def compares_two_calls(condition: ast.expr) -> bool:
         case ast.Compare(left, [ast.Eq()], [right]) if ast.dump(left) != ast.dump(right):
             first = [last_name(call) for call in calls_in_chain(left)]
             second = [last_name(call) for call in calls_in_chain(right)]
-            return bool(first) and first[-1:] == second[-1:]
+            return bool(first) and first[-1:] == second[-1:] and not hasattr(builtins, first[-1])
     return False
 
 

@@ -9,6 +9,7 @@ from collections.abc import Iterator
 
 from .sites import Site, sites_in
 from .syntax import Function, With, blocks, first_line, last_name
+from .vocabulary import is_patch
 
 #: The name that is called. No source can spell it, so it hides none of the module's.
 HOOK = "@codegenie_reached"
@@ -61,8 +62,8 @@ def _place(site: Site, call: ast.Expr, before: dict[ast.stmt, list[ast.stmt]]) -
     if isinstance(anchor, With) and site.kind == "patch":
         # At the end, when the block's variables have their values.
         anchor.body.append(call)
-    elif isinstance(anchor, With) and len(anchor.items) > 1:
-        # Inside, since another of its items may be a patch.
+    elif isinstance(anchor, With) and any(is_patch(item.context_expr) for item in anchor.items):
+        # Inside, where the patch is in place.
         before[anchor.body[0]].insert(0, call)
     else:
         before[anchor].append(call)

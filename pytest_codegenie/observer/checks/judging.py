@@ -11,11 +11,11 @@ from typing import Literal
 from . import values
 from .callees import is_check
 from .conditions import (
+    asks_little,
     cannot_fail,
     compares_two_calls,
     condition_of,
     expects_any_exception,
-    is_success,
     notices_only_a_crash,
     only_present,
 )
@@ -112,13 +112,9 @@ def _reach_of_condition(condition: ast.expr, scene: Scene) -> Reach:
         return "little"
     if compares_two_calls(condition):
         return "agreement"
-    if (
-        isinstance(condition, ast.Compare)
-        and last_name(condition.left) != "type"
-        and not is_success(condition)
-    ):
-        return "values"
-    return "presence"
+    if asks_little(condition) and type(scene.value_of(dotted(condition))) is not bool:
+        return "presence"
+    return "values"
 
 
 def _is_lookup(subject: ast.expr, scene: Scene) -> bool:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 import os
 import sys
+import tracemalloc
 from collections.abc import Generator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -136,6 +137,9 @@ class CheckRecorder:
     def note(self, frame: FrameType, line: int, number: int) -> None:
         """Judge the site that a frame has reached, unless the answer is known."""
         if self.tally.is_checked and not self._all_sites and self._phase != "setup":
+            return
+        # What we allocate would count against a limit on memory.
+        if tracemalloc.is_tracing() and (self.tally.is_checked or is_checked_without_a_site(self._item)):
             return
         key = (frame.f_code.co_filename, line, number)
         if key in self._judged:

@@ -18,7 +18,7 @@ HARD = """
         return [half + 1, "a", "b", True, 7]
 
     def unmutated():
-        return id
+        return id  # pragma: no mutate
 
     def tiny():
         return 1
@@ -143,7 +143,9 @@ def test_hard_cases(project):
 @pytest.mark.req("REQ-MUTATE-03")
 def test_only_unmutated_code_and_broken_collection(project):
     project.spec("R-1")
-    project.write("code_.py", "import functools\n@functools.cache\ndef one():\n    return id\n")
+    project.write(
+        "code_.py", "import functools\n@functools.cache\ndef one():\n    return id  # pragma: no mutate\n"
+    )
     project.tests('import code_\n@pytest.mark.req("R-1")\ndef test_it(): assert code_.one() is id')
     run = mutate(project)
     assert (run.status, len(run.envelope["warnings"])) == (0, 1)

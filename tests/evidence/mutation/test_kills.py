@@ -9,6 +9,7 @@ from evidence_projects import mutate, use_plain_pytest
 CODE = """
     import click
     LIMIT = 128
+    FIRST = 0
     def memo(compute, key, cache):
         if key not in cache:
             cache[key] = compute(key)
@@ -38,6 +39,10 @@ CODE = """
     def hello():
         words = greet("Ada").split(",")
         click.echo(words[0] + "!" + "?" * 2)
+    def first(items):
+        return items[FIRST]
+    def size(n):
+        return n + 1
     def tiny():
         return 1
 """
@@ -76,6 +81,9 @@ TESTS = """
         subprocess.run([sys.executable, "-c", "import lib; lib.tiny()"], check=True)
         assert lib.tiny() == 1
     def test_inconclusive_agreement(): assert lib.both(1) == lib.both(True)
+    def test_sensitive_getter(): assert lib.first([7]) == 7
+    def test_hollow_type(): assert isinstance(lib.size(1), int)
+    def test_hollow_itself(): assert lib.size(lib.first([1])) == lib.size(lib.first([1]))
     def test_hollow_exists(): assert callable(lib.greet)
     def test_inconclusive_beside_a_dead_check():
         assert lib.LIMIT == 128
@@ -107,7 +115,11 @@ def test_only_a_check_that_ran_and_sees_values_kills(project):
     )
     run = mutate(project)
     assert dict(zip(names, run.results.values(), strict=True)) == {name: name.split("_")[0] for name in names}
-    assert (run.data["set_aside"], run.data["not_rewritten"], "[...]" in str(run.data)) == ([], [], False)
+    assert (
+        run.data["set_aside"],
+        run.data["not_rewritten"],
+        bool(re.search(r"\[\.\.\.|\(None\) [ao]", str(run.data))),
+    ) == ([], [], False)
     reasons = {name: row["reason"] for name, row in zip(names, run.rows.values(), strict=True)}
     assert reasons["hollow_not_none"].endswith("it checks only that there is a result")
     assert reasons["hollow_one_mutant"].endswith("it reached no check")
