@@ -2,6 +2,7 @@ import json
 
 import pytest
 
+from pytest_codegenie.evidence.code.store import CODE_FORMAT
 from pytest_codegenie.evidence.kinds import facts_in
 from pytest_codegenie.evidence.lock.file import LOCK_FORMAT
 from pytest_codegenie.evidence.mutation.store import MUTATION_FORMAT
@@ -20,6 +21,7 @@ FORMATS = {
     "lock": LOCK_FORMAT,
     "mutation": MUTATION_FORMAT,
     "red": RED_FORMAT,
+    "code": CODE_FORMAT,
 }
 
 

@@ -19,10 +19,8 @@ class LineSource:
     """The lines that run in the files under `folder`."""
 
     def __init__(self, folder: str) -> None:
-        self._start_folder = os.getcwd()
         self._own: Any = None
-        self._listened_to: list[Any] = []
-        self._heard: dict[str, set[int]] = defaultdict(set)
+        self._taps: dict[Coverage, _Tap] = {}
         if Coverage.current() is None:
             self._own = Coverage(data_file=None, config_file=False, source_dirs=[folder])
             self._own.set_option("run:core", "ctrace")
@@ -57,32 +55,69 @@ class LineSource:
                 taken[file] = lines.copy()
                 lines -= taken[file]
         else:
-            self._listen_to(current._collector.covdata)
-            current._collector.flush_data()
-            taken, self._heard = self._heard, defaultdict(set)
+            if current not in self._taps:
+                self._taps[current] = _Tap(current._collector)
+            taken = self._taps[current].take()
         if _uses_monitoring(current):
             # It reports each line only once.
             vars(sys)["monitoring"].restart_events()
         return taken
 
-    def _listen_to(self, data: Any) -> None:
-        """Get a copy of all that another measurement stores."""
-        if any(data is each for each in self._listened_to):
-            return
-        self._listened_to.append(data)
-        add_lines, add_arcs = data.add_lines, data.add_arcs
 
-        def hear_lines(by_file: Mapping[str, Collection[int]]) -> None:
-            for file, lines in by_file.items():
-                self._heard[os.path.join(self._start_folder, file)].update(lines)
-            add_lines(by_file)
+class _Tap:
+    """Stands between another measurement and its data file, which gets the same data at the same times."""
 
-        def hear_arcs(by_file: Mapping[str, Collection[tuple[int, int]]]) -> None:
-            for file, arcs in by_file.items():
-                self._heard[os.path.join(self._start_folder, file)].update(end for _, end in arcs if end > 0)
-            add_arcs(by_file)
+    def __init__(self, collector: Any) -> None:
+        self._collector = collector
+        self._folder = os.getcwd()
+        self._heard: dict[str, set[int]] = defaultdict(set)
+        #: What the file has yet to get, by the name of the method that takes it.
+        self._held: dict[str, dict[str, Any]] = {}
+        self._flush = collector.flush_data
+        collector.flush_data = self._pass_on
 
-        data.add_lines, data.add_arcs = hear_lines, hear_arcs
+    def take(self) -> dict[str, set[int]]:
+        """Return the lines that have run since the last call."""
+        self._draw()
+        heard = self._heard
+        self._heard = defaultdict(set)
+        return heard
+
+    def add_lines(self, by_file: Mapping[str, Collection[int]]) -> None:
+        """Take lines, as the data file would."""
+        held = self._held.setdefault("add_lines", {})
+        for file, lines in by_file.items():
+            self._heard[os.path.join(self._folder, file)].update(lines)
+            held.setdefault(file, set()).update(lines)
+
+    def add_arcs(self, by_file: Mapping[str, Collection[tuple[int, int]]]) -> None:
+        """Take steps from line to line, as the data file would. A negative line is a function's edge."""
+        held = self._held.setdefault("add_arcs", {})
+        for file, arcs in by_file.items():
+            self._heard[os.path.join(self._folder, file)].update(end for _, end in arcs if end > 0)
+            held.setdefault(file, set()).update(arcs)
+
+    def add_file_tracers(self, by_file: Mapping[str, str]) -> None:
+        """Take the names of the plugins that trace some files, as the data file would."""
+        self._held.setdefault("add_file_tracers", {}).update(by_file)
+
+    def _draw(self) -> None:
+        data = self._collector.covdata
+        self._collector.covdata = self
+        try:
+            self._flush()
+        finally:
+            self._collector.covdata = data
+
+    def _pass_on(self) -> bool:
+        self._draw()
+        held = self._held
+        self._held = {}
+        # The tracers' names come last, since they need their files.
+        for method in ("add_arcs", "add_lines", "add_file_tracers"):
+            if method in held:
+                getattr(self._collector.covdata, method)(held[method])
+        return bool(held)
 
 
 def _uses_monitoring(measurement: Any) -> bool:
