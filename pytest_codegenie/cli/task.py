@@ -211,6 +211,10 @@ def _old_test_lines(result: TaskResult, terminal: Terminal) -> list[str]:
         heading = "No reason is recorded."
         if failure.reason:
             heading = f"{failure.by} says why: {failure.reason}"
+        elif failure.lapsed_reason:
+            heading = (
+                f'The reason "{failure.lapsed_reason}" has lapsed, since the failure or the tests changed.'
+            )
         by_reason[heading].append(failure.description)
     lines = []
     for heading, tests in by_reason.items():

@@ -19,7 +19,7 @@ from pytest_codegenie.config import Project
 from pytest_codegenie.errors import CheckFailedError, CodegenieError, UsageError
 from pytest_codegenie.storage.locations import make_evidence_folder
 from pytest_codegenie.tasks import DEFAULT_LEASE_SECONDS, DEFAULT_TIMEOUT_SECONDS
-from pytest_codegenie.tasks.bundle import Bundle, build_bundle
+from pytest_codegenie.tasks.bundle import Bundle, build_bundle, risks_found_by
 from pytest_codegenie.tasks.bundle_files import bundle_contents, overtaken_bundles
 from pytest_codegenie.tasks.bundle_markdown import describe_counts
 from pytest_codegenie.tasks.checkpoint import is_bundle
@@ -38,6 +38,8 @@ from pytest_codegenie.tasks.metrics import Rate, compute_rates
 from pytest_codegenie.tasks.state import GATES, timestamp
 from pytest_codegenie.tasks.status import TaskStatus
 from pytest_codegenie.tasks.workflow import Workflow
+
+_MOST_RISKS = 5
 
 
 @dataclass
@@ -143,15 +145,17 @@ def advance(
     from pytest_codegenie.commands.mutate import mutate
     from pytest_codegenie.tasks.gates import check_gate
 
-    def mutate_selected(select: Sequence[str]) -> None:
-        mutate(project, select=select, timeout=timeout, progress=progress)
+    def mutate_selected(select: Sequence[str]) -> list[CodegenieError]:
+        return mutate(project, select=select, timeout=timeout, progress=progress).errors
 
     check = partial(check_gate, project=project, timeout=timeout, progress=progress, mutate=mutate_selected)
     workflow = Workflow(project, task_id)
     move = workflow.advance_all if all_gates else workflow.advance
     result, current = _attempt(project, workflow, lambda: move(check, owner))
     gates = [_summarize_gate(current, report.gate) for report in workflow.tried]
-    return AdvanceResult(result.task, result.warnings, result.errors, gates=gates)
+    return AdvanceResult(
+        result.task, result.warnings + _risk_warnings(workflow.tried), result.errors, gates=gates
+    )
 
 
 def excuse(
@@ -253,6 +257,19 @@ def _stale_warnings(current: TaskStatus) -> list[str]:
     if current.stale:
         return [current.why_stale]
     return []
+
+
+def _risk_warnings(tried: list[TaskGateReport]) -> list[str]:
+    """Return the first risks of each gate that passed."""
+    warnings = []
+    for report in tried:
+        if not report.passed:
+            continue
+        risks = risks_found_by(report)
+        warnings += [f"{report.gate} passed with a risk: {risk.rstrip('.')}." for risk in risks[:_MOST_RISKS]]
+        if len(risks) > _MOST_RISKS:
+            warnings.append(f"The bundle lists all {len(risks)} risks of {report.gate}.")
+    return warnings
 
 
 def _summarize_task(current: TaskStatus) -> TaskSummary:

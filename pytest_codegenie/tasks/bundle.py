@@ -123,6 +123,11 @@ def build_bundle(status: TaskStatus) -> Bundle:
     return bundle
 
 
+def risks_found_by(report: TaskGateReport) -> list[str]:
+    """Return what a gate let pass, and the bundle will list among its risks."""
+    return [*report.risks, *_doubts_about_requirements(report.requirements)]
+
+
 def _shut_gate(status: TaskStatus) -> list[TaskGateReport]:
     """Return the failed try at the gate that the task stands before, if there is one for this tree."""
     for gate in GATES:
@@ -220,6 +225,8 @@ def _remaining_risks(
     risks += _objections(bundle.reviews)
     for failure in bundle.old_test_failures:
         reason = failure.reason or "none is recorded"
+        if failure.lapsed_reason:
+            reason = f'none, since "{failure.lapsed_reason}" has lapsed'
         risks.append(f"The new code fails the base's version of {failure.description}. Reason: {reason}")
     for report in passed:
         risks += report.risks

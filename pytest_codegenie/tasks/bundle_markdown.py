@@ -46,6 +46,7 @@ def render_bundle(bundle: Bundle) -> str:
         [each.nodeid, ", ".join(each.requirements), each.failure, each.reason or "none", each.by, each.at]
         for each in bundle.old_test_failures
     ]
+    gates = [[gate.gate, gate.at or "", gate.run, describe_counts(gate.counts)] for gate in bundle.gates]
     layers = [[omitted.layer, LAYERS[omitted.layer], omitted.reason] for omitted in bundle.omitted_layers]
     parts = [
         _introduction(bundle),
@@ -60,9 +61,8 @@ def render_bundle(bundle: Bundle) -> str:
             old_tests,
         ),
         _section("Changed files", ["File"], [[name] for name in bundle.changed_files]),
-        _section(
-            "Gates", ["Gate", "At", "Run", "Counts", "Step", "Command", "Exit status"], _gate_rows(bundle)
-        ),
+        _section("Gates", ["Gate", "At", "Run", "Counts"], gates),
+        _section("Commands", ["Gate", "Step", "Of", "Exit status", "Command"], _command_rows(bundle)),
         _section("Reviews", ["Stage", "Verdict", "By", "Of", "Stands", "At", "Note"], reviews),
         _section("Checks not run", ["Check", "Reason"], [astuple(each) for each in bundle.omitted_checks]),
         _section("Omitted layers", ["Layer", "Covers", "Reason"], layers),
@@ -97,15 +97,12 @@ def _mutation(requirement: SelectedRequirement) -> str:
     return requirement.mutation.result
 
 
-def _gate_rows(bundle: Bundle) -> list[list[str]]:
-    """Return a row for each command of each gate, and one for a gate that ran none."""
+def _command_rows(bundle: Bundle) -> list[list[str]]:
+    """Return a row for each command of each gate."""
     rows = []
     for gate in bundle.gates:
-        about_gate = [gate.gate, gate.at or "", gate.run, describe_counts(gate.counts)]
-        if not gate.commands:
-            rows.append([*about_gate, "", "", ""])
         for run in gate.commands:
-            rows.append([*about_gate, run.name, shlex.join(run.command), str(run.exit_status)])
+            rows.append([gate.gate, run.name, run.about or "", str(run.exit_status), shlex.join(run.command)])
     return rows
 
 

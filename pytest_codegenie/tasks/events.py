@@ -34,6 +34,8 @@ class CommandRun:
     #: None if it had to be stopped, or could not start.
     exit_status: int | None
     output: str
+    #: What it ran, where the command line does not show that.
+    about: str | None = None
 
 
 @dataclass
@@ -92,6 +94,8 @@ class OldTestFailure:
     reason: str = ""
     by: str = ""
     at: str = ""
+    #: The latest reason for an earlier failure of this test, where none fits this one.
+    lapsed_reason: str = ""
 
     @property
     def description(self) -> str:

@@ -130,7 +130,7 @@ class Task:
         return tries[-1] if tries else None
 
     def apply_excuse(self, failure: OldTestFailure, tree: str) -> None:
-        """Give a failure the latest reason that was recorded for it, if that still fits."""
+        """Give a failure the latest reason that was recorded for it, or note that this has lapsed."""
         for at, excused in self.timed_history(Excused):
             for then in excused.failures:
                 # On the same tree, a message can differ only by such things as the time.
@@ -139,6 +139,9 @@ class Task:
                     failure.reason = excused.reason
                     failure.by = excused.by
                     failure.at = timestamp(at)
+                    failure.lapsed_reason = ""
+                elif then.nodeid == failure.nodeid and not failure.reason:
+                    failure.lapsed_reason = excused.reason
 
     def is_owned_by(self, name: str) -> bool:
         """Return whether this is the name of the latest claimant."""

@@ -65,7 +65,17 @@ class TaskStatus:
     @property
     def next_step(self) -> str:
         """A sentence that says what to do next."""
+        if self.state == "BASELINE_VERIFIED" and self._has_tests_to_try_again:
+            return f"Run `codegenie task advance {self.task.id}` to try the new tests again."
         return _NEXT_STEPS.get(self.state, _USUAL_NEXT_STEP).format(id=self.task.id)
+
+    @property
+    def _has_tests_to_try_again(self) -> bool:
+        """Whether the red gate has found new tests, and has not refused them as they are."""
+        last = self.task.last_try("RED_VERIFIED")
+        if last is None or not last.tests:
+            return False
+        return last.passed or self.current_try("RED_VERIFIED") is None
 
     @property
     def is_review_due(self) -> bool:

@@ -114,13 +114,8 @@ class Workflow:
 
     def advance_all(self, check_gate: TaskGateCheck, owner: str | None = None) -> None:
         """Try gate after gate, stale ones included, until one stays shut or a review is due."""
-        try:
-            with self._exclusive() as status:
-                self._check_owner(status.task, owner)
-        except CheckFailedError as error:
-            if error.code != "STALE_EVIDENCE":
-                raise
-            self.warnings.append(error.message)
+        with self._exclusive(goes_on_if_stale=True) as status:
+            self._check_owner(status.task, owner)
         while True:
             status = self.status()
             self._check_owner(status.task, owner)
@@ -190,8 +185,8 @@ class Workflow:
         report.passed = not report.problem
 
     @contextmanager
-    def _exclusive(self) -> Iterator[TaskStatus]:
-        """Yield the task's status, with no stale evidence, while no other command may move the task."""
+    def _exclusive(self, goes_on_if_stale: bool = False) -> Iterator[TaskStatus]:
+        """Yield the task's status while no other command may move it. Stale evidence sends it back first."""
         # An unknown task must leave no lock file behind.
         with open_log(self._project.root) as log:
             self._read_task(log)
@@ -200,7 +195,7 @@ class Workflow:
             with lock:
                 status = self.status()
                 self._resume_if_cut_short(status)
-                self._send_back_if_stale(status)
+                self._send_back_if_stale(status, goes_on_if_stale)
                 yield status
         except Timeout:
             message = f"Another command is working on {self._id}."
@@ -218,11 +213,15 @@ class Workflow:
         else:
             self.warnings.append(f"{cut_short} The tree has changed since its checkpoint.")
 
-    def _send_back_if_stale(self, status: TaskStatus) -> None:
-        if status.stale:
-            self.record(SentBack(status.stale, status.state))
+    def _send_back_if_stale(self, status: TaskStatus, goes_on: bool) -> None:
+        if not status.stale:
+            return
+        self.record(SentBack(status.stale, status.state))
+        if not goes_on:
             message = f"{status.why_stale} {self._id} is back at {status.state}."
             raise CheckFailedError("STALE_EVIDENCE", message, status.next_step)
+        # This is read at the end, when the task has moved on.
+        self.warnings.append(f"This run began again from {status.state}. {status.why_stale}")
 
     def _read_task(self, log: TaskLog) -> Task:
         events = log.events(self._id)

@@ -47,7 +47,7 @@ def test_a_new_function_from_the_claim_to_review(project, task_at):
 
     project.edit("tests/test_dose.py", "== 7", "!= 8")
     assert task.advance("--all") == (1, "BASELINE_VERIFIED")
-    assert "The tests changed" in task.said
+    assert "This run began again from BASELINE_VERIFIED. The tests changed" in task.said
     assert "it passes with the new functions empty" in task.said
 
 
@@ -76,6 +76,24 @@ def test_a_committed_stub_opens_no_gate_for_an_empty_test(project, task_at, is_w
     assert "It is not checked" in task.said
 
 
+@pytest.mark.req("REQ-TASK-02")
+def test_a_red_characterization_is_told_of_its_marker(project, task_at):
+    task = task_at("BASELINE_VERIFIED")
+    project.tests(NEW_TEST.replace('"R-2"', '"R-2", characterization=True'), "tests/test_sum.py")
+    assert task.advance() == (1, "BASELINE_VERIFIED")
+    assert "is wrong-reason" in task.said
+    assert "remove `characterization=True`" in task.said
+
+
+@pytest.mark.req("REQ-TASK-02")
+def test_an_edited_test_need_not_be_written_again(project, task_at):
+    task = task_at("SPEC_REVIEW")
+    project.edit("tests/test_sum.py", "(1, 2)", "(2, 1)")
+    for command in (task.status, task.advance):
+        assert command()[1] == "BASELINE_VERIFIED"
+        assert task.data["next"] == "Run `codegenie task advance BUG-1` to try the new tests again."
+
+
 def before_green(task, old_test, *select):
     """Go on to IMPLEMENTING with the fix made, and another test for R-1 on the base commit."""
     project = task.project
@@ -99,6 +117,7 @@ def test_green_needs_checked_requirements(project, task_at, without_mutmut):
     assert "The last try at NARROW_GREEN failed" in task.data["remaining_risks"][1]
     project.edit("tests/test_it.py", '"R-1"', '"R-1", waive="it is arithmetic"')
     assert task.advance("--all") == (0, "SPEC_REVIEW")
+    assert "R-1 passes only by its waiver: it is arithmetic" in task.said
     task.bundle()
     assert task.data["omitted_checks"] == [{"check": "mutation", "reason": "mutmut is not installed"}]
     assert task.data["remaining_risks"][1:] == [
@@ -112,7 +131,7 @@ def test_green_needs_requirements_that_are_not_hollow(task_at):
     task = task_at("CLAIMED")
     before_green(task, '@pytest.mark.req("R-1")\ndef test_it(): assert calc.dose(3) < 999', "--select=R-1")
     assert task.advance() == (1, "IMPLEMENTING")
-    assert "R-1 is hollow" in task.said
+    assert "NARROW_GREEN was not reached. R-1 is hollow" in task.said
 
 
 @pytest.mark.req("REQ-TASK-17")

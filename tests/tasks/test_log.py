@@ -145,6 +145,8 @@ def test_a_bundle_of_the_first_release():
     for part, keys in added.items():
         for row in opened[part]:
             assert [row.pop(key) for key in keys] == [None] * len(keys)
+    for gate in opened["gates"]:
+        assert {command.pop("about") for command in gate["commands"]} <= {None}
     assert opened == stored
 
 

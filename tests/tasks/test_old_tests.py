@@ -22,6 +22,14 @@ CONTRACT = "import pump\nclass Contract:\n    def test_cap(self): assert pump.do
 DOCTEST = 'def dose(kg):\n    """\n    >>> dose(500)\n    10\n    """\n    return min(10, kg)\n'
 SKIP_ALL = "import pytest\n@pytest.fixture(autouse=True)\ndef off(): pytest.skip()\n"
 SETTINGS = "[pytest]\naddopts = -p codegenie {}\npythonpath = . tests\n"
+HELPER = "import pump\ndef assert_cap(): assert pump.dose(500) == 10\n"
+USES_HELPER = "from helpers import assert_cap\ndef test_cap(): assert_cap()\n"
+USES_VALUE = "import cases, pump\ndef test_cap(): assert pump.dose(500) == cases.MOST\n"
+USES_GOLDEN = """import pathlib, pump
+def test_cap(): assert str(pump.dose(500)) == pathlib.Path("expected", "cap").with_suffix(".txt").read_text()
+"""
+PATCH = "import pump\npump.dose = lambda kg: min(10, kg)\n"
+OTHER_TEST = "def test_other(): assert len('a') == 1\n"
 
 
 def at_the_gate(project, base, change):
@@ -101,6 +109,27 @@ WEAKENINGS = {
         {"tests/test_contract.py": CONTRACT.replace("==", ">=")},
         "tests/test_cap.py::TestIt::test_cap",
     ),
+    "stray-helper": (
+        {"tests/test_cap.py": USES_HELPER, "helpers.py": HELPER},
+        {"helpers.py": HELPER.replace("==", ">=")},
+        CAP,
+    ),
+    "stray-values": (
+        {"tests/test_cap.py": USES_VALUE, "cases.py": "MOST = 10"},
+        {"cases.py": "MOST = 500"},
+        CAP,
+    ),
+    "stray-data": (
+        {"tests/test_cap.py": USES_GOLDEN, "expected/cap.txt": "10"},
+        {"expected/cap.txt": "500"},
+        CAP,
+    ),
+    "patched-by-a-new-file": ({}, {"tests/test_new.py": PATCH}, CAP),
+    "patched-by-an-old-file": (
+        {"tests/test_it.py": OTHER_TEST},
+        {"tests/test_it.py": PATCH + OTHER_TEST},
+        CAP,
+    ),
     "doctest": (
         {"pump.py": DOCTEST, "tests/test_cap.py": ""},
         {"pump.py": DOCTEST.replace("min(10, kg)", "kg").replace("10", "500")},
@@ -123,11 +152,79 @@ def test_a_weakened_test_keeps_the_gate_shut(project, kind):
 
 @pytest.mark.req("REQ-TASK-14")
 def test_an_edit_that_hides_nothing_needs_no_reason(project):
-    others = {"tests/test_other.py": "def test_other(): assert len('a') == 1\n"}
+    others = {"tests/test_other.py": OTHER_TEST}
     task = at_the_gate(project, others, {"pump.py": f"{CAPPED}\n", **in_cap_test("500", "600")})
     assert task.advance() == (0, "REGRESSION_GREEN")
-    assert "old tests: 1, old test failures: 0" in task.data["gates"][0]["details"]
+    assert "old tests: 2, old test failures: 0" in task.data["gates"][0]["details"]
     assert task.excuse(CAP) == (1, "REGRESSION_GREEN")
+
+
+#: Two production files that change together, so that the old test fails with only one of them put back.
+HONEST_CHANGES = {
+    "values": (
+        {"pump.py": "import cases\ndef dose(kg): return cases.MOST\n", "cases.py": "MOST = 10"},
+        {"pump.py": "import cases\ndef dose(kg): return cases.MOST // 2\n", "cases.py": "MOST = 20"},
+    ),
+    "helper": (
+        {"pump.py": "from helpers import *\n", "helpers.py": f"{CAPPED}assert dose\n"},
+        {
+            "pump.py": "from helpers import cap as dose\n",
+            "helpers.py": "def cap(kg): return 10\nassert cap\n",
+        },
+    ),
+    "data": (
+        {"pump.py": "def dose(kg): return int(open('most' + '.txt').read())\n", "most.txt": "10"},
+        {"pump.py": "def dose(kg): return int(open('most' + '.txt').read()) // 2\n", "most.txt": "20"},
+    ),
+}
+
+
+@pytest.mark.req("REQ-TASK-20")
+@pytest.mark.parametrize("kind", HONEST_CHANGES)
+def test_a_file_that_production_code_uses_is_not_put_back(project, kind):
+    base, change = HONEST_CHANGES[kind]
+    # Only tests import pump.py, so it is tried alone, and may be named.
+    task = at_the_gate(project, base, change)
+    assert task.advance() == (0, "REGRESSION_GREEN")
+    assert list(base)[1] not in task.said
+
+
+DOUBTFUL_FILES = {
+    "cases.py": (USES_VALUE.replace("MOST", "most()"), "def most(): return 10\n"),
+    "most.txt": (
+        "import pump, subprocess\n"
+        "def test_cap(): assert pump.dose(500) == int(subprocess.check_output(['cat', 'most.txt']))\n",
+        "10",
+    ),
+}
+
+
+@pytest.mark.req("REQ-TASK-20", "REQ-TASK-21")
+@pytest.mark.parametrize("name", DOUBTFUL_FILES)
+def test_a_file_that_may_be_the_tests_own_is_a_risk(project, name):
+    test, content = DOUBTFUL_FILES[name]
+    task = at_the_gate(
+        project, {"tests/test_cap.py": test, name: content}, {name: content.replace("10", "500")}
+    )
+    assert task.advance() == (0, "REGRESSION_GREEN")
+    risk = f"The new code fails {CAP} with the base's {name}"
+    assert risk in task.said
+    task.bundle()
+    assert any(risk in each and "`source`" in each for each in task.data["remaining_risks"])
+    project.write("codegenie.toml", 'source = ["pump.py"]\n')
+    skip_to_the_gate(task)
+    assert task.advance() == (1, "NARROW_GREEN")
+    assert failures(task) == {CAP: ""}
+
+
+@pytest.mark.req("REQ-TASK-21")
+def test_a_test_that_the_new_code_skips_is_named(project):
+    skipping = in_cap_test("def ", "@pytest.mark.skipif(not pump.CAPS, reason='off')\ndef ")
+    base = {"pump.py": f"{CAPPED}CAPS = True\n", **skipping}
+    task = at_the_gate(project, base, {"pump.py": f"{UNCAPPED}CAPS = False\n"})
+    run = project.codegenie("task", "advance", "BUG-1")
+    assert f"{CAP} passed on the base commit, and is now skipped" in " ".join(run.stderr.split())
+    assert task.status() == (0, "REGRESSION_GREEN")
 
 
 @pytest.mark.req("REQ-TASK-15")
@@ -176,6 +273,8 @@ def test_a_reason_lasts_while_it_fits(project, name, content, still_fits):
     task.advance()
     expected = ("REGRESSION_GREEN", "It is meant.") if still_fits else ("NARROW_GREEN", "")
     assert (task.data["state"], failures(task)[CAP]) == expected
+    shown = project.codegenie("task", "status", "BUG-1").words
+    assert ('The reason "It is meant." has lapsed' in shown) != still_fits
 
 
 @pytest.mark.req("REQ-TASK-15")

@@ -46,8 +46,8 @@ def test_a_bug_fix_from_start_to_bundle(project):
     assert bundle["base_commit"] == project.git("rev-parse", "HEAD")
     assert bundle["changed_files"] == ["calc.py", "tests/test_sum.py"]
     assert [(run["name"], run["exit_status"]) for gate in bundle["gates"] for run in gate["commands"]] == [
-        *[("baseline", 1), ("base", 1), ("base", 1), ("head", 0), ("revert", 1), ("requirements", 0)],
-        *[("T0", 0), ("suite", 1), ("earlier failures", 1), ("T3", 0)],
+        *[("baseline", 1), ("base", 1), ("base", 1), ("head", 0), ("revert", 1), ("mutate", 0)],
+        *[("requirements", 0), ("T0", 0), ("suite", 1), ("earlier failures", 1), ("old tests", 0), ("T3", 0)],
     ]
     assert [(each["key"], each["verdict"], each["tests"]) for each in bundle["requirements"]] == [
         ("R-2", "verified", ["tests/test_sum.py::test_sum"])
@@ -71,3 +71,4 @@ def test_a_bug_fix_from_start_to_bundle(project):
     page = (project.root / "out/BUG-1.md").read_text()
     assert f"| spec | pass | bo | this tree | yes | {times[-2]} |" in page
     assert f"| CONTEXT_READY | {times[0]} |" in page.replace("\\", "")
+    assert "| NARROW_GREEN | revert | tests/test_sum.py::test_sum | 1 |" in page.replace("\\", "")

@@ -12,7 +12,7 @@ from pytest_codegenie._util.files import relative
 from pytest_codegenie._util.nodeids import file_of
 from pytest_codegenie._util.progress import Progress
 from pytest_codegenie._util.scratch import Scratch
-from pytest_codegenie._util.words import natural_key, plural
+from pytest_codegenie._util.words import first_few, natural_key, plural
 from pytest_codegenie.config import Project
 from pytest_codegenie.evidence.red.changed_files import ChangedFiles
 from pytest_codegenie.evidence.red.judging import (
@@ -21,6 +21,7 @@ from pytest_codegenie.evidence.red.judging import (
     Stubbing,
     holds,
     judge,
+    judge_characterization,
     judge_red,
     without_a_check,
 )
@@ -39,6 +40,11 @@ _MAX_OUTPUT_LENGTH = 50_000
 # Files that no result rests on: docs, caches, and the reports that the next traced run writes again.
 _NOT_AN_INPUT = re.compile(r"\.(md|rst)$|^reports/(?!.*\.py$)|__pycache__|\.pytest_cache")
 _STEP_WORDS = {"base": "without the change", "head": "with the change", "revert": "with the change reverted"}
+_STUBBING_WORDS = {
+    "none": "",
+    "everywhere": ", with the new functions empty",
+    "outside-fixtures": ", with the new functions empty outside fixtures",
+}
 
 
 class RedRunner:
@@ -124,7 +130,10 @@ class RedRunner:
         judgements = {}
         for test in tests:
             run = base[test.nodeid]
-            judgements[test.nodeid] = self._needing_a_check(judge_red(run), test, run, head.get(test.nodeid))
+            judgement = judge_red(run)
+            if judgement[0] == "proven" and is_characterization(test):
+                judgement = judge_characterization(run)
+            judgements[test.nodeid] = self._needing_a_check(judgement, test, run, head.get(test.nodeid))
         return self._results(found, base, judgements)
 
     def new_tests(self, globs: Sequence[str]) -> NewTests:
@@ -169,9 +178,11 @@ class RedRunner:
             with self.files.reverted(self.files.production):
                 observations = self._observe(step, nodeids, self.observer)
         else:
-            import_paths = [*self.observer.import_paths, str(self._stubs.folder)]
+            observer = replace(
+                self.observer, import_paths=[*self.observer.import_paths, str(self._stubs.folder)]
+            )
             with self._stubs.in_place(spare_fixtures=stubbing == "outside-fixtures"):
-                observations = self._observe(step, nodeids, replace(self.observer, import_paths=import_paths))
+                observations = self._observe(step, nodeids, observer, stubbing)
             called_a_stub = len(nodeids) == 1 and self._stubs.was_called
         runs = {}
         for nodeid, seen in observations.items():
@@ -190,13 +201,16 @@ class RedRunner:
     def _show(self, step: StepName, count: int) -> None:
         self._progress(f"Running {plural(count, 'test')} {_STEP_WORDS[step]}")
 
-    def _observe(self, step: StepName, nodeids: list[str], observer: Observer) -> dict[str, Observation]:
+    def _observe(
+        self, step: StepName, nodeids: list[str], observer: Observer, stubbing: Stubbing = "none"
+    ) -> dict[str, Observation]:
         """Run tests together, and record the processes. What is kept does not name the scratch folder."""
         root = self.workspace.root
         observed = observer.observe(nodeids, limit=self._limit, checks=step == "head")
+        about = first_few(nodeids) + _STUBBING_WORDS[stubbing]
         for run in observed.runs:
             output = run.output.replace(str(root), ".")[-_MAX_OUTPUT_LENGTH:]
-            self.steps.append(Step(step, run.command, run.exit_status, output))
+            self.steps.append(Step(step, run.command, run.exit_status, output, about))
         for seen in observed.tests.values():
             seen.message = seen.message.replace(f"{root}/", "")
         return observed.tests

@@ -69,9 +69,7 @@ def judge(base: BaseRun, head: Observation, reverted: BaseRun | None, is_charact
     if head.outcome != "passed":
         return "fails-on-head", f"it is {head.outcome}: {head.summary}"
     if is_characterization:
-        if base.seen.outcome == "passed":
-            return "passes-on-base", "it passes on both sides, as a characterization must"
-        return "wrong-reason", f"a characterization must pass without the change too: {base.seen.summary}"
+        return judge_characterization(base)
     result, reason = judge_red(base)
     if result == "proven" and reverted:
         second_result, second_reason = judge_red(reverted)
@@ -81,6 +79,17 @@ def judge(base: BaseRun, head: Observation, reverted: BaseRun | None, is_charact
                 f"it was red at first, but not once the change was reverted: {second_reason}",
             )
     return result, reason
+
+
+def judge_characterization(base: BaseRun) -> Judgement:
+    """Judge the run without the change of a test that is marked as a characterization."""
+    if base.seen.outcome == "passed":
+        return "passes-on-base", "it passes on both sides, as a characterization must"
+    reason = f"a characterization must pass without the change too: {base.seen.summary}"
+    return (
+        "wrong-reason",
+        f"{reason}. If it tests the change, remove `characterization=True` from its marker.",
+    )
 
 
 def holds(result: RedOutcome, is_characterization: bool) -> bool:

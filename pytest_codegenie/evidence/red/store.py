@@ -25,6 +25,8 @@ class Step:
     #: None if it had to be stopped.
     exit_status: int | None
     output: str
+    #: The tests that it ran, and how. None in the file of an earlier release.
+    about: str | None = None
 
 
 @dataclass

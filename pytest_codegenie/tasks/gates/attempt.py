@@ -9,7 +9,7 @@ from functools import cached_property
 from pytest_codegenie._util.progress import Progress
 from pytest_codegenie._util.scratch import FinishedProcess, Scratch
 from pytest_codegenie.config import Project
-from pytest_codegenie.errors import CheckFailedError
+from pytest_codegenie.errors import CheckFailedError, CodegenieError
 from pytest_codegenie.evidence.red.checking import RedRunner
 from pytest_codegenie.tasks.checkpoint import Checkpoint
 from pytest_codegenie.tasks.events import CommandRun, TaskGateReport
@@ -18,8 +18,8 @@ from pytest_codegenie.tasks.state import Task
 #: How many characters the log keeps from the end of a command's output.
 _MOST_OUTPUT = 5000
 
-#: Brings the stored mutation results of the requirements with these globs up to date.
-Mutate = Callable[[Sequence[str]], object]
+#: Brings the stored mutation results of the requirements with these globs up to date. Returns its errors.
+Mutate = Callable[[Sequence[str]], Sequence[CodegenieError]]
 
 
 class TaskGateError(CheckFailedError):
@@ -50,8 +50,8 @@ class TaskGateAttempt:
             self.project, self.task.base, self.scratch, self.timeout, self.progress, stub_new=True
         )
 
-    def record(self, name: str, run: FinishedProcess) -> None:
+    def record(self, name: str, run: FinishedProcess, about: str | None = None) -> None:
         """Add a command that has run to the report."""
         self.report.commands.append(
-            CommandRun(name, run.command, run.exit_status, run.output[-_MOST_OUTPUT:])
+            CommandRun(name, run.command, run.exit_status, run.output[-_MOST_OUTPUT:], about)
         )

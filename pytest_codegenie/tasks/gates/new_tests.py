@@ -37,13 +37,16 @@ def check_narrow_green(attempt: TaskGateAttempt) -> None:
     update_mutation_results(attempt)
     trace = _trace_selected_requirements(attempt)
     _report_trace(attempt, trace)
-    shortfalls = [
-        f"{each.key} is {each.verdict}: {each.reasons[0]}" for each in trace.requirements if each.is_gap
-    ]
-    if not shortfalls:
-        shortfalls = check_gates(trace, [RequireGate("checked")])[0].shortfalls
-    if shortfalls:
-        message = f"The selected requirements are not verified and checked: {first_few(shortfalls)}."
+    gaps = [each for each in trace.requirements if each.is_gap]
+    if gaps:
+        listed = first_few(f"{each.key} is {each.verdict}: {each.reasons[0].rstrip('.')}" for each in gaps)
+        hint = "Fix that, then advance."
+        if all(each.verdict == "hollow" for each in gaps):
+            hint = "Assert on what the code does, then advance. `codegenie mutate` shows what went unnoticed."
+        raise TaskGateError(f"{listed}.", hint)
+    unchecked = check_gates(trace, [RequireGate("checked")])[0].shortfalls
+    if unchecked:
+        message = f"The selected requirements need a check that can fail: {first_few(unchecked)}."
         raise TaskGateError(message, "Fix that, then advance.")
 
 
@@ -52,7 +55,7 @@ def _check_all_hold(
 ) -> None:
     """Report the results of the new tests, and refuse unless there are some and all of them hold."""
     for step in attempt.red_runner.steps:
-        attempt.record(step.step, FinishedProcess(step.command, step.exit_status, step.output))
+        attempt.record(step.step, FinishedProcess(step.command, step.exit_status, step.output), step.about)
     failing = [each for each in results if not each.holds]
     attempt.report.counts["new_tests"] = len(results)
     attempt.report.counts["holding"] = len(results) - len(failing)

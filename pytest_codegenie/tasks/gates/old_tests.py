@@ -4,16 +4,17 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
-from pathlib import PurePosixPath
+from collections.abc import Sequence
+from contextlib import AbstractContextManager
 
 from pytest_codegenie._util.nodeids import file_of, without_parameters
 from pytest_codegenie._util.words import first_few, plural
-from pytest_codegenie.evidence.mutation.fingerprints import read_file
 from pytest_codegenie.observer.layout import Layout
 from pytest_codegenie.tasks.checkpoint import fingerprint_of_value
 from pytest_codegenie.tasks.events import OldTestFailure
 from pytest_codegenie.tasks.gates.attempt import TaskGateAttempt, TaskGateError
 from pytest_codegenie.tasks.gates.old_doctests import with_old_docstrings
+from pytest_codegenie.tasks.gates.stray_files import StrayFiles, StrayGroup
 from pytest_codegenie.workspace.collecting import run_traced
 from pytest_codegenie.workspace.observing import Observation, ObservedRun
 
@@ -25,12 +26,12 @@ _ADDRESS = re.compile(r"0x[0-9a-f]+")
 def check_old_tests(attempt: TaskGateAttempt) -> None:
     """Check that each test which passed on the base still does as it was written there, or has a reason."""
     report = attempt.report
-    old = _OldTests(attempt)
-    tests = old.affected()
+    # All of them, since any new or edited test file can patch the code for the tests of other files.
+    tests = attempt.task.report("BASELINE_VERIFIED").passing
     report.checks.append("old-tests")
     if not tests:
         return
-    failures = old.failures(tests)
+    failures = _OldTests(attempt).failures(tests)
     for failure in failures:
         attempt.task.apply_excuse(failure, attempt.checkpoint.tree_fingerprint)
     report.old_test_failures = failures
@@ -52,7 +53,6 @@ class _OldTests:
         self._runner = attempt.red_runner
         self._files = self._runner.files
         baseline = attempt.task.report("BASELINE_VERIFIED")
-        self._passing = baseline.passing
         self._old_test_files = {file_of(test) for test in [*baseline.passing, *baseline.earlier_failures]}
         self._test_files = self._old_test_files | self._runner.observer.layout.test_files
         #: The files to put back whole, and today's production modules with the base's doctests.
@@ -63,31 +63,68 @@ class _OldTests:
         #: Helpers, fixtures, data and settings. Any test may rest on these.
         self._shared = [name for name in self._whole if name not in self._test_files]
 
-    def affected(self) -> list[str]:
-        """Return the tests that may have been weakened or removed."""
-        if self._shared:
-            return self._passing
-        edited = {name for name in self._whole if not self._files.is_new(name)}
-        files = self._with_importers(edited) | self._with_old_doctests.keys()
-        return [test for test in self._passing if file_of(test) in files]
-
     def failures(self, tests: list[str]) -> list[OldTestFailure]:
         """Run the base's version of these tests on today's production code, and return those that fail."""
         attempt = self._attempt
+        production = [name for name in self._files.production if not _PROSE.fullmatch(name)]
+        edited = []
+        # With `source`, the project has said what is production code.
+        if not attempt.project.config.source:
+            edited = [name for name in production if not (self._files.is_new(name) or name in self._whole)]
+        strays = StrayFiles(self._runner, edited)
         attempt.progress(f"Running the base's version of {plural(len(tests), 'test')}")
-        with self._files.reverted([*self._whole, *self._with_old_doctests], instead=self._with_old_doctests):
+        with self._reverted():
+            failed = self._record(strays.observe(tests, attempt.timeout))
+        failures = self._describe(failed)
+        for group in strays.groups(tests):
+            # With all of the change put back, this would be the baseline again.
+            if not set(production) <= set(group.names):
+                failures += self._try_group(group, known={failure.nodeid for failure in failures})
+        return failures
+
+    def _try_group(self, group: StrayGroup, known: set[str]) -> list[OldTestFailure]:
+        """Put back some more files, and return the further failures. A doubtful one is only a risk."""
+        attempt = self._attempt
+        tests = [test for test in group.tests if test not in known]
+        with_old_files = f"with the base's {first_few(group.names)}"
+        attempt.progress(f"Running {plural(len(tests), 'test')} {with_old_files}")
+        with self._reverted(group.names):
             observed = self._runner.observer.observe(tests, limit=attempt.timeout)
-            failed = [seen for seen in observed.tests.values() if _has_failed(seen, observed)]
-            if failed:
-                requirements = self._requirements_by_test()
+            failed = self._record(observed, about=with_old_files)
+        doubtful = [seen.test for seen in failed if not group.shows_a_regression(seen)]
+        if doubtful:
+            attempt.report.risks.append(
+                f"The new code fails {first_few(doubtful)} {with_old_files}, which only tests seem to use. "
+                "That edit may hide a regression. List the production code in the `source` setting."
+            )
+        failures = self._describe([seen for seen in failed if group.shows_a_regression(seen)], group.names)
+        for failure in failures:
+            failure.failure += f", {with_old_files}"
+        return failures
+
+    def _reverted(self, strays: Sequence[str] = ()) -> AbstractContextManager[None]:
+        """Give the copy the base's tests, and its version of these files, for the length of a block."""
+        doctests = {name: source for name, source in self._with_old_doctests.items() if name not in strays}
+        return self._files.reverted([*self._whole, *doctests, *strays], instead=doctests)
+
+    def _record(self, observed: ObservedRun, about: str | None = None) -> list[Observation]:
+        """Add a run's commands to the report, and return its failures."""
         for run in observed.runs:
-            attempt.record("old tests", run)
+            self._attempt.record("old tests", run, about)
+        return [seen for seen in observed.tests.values() if _has_failed(seen, observed)]
+
+    def _describe(self, failed: list[Observation], strays: Sequence[str] = ()) -> list[OldTestFailure]:
+        """Return the failures as the log stores them."""
+        if not failed:
+            return []
+        with self._reverted(strays):
+            requirements = self._requirements_by_test()
         today = {test.nodeid for test in self._runner.trace.tests}
         failures = []
         for seen in failed:
             summary = _ADDRESS.sub("0x", seen.summary.replace(f"{self._runner.workspace.root}/", ""))
             keys = requirements.get(seen.test) or requirements.get(without_parameters(seen.test), [])
-            edits = self._fingerprint_of_edits(seen.test, is_gone=seen.test not in today)
+            edits = self._fingerprint_of_edits(seen.test, strays, is_gone=seen.test not in today)
             failures.append(OldTestFailure(seen.test, keys, summary, edits))
         return failures
 
@@ -107,21 +144,6 @@ class _OldTests:
         elif name.endswith(".feature") or (name in self._files.test_side and not _PROSE.fullmatch(name)):
             self._whole.append(name)
 
-    def _with_importers(self, edited: set[str]) -> set[str]:
-        """Return these test files with those that name one of them, as for a base class or a helper."""
-        root = self._runner.workspace.root
-        found = set(edited)
-        waiting = list(edited)
-        others = {}
-        if edited:
-            others = {name: read_file(root / name) for name in self._test_files - edited}
-        while waiting:
-            module = PurePosixPath(waiting.pop()).stem.encode()
-            importers = [name for name, source in others.items() if name not in found and module in source]
-            found.update(importers)
-            waiting += importers
-        return found
-
     def _requirements_by_test(self) -> dict[str, list[str]]:
         """Return the keys that each test links, as the copy's files now have it."""
         env = self._runner.observer.environment()
@@ -135,9 +157,9 @@ class _OldTests:
                     keys[test].append(requirement.key)
         return keys
 
-    def _fingerprint_of_edits(self, test: str, is_gone: bool) -> str:
+    def _fingerprint_of_edits(self, test: str, strays: Sequence[str], is_gone: bool) -> str:
         """Return the fingerprint of the files that stand in for a test. One that is gone may be in any."""
-        names = {file_of(test), *self._shared}
+        names = {file_of(test), *self._shared, *strays}
         if is_gone or file_of(test) not in self._whole:
             names.update(self._whole)
         changed = self._attempt.checkpoint.changed
