@@ -32,12 +32,15 @@ class Recording:
     unwatched: set[str] = field(default_factory=set)
 
 
-def current_map(project: Project) -> CodeMap | None:
-    """Return the stored map with today's files, and with the tests marked that edits have outdated."""
+def current_map(project: Project, *, follow_kept_values: bool = True) -> CodeMap | None:
+    """Return the stored map with today's files, and with the tests marked that edits have outdated.
+
+    Following an edit through caches to the tests that read them may take parsing most of the project.
+    """
     stored = read_map(project.root)
     if stored is None:
         return None
-    return carried_over(stored, project, read_code(project.root), ())
+    return carried_over(stored, project, read_code(project.root), (), follow_kept_values)
 
 
 def with_inputs(code: Mapping[str, bytes], code_map: CodeMap, root: Path) -> dict[str, bytes]:
@@ -54,7 +57,11 @@ def layout_of(project: Project, test_files: Iterable[str]) -> Layout:
 
 
 def carried_over(
-    old: CodeMap, project: Project, code: Mapping[str, bytes], test_files: Iterable[str]
+    old: CodeMap,
+    project: Project,
+    code: Mapping[str, bytes],
+    test_files: Iterable[str],
+    follow_kept_values: bool = True,
 ) -> CodeMap:
     """Return the map with the states of this code. A test that the differences can affect is outdated."""
     root = project.root
@@ -63,7 +70,8 @@ def carried_over(
     edits = edits_between(old.files, files, shared_inputs(root))
     tests = dict(old.tests)
     if edits and tests:
-        reached = Reach(old, files, lambda name: code.get(name, b"")).of(edits)
+        readable = code if follow_kept_values else {}
+        reached = Reach(old, files, lambda name: readable.get(name, b"")).of(edits)
         for nodeid, test in old.tests.items():
             if test.places is not None and not test.outdated:
                 tests[nodeid] = replace(test, outdated=reached.why(nodeid, test.places))
