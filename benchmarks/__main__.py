@@ -6,7 +6,7 @@ import argparse
 import tempfile
 from pathlib import Path
 
-from benchmarks import checks, cold, matrix, mutation, office, scale, skills, specs
+from benchmarks import checks, cold, matrix, mutation, office, scale, show, skills, specs
 
 #: Each takes an empty folder and the number of runs, and returns its ratios.
 BENCHMARKS = {
@@ -20,6 +20,7 @@ BENCHMARKS = {
     "specs": specs.run,
     "office": office.run,
     "scale": scale.run,
+    "show": show.run,
     "skills": skills.run,
     "mutation": mutation.run,
 }

@@ -13,6 +13,7 @@ REPOSITORY = Path(__file__).parent.parent
 _PACKAGES = {
     "plain": [],
     "ours": [str(REPOSITORY)],
+    "mapping": [f"{REPOSITORY}[code]"],
     "pytest-verifies": ["pytest-verifies==1.1.1"],
     "pytest-gxp": ["pytest-gxp==0.3.0"],
 }
@@ -26,7 +27,7 @@ def python_of(name: str) -> str:
     is_new = not folder.exists()
     if is_new:
         venv.create(folder, with_pip=True)
-    if is_new or name == "ours":
+    if is_new or name in ("ours", "mapping"):
         install = [python, "-m", "pip", "install", f"pytest=={pytest.__version__}", *_PACKAGES[name]]
         subprocess.run(install, check=True, capture_output=True)
     return python

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import argparse
 import os
+import time
 from collections.abc import Generator, Iterator
 from typing import TYPE_CHECKING
 
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
     from pytest_codegenie.kit.tiers import SkillTiers
 
 _MARKED_TRACES: pytest.StashKey[list[Path]] = pytest.StashKey()
+_STARTED: pytest.StashKey[int] = pytest.StashKey()
 _MARKER = (
     "req(*ids, spec=None, waive=None, characterization=False): "
     "link this test to the requirements or planned cases that it verifies."
@@ -74,6 +76,7 @@ def _is_traced(options: argparse.Namespace) -> bool:
 @pytest.hookimpl(tryfirst=True)
 def pytest_load_initial_conftests(early_config: pytest.Config) -> None:
     """Start what must come before any `conftest.py`: watching marks and checks, and a note on the trace."""
+    early_config.stash[_STARTED] = time.time_ns()
     known = early_config.known_args_namespace
     if not _is_traced(known):
         return
@@ -120,7 +123,7 @@ def pytest_configure(config: pytest.Config) -> None:
         import_without_rewriting(config)
         from pytest_codegenie.run.start import start_tracing
 
-        start_tracing(config, marked)
+        start_tracing(config, marked, config.stash.get(_STARTED, time.time_ns()))
     elif marked:
         from pytest_codegenie.run.unfinished import correct_marks
 

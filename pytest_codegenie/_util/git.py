@@ -9,6 +9,7 @@ import re
 import shutil
 import subprocess
 import tempfile
+from collections import defaultdict
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
@@ -111,6 +112,21 @@ def visible_files(root: Path, *globs: str) -> list[str]:
     """Return the files that git tracks or would track, or those of them that match. Without git, none."""
     listed = _git(root, "ls-files", "--cached", "--others", "--exclude-standard", "-z", "--", *globs)
     return [os.fsdecode(name) for name in _split_at_nul(listed)]
+
+
+def present_files(root: Path) -> tuple[set[str], set[str]]:
+    """Return the tracked files that are there, and those that git would track. Without git, none."""
+    listed = _git(root, "ls-files", "-t", "--cached", "--deleted", "--others", "--exclude-standard", "-z")
+    by_tag: dict[str, set[str]] = defaultdict(set)
+    for entry in os.fsdecode(listed or b"").split("\0"):
+        by_tag[entry[:1]].add(entry[2:])
+    # "R" is a file that was removed, and "S" one that git is told not to look at.
+    return (by_tag["H"] | by_tag["S"] | by_tag["M"]) - by_tag["R"], by_tag["?"]
+
+
+def head(root: Path) -> str:
+    """Return the current commit. It is empty without one."""
+    return _git_text(root, "rev-parse", "--verify", "--quiet", "HEAD")
 
 
 def ignored_among(root: Path, names: Iterable[str]) -> set[str]:

@@ -22,6 +22,7 @@ from pytest_codegenie.cli import (
     reach,
     red,
     report,
+    show,
     skills,
     specs,
     task,
@@ -32,7 +33,7 @@ from pytest_codegenie.errors import CodegenieError, UsageError
 
 _COMMANDS_BY_PURPOSE = {
     "Set up": (init, specs),
-    "From requirement to code and back": (code, impact),
+    "From requirement to code and back": (show, code, impact),
     "Work with traces": (report, merge, diff),
     "Gather stronger evidence": (lock, mutate, red, probes, task),
     "Skills and agent guidance": (skills, reach),

@@ -20,7 +20,14 @@ _SECTION_IN_SHARED_FILE = {
     "tox.ini": re.compile(rb"^(\xef\xbb\xbf)?\[pytest\]", re.MULTILINE),
     "setup.cfg": re.compile(rb"^(\xef\xbb\xbf)?\[tool:pytest\]", re.MULTILINE),
 }
-_WHERE_TESTS_ARE = ("testpaths", "python_files", "norecursedirs")
+_WHERE_TESTS_ARE = (
+    "testpaths",
+    "python_files",
+    "norecursedirs",
+    "python_classes",
+    "python_functions",
+    "pythonpath",
+)
 
 
 def pytest_rootdir(start: Path) -> Path:
@@ -41,14 +48,17 @@ def pytest_rootdir(start: Path) -> Path:
 
 
 def pytest_settings(folder: Path) -> dict[str, list[str]] | None:
-    """Return the folder's settings that say where its tests are, or None if it does not configure pytest."""
+    """Return where the folder's settings put its tests and its cache, or None if it has none for pytest."""
     for name in (*_PYTESTS_OWN_FILES, "pyproject.toml", *_SECTION_IN_SHARED_FILE):
         content = _bytes_or_nothing(folder / name)
         if not _is_for_pytest(folder / name, content):
             continue
         try:
             section = _section(name, content.decode("utf-8-sig"))
-            return {key: _as_words(value) for key, value in section.items() if key in _WHERE_TESTS_ARE}
+            settings = {key: _as_words(value) for key, value in section.items() if key in _WHERE_TESTS_ARE}
+            if "cache_dir" in section:
+                settings["cache_dir"] = [str(section["cache_dir"])]
+            return settings
         except (ValueError, RecursionError, configparser.Error):
             # pytest's defaults then make the widest guess at its tests.
             return {}

@@ -29,7 +29,7 @@ def evidence_lines(requirement: TracedRequirement, trace: Trace) -> list[str]:
     for reason in why_unchecked(requirement, trace.tests_by_nodeid)[:_MOST_UNCHECKED]:
         lines.append(f"not checked: {reason}")
     if requirement.mutation:
-        lines.append(f"mutation: {_describe_mutation(requirement.mutation)}")
+        lines.append(f"mutation: {describe_mutation(requirement.mutation)}")
     for reason in dict.fromkeys(waiver.reason for waiver in requirement.waivers):
         lines.append(f"waived: {reason}")
     if trace.red:
@@ -74,7 +74,8 @@ def _check_totals(trace: Trace) -> list[str]:
     return [line]
 
 
-def _describe_mutation(mutation: Mutation) -> str:
+def describe_mutation(mutation: Mutation) -> str:
+    """Return a mutation result with its strength, and what has outdated it."""
     words = str(mutation.result)
     share = strength(mutation)
     if share:

@@ -15,6 +15,7 @@ from pytest_codegenie.commands.severity import with_severity
 from pytest_codegenie.errors import CodegenieError
 from pytest_codegenie.evidence.interface import EvidenceSource
 from pytest_codegenie.evidence.kinds import gather_facts, open_evidence
+from pytest_codegenie.evidence.results.keeping import ResultKeeper
 from pytest_codegenie.observer.attempts import AttemptLog
 from pytest_codegenie.reports.targets import ReportTarget
 from pytest_codegenie.reports.terminal import render_matrix, render_totals
@@ -51,6 +52,7 @@ class Controller:
         selection: Selection | None,
         collector: Collector,
         targets: list[ReportTarget],
+        started: int,
     ) -> None:
         #: What an exit status of 0 becomes. None until the session has been judged.
         self.status: pytest.ExitCode | None = None
@@ -86,6 +88,10 @@ class Controller:
             self._checkout = describe_checkout(options, [target.path for target in targets])
             if any(target.is_trace for target in targets) and not config.option.codegenie_job:
                 self._files = [record_checkout(options.project, catalog, self._checkout, targets)]
+        self._keeper: ResultKeeper | None = None
+        if options.cache_folder and not config.option.codegenie_job:
+            reports = [target.path for target in targets]
+            self._keeper = ResultKeeper(options.cache_folder, options.project, catalog, reports, started)
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
@@ -154,6 +160,8 @@ class Controller:
     def _conclude_safely(self, session: pytest.Session) -> pytest.ExitCode:
         """A fault of ours must neither hide pytest's results nor let a gate pass."""
         if session.exitstatus == pytest.ExitCode.USAGE_ERROR:
+            if self._keeper:
+                self._keeper.withdraw()
             return pytest.ExitCode.OK
         try:
             with garbage_collection_paused():
@@ -210,6 +218,8 @@ class Controller:
             else:
                 console += target.format.console(trace)
                 notes.append(f"Wrote {relative(target.path, self._options.cwd)}")
+        if self._keeper:
+            self._keeper.keep(trace)
 
         for gate in check_gates(trace, self._gates):
             if gate.shortfalls:

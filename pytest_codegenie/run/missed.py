@@ -5,11 +5,11 @@ from __future__ import annotations
 from functools import cache
 from pathlib import Path
 
+from pytest_codegenie.config.packages import is_build_output
 from pytest_codegenie.markers.source_text import may_add_marks
 from pytest_codegenie.run import causes
 from pytest_codegenie.run.inventory import Inventory
 from pytest_codegenie.run.other_plugins import plugin_files
-from pytest_codegenie.run.packages import is_build_output
 from pytest_codegenie.run.suite import Suite
 from pytest_codegenie.specs.model import Catalog
 from pytest_codegenie.trace.results import Results

@@ -11,8 +11,8 @@ from functools import cached_property
 from pathlib import Path
 
 from pytest_codegenie.config import Project
+from pytest_codegenie.config.packages import is_build_output, is_environment, is_never_source
 from pytest_codegenie.markers.source_text import imported_names, names_a_marker, names_of_module
-from pytest_codegenie.run.packages import is_build_output, is_environment, is_never_source
 
 
 class ProjectFiles:

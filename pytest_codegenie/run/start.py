@@ -22,17 +22,18 @@ from pytest_codegenie.trace.selection import Change, Selection, select
 _CONTROLLER = "codegenie-controller"
 
 
-def start_tracing(config: pytest.Config, marked: list[Path]) -> None:
+def start_tracing(config: pytest.Config, marked: list[Path], started: int) -> None:
     """Register the plugins of a traced run: the collector, and the controller or a worker's relay.
 
-    `marked` are the traces that were marked as unfinished before the options were final.
+    `marked` are the traces that were marked as unfinished before the options were final. `started` is when
+    the run began, in nanoseconds.
     """
     try:
         options = read_options(config)
         if hasattr(config, "workerinput"):
             collector = _start_worker(config, options)
         else:
-            collector = _start_controller(config, options, marked)
+            collector = _start_controller(config, options, marked, started)
     except CodegenieError as error:
         raise pytest.UsageError(str(error)) from None
     config.pluginmanager.register(collector, "codegenie-collector")
@@ -63,7 +64,9 @@ def status_in_place_of_success(config: pytest.Config) -> pytest.ExitCode:
     return pytest.ExitCode.TESTS_FAILED
 
 
-def _start_controller(config: pytest.Config, options: RunOptions, marked: list[Path]) -> Collector:
+def _start_controller(
+    config: pytest.Config, options: RunOptions, marked: list[Path], started: int
+) -> Collector:
     # Only here, since a worker judges and reports nothing.
     from pytest_codegenie.run.controller import Controller
     from pytest_codegenie.run.unfinished import correct_marks
@@ -79,7 +82,7 @@ def _start_controller(config: pytest.Config, options: RunOptions, marked: list[P
         pytest.exit("no test is to run", pytest.ExitCode.OK)
     selection = _selection(options, catalog, change)
     collector = Collector(suite, catalog, selection)
-    controller = Controller(config, options, suite, catalog, selection, collector, targets)
+    controller = Controller(config, options, suite, catalog, selection, collector, targets, started)
     if change and options.affected:
         controller.notes += _notes_on(change)
     config.pluginmanager.register(controller, _CONTROLLER)

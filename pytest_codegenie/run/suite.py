@@ -6,19 +6,18 @@ import glob
 import os
 import re
 from collections.abc import Container, Iterator
-from fnmatch import fnmatch, translate
 from pathlib import Path
 
 import pytest
 
 from pytest_codegenie._util.files import absolute, relative
+from pytest_codegenie.commands.exclusions import Exclusions
 from pytest_codegenie.config import Project, is_project
-from pytest_codegenie.run.exclusions import Exclusions
-from pytest_codegenie.run.packages import (
+from pytest_codegenie.config.packages import (
     Package,
+    Patterns,
     is_environment,
     packages_in,
-    running_package,
 )
 from pytest_codegenie.run.project_files import ProjectFiles, leads_back
 
@@ -93,13 +92,13 @@ class Suite:
 
     def test_files(self) -> list[Path]:
         """Return the files that a whole run would collect. In a monorepo, that is a run in each package."""
-        running = running_package(self.pytest_config)
+        running = _running_package(self.pytest_config)
         packages = {running.folder: running}
         if running.folder != self.project.root and running.folder.is_relative_to(self.project.root):
             packages = {package.folder: package for package in packages_in(self.project.root)} | packages
         files: dict[str, Path] = {}
         for package in packages.values():
-            test_names = _Patterns(package.python_files)
+            test_names = Patterns(package.python_files)
             for start in self._test_paths(package):
                 if start.is_file():
                     files[self.name_of(start)] = start
@@ -117,7 +116,7 @@ class Suite:
 
     def python_files(self) -> list[Path]:
         """Return every Python file of the project."""
-        return list(self._walk(self.project.root, running_package(self.pytest_config), []))
+        return list(self._walk(self.project.root, _running_package(self.pytest_config), []))
 
     def _test_paths(self, package: Package) -> list[Path]:
         """Return where a whole run starts: the `testpaths` in the project, else the nearer root."""
@@ -151,7 +150,7 @@ class Suite:
             if self.holds_file(Path(error.filename)):
                 unreadable.append(Path(error.filename))
 
-        skipped = _Patterns([*package.norecursedirs, "__pycache__"])
+        skipped = Patterns([*package.norecursedirs, "__pycache__"])
         for name, folders, files in os.walk(top, onerror=note_unreadable, followlinks=True):
             here = Path(name)
             is_apart = here in leaving_out or (here != top and is_environment(folders, files))
@@ -174,22 +173,7 @@ class Suite:
         return self._is_nested[folder_name]
 
 
-class _Patterns:
-    """Globs that match as pytest's `python_files` and `norecursedirs` do: by name, or else by path."""
-
-    def __init__(self, patterns: list[str]) -> None:
-        self._for_names: list[re.Pattern[str]] = []
-        self._for_paths: list[str] = []
-        for pattern in patterns:
-            if "/" not in pattern and os.sep not in pattern:
-                self._for_names.append(re.compile(translate(os.path.normcase(pattern))))
-            elif os.path.isabs(pattern):
-                self._for_paths.append(pattern)
-            else:
-                self._for_paths.append(f"*/{pattern}")
-
-    def match(self, path: Path) -> bool:
-        name = os.path.normcase(path.name)
-        if any(pattern.match(name) for pattern in self._for_names):
-            return True
-        return any(fnmatch(path.as_posix(), pattern) for pattern in self._for_paths)
+def _running_package(config: pytest.Config) -> Package:
+    """Return the package of this run."""
+    settings = [config.getini(name) for name in ("testpaths", "python_files", "norecursedirs")]
+    return Package(config.rootpath, *settings)

@@ -98,6 +98,19 @@ def read_latest_trace(file: Path) -> Trace:
     return trace
 
 
+def read_part_of_trace(file: Path, wanted: Requirement) -> Trace:
+    """Return a trace with only the requirements of this ID and spec, and their tests, which is quick."""
+
+    def cut(data: dict[str, Any]) -> None:
+        found = [r for r in data["requirements"] if r["id"] == wanted.id]
+        found = [r for r in found if r["source"]["path"] == wanted.source.path]
+        by_nodeid = {test["nodeid"]: test for test in data["tests"]}
+        tests = [by_nodeid[nodeid] for requirement in found for nodeid in requirement["tests"]]
+        data.update(requirements=found, tests=tests, cases=[], findings=[], untraced=None, code_map=None)
+
+    return TRACE_FORMAT.parse_json(file, TRACE_FORMAT.read_bytes(file), cut)
+
+
 def _references_resolve(trace: Trace) -> bool:
     """Return whether keys are unique, and every case and test that a record names is in the trace."""
     cases = {case.key for case in trace.cases}

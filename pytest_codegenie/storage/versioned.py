@@ -58,8 +58,10 @@ class Format(Generic[Record]):
         except OSError as error:
             raise CodegenieError(self.error_code, f"Cannot read {file}: {error.strerror}.") from error
 
-    def parse_json(self, file: Path, content: bytes) -> Record:
-        """Return the record in the content of a JSON file."""
+    def parse_json(
+        self, file: Path, content: bytes, cut: Callable[[dict[str, Any]], None] | None = None
+    ) -> Record:
+        """Return the record in the content of a JSON file. `cut` takes out what need not be read."""
         try:
             data = json.loads(content)
         except json.JSONDecodeError as error:
@@ -67,7 +69,7 @@ class Format(Generic[Record]):
         except (ValueError, RecursionError) as error:
             raise self.error(f"{file} is not a {self._noun}: it is not JSON.") from error
         try:
-            return self.validate(file, data)
+            return self.validate(file, data, cut)
         except InvalidFieldError as error:
             raise self.error(f"{file}: {error}.") from error
 
@@ -82,12 +84,14 @@ class Format(Generic[Record]):
         data = {"schema": self.schema} | self._adapter.dump_python(record)
         write_file(file, f"{json.dumps(data, indent=1)}\n".encode())
 
-    def validate(self, file: Path, data: Any) -> Record:
+    def validate(self, file: Path, data: Any, cut: Callable[[dict[str, Any]], None] | None = None) -> Record:
         """Return the record in a file's parsed data. Raise `InvalidFieldError` for a field that is wrong."""
         from pydantic import ValidationError
 
         self._check_schema(file, data)
         try:
+            if cut:
+                cut(data)
             if self._migrate:
                 self._migrate(data)
         except (KeyError, TypeError, AttributeError) as error:

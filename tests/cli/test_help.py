@@ -15,6 +15,7 @@ def test_the_help_groups_the_commands_by_purpose(project):
         groups[heading] = [line.split()[0] for line in lines.splitlines()]
     assert groups == {
         "Set up": ["init", "specs"],
+        "From requirement to code and back": ["show", "code", "impact"],
         "Work with traces": ["report", "merge", "diff"],
         "Gather stronger evidence": ["lock", "mutate", "red", "probes", "task"],
         "Skills and agent guidance": ["skills", "reach"],

@@ -36,7 +36,11 @@ def warm(project):
         def test_d(): assert 2 > 1
     """)
     project.cold = project.trace(ONE_FILE)
-    assert sorted(os.listdir(project.root / FOLDER)) == ["specs", "tests"]
+    assert sorted(name.partition("-")[0] for name in os.listdir(project.root / FOLDER)) == [
+        "results",
+        "specs",
+        "tests",
+    ]
     return project
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from pytest_codegenie import extensions
@@ -35,26 +35,33 @@ def checkout_warnings(project: Project, trace: Trace, reports: Sequence[Path]) -
     if not any(os.path.lexists(root / name) for name in known):
         return []
 
-    outputs = {os.path.realpath(path) for path in reports}
-    differing = _differing_files(project, trace)
-    commit = trace.run.commit
-    is_known_commit = commit is not None and git.has_commit(root, commit)
-    # Without hashes, there is no telling which edits the run had already.
-    if commit and is_known_commit and (trace.files or not trace.run.dirty):
-        recorded = {file.path for file in trace.files}
-        differing.update(name for name in edited_files(project, commit, reports) if name not in recorded)
-    names = sorted(
-        (name for name in differing if os.path.realpath(root / name) not in outputs), key=natural_key
-    )
+    names = files_unlike(trace, project, _specs(project, trace), reports)
     if names:
         return [f"This checkout differs from the trace in {first_few(names)}. Run the tests again."]
-    if commit and not is_known_commit:
+    commit = trace.run.commit
+    if commit and not git.has_commit(root, commit):
         head, _ = git.describe(root)
         if head:
             return [
                 f"The trace is of commit {commit[:7]}, and this checkout of {head[:7]}. Run the tests again."
             ]
     return []
+
+
+def files_unlike(trace: Trace, project: Project, specs: Iterable[str], reports: Sequence[Path]) -> list[str]:
+    """Return the project's files that differ from what the trace's run began with. `specs` are today's."""
+    root = project.root
+    outputs = {os.path.realpath(path) for path in reports}
+    differing = _differing_files(project, trace, specs)
+    commit = trace.run.commit
+    is_known_commit = commit is not None and git.has_commit(root, commit)
+    # Without hashes, there is no telling which edits the run had already.
+    if commit and is_known_commit and (trace.files or not trace.run.dirty):
+        recorded = {file.path for file in trace.files}
+        differing.update(name for name in edited_files(project, commit, reports) if name not in recorded)
+    return sorted(
+        (name for name in differing if os.path.realpath(root / name) not in outputs), key=natural_key
+    )
 
 
 def _project_of(trace: Trace, project: Project) -> Project:
@@ -70,14 +77,14 @@ def _project_of(trace: Trace, project: Project) -> Project:
     return other
 
 
-def _differing_files(project: Project, trace: Trace) -> set[str]:
+def _differing_files(project: Project, trace: Trace, specs: Iterable[str]) -> set[str]:
     """Return the recorded files that are edited or gone, and the code and specs that are new."""
     if not trace.files:
         return set()
     recorded = {file.path for file in trace.files}
     now = hash_files(project.root, recorded)
     edited = {file.path for file in set(now).difference(trace.files)}
-    present = {*code_files(project.root), *settings_files(project.root), *_specs(project, trace)}
+    present = {*code_files(project.root), *settings_files(project.root), *specs}
     return edited | (present - recorded)
 
 

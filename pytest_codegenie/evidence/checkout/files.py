@@ -40,6 +40,15 @@ def code_files(root: Path) -> list[str]:
     return [name for name in names if _is_own_code(name)]
 
 
+def input_files(root: Path) -> set[str]:
+    """Return the project's code and settings, and all else that git tracks."""
+    tracked, untracked = git.present_files(root)
+    others = untracked
+    if not (tracked or untracked):
+        others = set(_walk(root))
+    return {*tracked, *filter(_is_own_code, others), *settings_files(root)}
+
+
 def spec_files(catalog: Catalog) -> list[str]:
     """Return the specs, and the files among them that may hold requirements which were not read."""
     unread = [f.source.path for f in catalog.findings if f.code in (Code.UNREAD_FILE, Code.UNREAD_ID)]
@@ -69,15 +78,20 @@ def changed_sources(project: Project, commit: str, changed: list[str], reports: 
 
 def _may_affect_tests(project: Project, names: Iterable[str], reports: Iterable[Path]) -> list[str]:
     """Return the names but for those of documents, hidden files, reports and the baseline."""
-    configured = [written.partition(":")[2] for written in project.config.reports]
-    paths = [*map(str, reports), *configured, project.config.baseline or ""]
-    outputs = {relative(absolute(project.root / path), project.root) for path in paths}
+    outputs = output_files(project, reports)
     kept = []
     for name in names:
         in_its_folder = name.replace("../", "")
         if not (name in outputs or name.endswith(NOTE_SUFFIX) or _NOT_RUN.fullmatch(in_its_folder)):
             kept.append(name)
     return kept
+
+
+def output_files(project: Project, reports: Iterable[Path]) -> set[str]:
+    """Return the names of these reports, of the configured ones and of the baseline."""
+    configured = [written.partition(":")[2] for written in project.config.reports]
+    paths = [*map(str, reports), *configured, project.config.baseline or ""]
+    return {relative(absolute(project.root / path), project.root) for path in paths}
 
 
 def hash_files(root: Path, names: Iterable[str]) -> list[FileHash]:

@@ -1,12 +1,12 @@
-"""Where pytest looks for tests, in the package that it started in and in the others of a monorepo."""
+"""Where pytest looks for tests, in each package of a project."""
 
 from __future__ import annotations
 
 import os
+import re
+from fnmatch import fnmatch, translate
 from pathlib import Path
 from typing import NamedTuple
-
-import pytest
 
 #: pytest's defaults.
 _PYTHON_FILES = ["test_*.py", "*_test.py"]
@@ -22,12 +22,6 @@ class Package(NamedTuple):
     norecursedirs: list[str]
     #: It is the project's root, and has no settings.
     is_by_default: bool = False
-
-
-def running_package(config: pytest.Config) -> Package:
-    """Return the package of this run."""
-    settings = [config.getini(name) for name in ("testpaths", "python_files", "norecursedirs")]
-    return Package(config.rootpath, *settings)
 
 
 def packages_in(root: Path) -> list[Package]:
@@ -65,3 +59,25 @@ def is_build_output(folder_name: str) -> bool:
 def is_never_source(folder_name: str) -> bool:
     """Return whether a folder of this name cannot be one of the project's own packages."""
     return folder_name.startswith(".") or folder_name in ("__pycache__", "node_modules", "site-packages")
+
+
+class Patterns:
+    """Globs that match as pytest's `python_files` and `norecursedirs` do: by name, or else by path."""
+
+    def __init__(self, patterns: list[str]) -> None:
+        self._for_names: list[re.Pattern[str]] = []
+        self._for_paths: list[str] = []
+        for pattern in patterns:
+            if "/" not in pattern and os.sep not in pattern:
+                self._for_names.append(re.compile(translate(os.path.normcase(pattern))))
+            elif os.path.isabs(pattern):
+                self._for_paths.append(pattern)
+            else:
+                self._for_paths.append(f"*/{pattern}")
+
+    def match(self, path: Path) -> bool:
+        """Return whether one of the globs fits the path."""
+        name = os.path.normcase(path.name)
+        if any(pattern.match(name) for pattern in self._for_names):
+            return True
+        return any(fnmatch(path.as_posix(), pattern) for pattern in self._for_paths)
