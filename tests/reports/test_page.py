@@ -6,6 +6,8 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 from plugin_reader import write_workbook_project
 
+from evidence_projects import use_plain_pytest
+
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-quic", "--disable-sync"]
 DESKTOP = {"width": 1280, "height": 720}
@@ -169,6 +171,55 @@ def test_a_place_links_to_its_file(project, visit):
         assert link.get_attribute("href") == f"https://git.invalid/acme/lib/blob/{commit}/specs/plant.reqs"
     page = visit(project, address="#findings")
     expect(page.get_by_role("link", name="specs/plant.reqs, sheet Pumps, row 5")).to_be_visible()
+
+
+@pytest.mark.req("REQ-CODE-07")
+def test_code_and_untraced_functions(project, traced_sample, visit):
+    page = visit(traced_sample, address="#untraced")
+    expect(page.locator("#view-requirements")).to_be_visible()
+    assert page.get_by_role("link", name="Untraced code").count() == 0
+    page = visit(traced_sample, address="#req=REQ-LOAN-03")
+    assert "Code" not in page.locator(".row[open] h3").all_text_contents()
+
+    use_plain_pytest(project).spec("FR-1", "FR-2", "FR-3")
+    project.write("log.py", "def write_log():\n    return 1\ndef rotate():\n    return 2\n")
+    steps = "".join(f"def step_{n}():\n    return write_log()\n" for n in range(11))
+    project.write("my shop/steps.py", f"from log import write_log\n{steps}def export():\n    return 3\n")
+    project.write("pytest.ini", '[pytest]\npythonpath = . "my shop"\n')
+    project.tests("""
+        import log, steps
+        @pytest.mark.req("FR-1")
+        def test_steps(): assert all(getattr(steps, f"step_{n}")() for n in range(11))
+        @pytest.mark.req("FR-2")
+        def test_log(): assert log.write_log()
+    """)
+    project.pytest("--req-code", fresh=True)
+    project.edit("my shop/steps.py", "return write_log()", "return +write_log()")
+    commit = project.commit()
+    project.git("remote", "add", "origin", "git@git.invalid:acme/lib.git")
+    project.pytest("--req-code", "--req-report=html:page.html", "-k", "log", fresh=True)
+    assert (project.root / "page.html").read_text().count("write_log") == 1
+
+    page = visit(project, address="#req=FR-1")
+    entries = page.locator(".row[open] .functions li")
+    assert entries.all_inner_texts() == [
+        f"step_{n} my shop/steps.py:{2 * n + 2} ◐ out of date" for n in range(8)
+    ]
+    href = entries.first.get_by_role("link").get_attribute("href")
+    assert href == f"https://git.invalid/acme/lib/blob/{commit}/my%20shop/steps.py#L2"
+    page.get_by_text("4 more, 4 out of date").click()
+    expect(entries.last).to_have_text("write_log log.py:1 ◐ out of date")
+    expect(visit(project, address="#req=FR-2").locator(".functions li")).to_have_text(["write_log log.py:1"])
+    expect(visit(project, address="#req=FR-3").locator(".row[open]")).to_contain_text(
+        "no function that its tests run"
+    )
+
+    page = visit(project, viewport={"width": 360, "height": 700})
+    page.get_by_role("link", name="Untraced code 2").click()
+    expect(page.locator("#untraced-list .key")).to_have_text(["rotate", "export"])
+    page.get_by_label("Search untraced code").fill("shop")
+    assert page.locator("#untraced-list a").all_inner_texts() == ["my shop/steps.py:24"]
+    assert page.evaluate("document.documentElement.scrollWidth") == 360
 
 
 CONTRASTS = """() => {

@@ -30,7 +30,7 @@ _VERDICTS_IN_ORDER = [
     *(verdict for verdict in VERDICTS if verdict in NOT_COUNTED),
 ]
 # They become one script, in this order.
-_SCRIPT_FILES = ("data", "elements", "requirements", "grid", "tests_and_findings", "navigation")
+_SCRIPT_FILES = ("data", "elements", "requirements", "code", "grid", "tests_and_findings", "navigation")
 _PROBE_SYMBOLS = {"passed": "✓", "failed": "✕", "not-run": "○", "unprobed": "?"}
 
 

@@ -8,6 +8,7 @@ from pytest_codegenie._util.words import printable
 from pytest_codegenie.findings import Finding, Source
 from pytest_codegenie.reports.evidence_text import evidence_lines, strength
 from pytest_codegenie.reports.repository_links import browse_template
+from pytest_codegenie.trace.evidence_records import CodePlace
 from pytest_codegenie.trace.model import Trace, TracedCase, TracedRequirement, TracedTest
 
 #: Shown beside the colour, so that a verdict also reads in print and without colour vision.
@@ -28,22 +29,55 @@ VERDICT_SYMBOLS = {
 def page_data(trace: Trace) -> dict[str, object]:
     """Return what the page's script needs.
 
-    To keep a large page small, tests and findings are lists of values, and tests and cases are referred to
-    by their position.
+    To keep a large page small, tests and findings are lists of values, and tests, cases and functions are
+    referred to by their position.
     """
     test_positions = {test.nodeid: position for position, test in enumerate(trace.tests)}
     case_positions = {case.key: position for position, case in enumerate(trace.cases)}
+    functions = _Functions()
+    requirements = []
+    for requirement in trace.requirements:
+        shown = _requirement(requirement, trace, test_positions, case_positions)
+        if requirement.code is not None:
+            shown["code"] = functions.numbers_of(requirement.code)
+        requirements.append(shown)
+    untraced = None
+    if trace.untraced is not None:
+        untraced = functions.numbers_of(trace.untraced)
     return {
         "symbols": VERDICT_SYMBOLS,
         "browse": browse_template(trace.run),
-        "requirements": [
-            _requirement(requirement, trace, test_positions, case_positions)
-            for requirement in trace.requirements
-        ],
+        "requirements": requirements,
         "cases": [_case(case, test_positions) for case in trace.cases],
         "tests": [_test(test, trace) for test in trace.tests],
         "findings": [_finding(finding) for finding in trace.findings],
+        "untraced": untraced,
+        **functions.as_data(),
     }
+
+
+class _Functions:
+    """Numbers the functions, since many requirements run the same ones."""
+
+    def __init__(self) -> None:
+        self._positions: dict[tuple[str, str, int], int] = {}
+
+    def numbers_of(self, code: list[CodePlace]) -> list[int]:
+        """Return the position of each function, or for one that is out of date its complement."""
+        numbers = []
+        for each in code:
+            position = self._positions.setdefault((each.path, each.function, each.line), len(self._positions))
+            numbers.append(~position if each.outdated else position)
+        return numbers
+
+    def as_data(self) -> dict[str, object]:
+        """Return the files, and each function as the position of its file, its name and its line."""
+        files: dict[str, int] = {}
+        functions = [
+            (files.setdefault(path, len(files)), printable(name), line)
+            for path, name, line in self._positions
+        ]
+        return {"files": [printable(path) for path in files], "functions": functions}
 
 
 def _requirement(

@@ -5,6 +5,7 @@ const VIEWS = new Map([
   ["requirements", { draw: showRequirements, list: requirementList }],
   ["grid", { draw: showGrid, list: gridList }],
   ["tests", { draw: showTests, list: testList }],
+  ["untraced", { draw: showUntraced, list: untracedList }],
   ["findings", { draw: showFindings, list: findingList }],
   ["probes", {}],
   ["scope", {}],
@@ -19,6 +20,8 @@ function drawOnce(view) {
 // Return the view that the address names, or else the matrix.
 function currentView() {
   const named = location.hash.slice(1);
+  // A trace without a map does not say that no function is untraced.
+  if (named === "untraced" && !data.untraced) return "requirements";
   return VIEWS.has(named) ? named : "requirements";
 }
 
@@ -71,6 +74,7 @@ function prepareForPrint() {
 
 for (const id of ["search", "spec", "verdicts"]) byId(id).oninput = () => showRequirements();
 for (const id of ["test-search", "unlinked"]) byId(id).oninput = showTests;
+byId("untraced-search").oninput = showUntraced;
 byId("grid-spec").oninput = showGrid;
 byId("skip").onclick = focusSearch;
 for (const button of document.querySelectorAll("[data-spec]")) {

@@ -101,6 +101,7 @@ function rowDetails(requirement) {
     Evidence: bullets(requirement.evidence),
     Cases: bullets(requirement.cases.map(describeCase)),
     Tests: bullets(testsWorstFirst.map(describeTest)),
+    Code: codeList(requirement),
     Parents: keyLinks(requirement.parents),
     Children: keyLinks(requirement.children),
     Rerun: canRerun && commandToCopy(requirement.rerun),
