@@ -101,6 +101,11 @@ class FootprintRecorder:
         self._active = footprint
         return earlier
 
+    def add_sign(self, sign: Sign) -> None:
+        """Add a sign to the footprint that is being recorded."""
+        if self._active is not None:
+            self._active.signs.add(sign)
+
     @contextmanager
     def recording(self, footprint: Footprint | None) -> Iterator[None]:
         """Record what the block touches into this footprint."""
