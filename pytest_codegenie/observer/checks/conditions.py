@@ -16,6 +16,7 @@ _UNITTEST_OPERATORS: dict[str, type[ast.cmpop]] = {
     "assertIsNot": ast.IsNot,
     "assertIn": ast.In,
     "assertLess": ast.Lt,
+    "assertGreater": ast.Gt,
     "assertGreaterEqual": ast.GtE,
 }
 _OPPOSITES = [
@@ -86,11 +87,17 @@ def expects_any_exception(site: Site) -> bool:
 
 
 def asks_little(condition: ast.expr) -> bool:
-    """Return whether a condition asks only that a result be true, of some type, no failure, or itself."""
+    """Return whether a condition asks only for truth, some content, a type, no failure, or itself."""
     match condition:
         case ast.Compare(ast.Attribute(_, "exit_code"), [ast.Eq()], [ast.Constant(0)]):
             return True
         case ast.Compare(ast.Attribute(_, "exception"), [ast.Is()], [ast.Constant(None)]):
+            return True
+        case ast.Compare(ast.Call(ast.Name("len")), [ast.Gt() | ast.NotEq()], [ast.Constant(0)]):
+            return True
+        case ast.Compare(ast.Call(ast.Name("len")), [ast.GtE()], [ast.Constant(1)]):
+            return True
+        case ast.Compare(_, [ast.NotEq()], [ast.Constant("" | b"")]):
             return True
         case ast.Compare(left, [operator], [right]):
             is_itself = isinstance(operator, ast.Eq) and ast.dump(left) == ast.dump(right)
@@ -120,6 +127,9 @@ def only_present(condition: ast.expr) -> ast.expr | None:
             return left
         case ast.UnaryOp(ast.Not(), ast.Compare(left, [ast.Is() | ast.Eq()], [ast.Constant(None)])):
             return left
+        case ast.Compare(left, [ast.In()], [ast.Tuple(values) | ast.List(values) | ast.Set(values)]):
+            if {"True", "False"}.issubset(map(ast.unparse, values)):
+                return left
         case ast.Call(ast.Name("hasattr" | "callable"), [subject, *_]):
             return subject
     return None

@@ -6,7 +6,7 @@ import ast
 import re
 from collections.abc import Container, Iterator
 from types import FrameType
-from typing import Literal
+from typing import Literal, get_args
 
 from . import values
 from .callees import is_check
@@ -27,7 +27,7 @@ from .swallowing import is_swallowed
 from .syntax import Loop, Try, With, arguments, calls_in_chain, dotted, header, last_name
 from .vocabulary import MOCK_RECORD, PLAIN_CHECK, PYTEST_CHECKS
 
-#: What a check notices: `little` is a crash or a missing result. `presence` may be more than that.
+#: What a check notices, the least first. `little` is a crash or a missing result, and `presence` may be more.
 #: `agreement` is that two calls give the same.
 Reach = Literal["little", "presence", "any-exception", "agreement", "values"]
 
@@ -92,9 +92,10 @@ def reach_of(site: Site, scene: Scene) -> Reach:
     if isinstance(condition, ast.BoolOp):
         parts = condition.values
     reaches = {_reach_of_condition(part, scene) for part in parts}
-    if len(reaches) > 1:
-        return "presence"
-    return reaches.pop()
+    in_order: list[Reach] = [reach for reach in get_args(Reach) if reach in reaches]
+    if isinstance(condition, ast.BoolOp) and isinstance(condition.op, ast.Or):
+        return in_order[0]
+    return in_order[-1]
 
 
 def callers(frame: FrameType) -> Iterator[FrameType]:

@@ -9,10 +9,12 @@ from typing import Any
 
 from .plan import LAYOUT, project_name
 
-# What pytest and unittest say of a value that was asked little of, and was None or click's usage error.
+# What pytest and unittest say of a value that was asked little of, and was None, empty text
+# or click's usage error.
 _WAS_NONE = re.compile(
     r"assert \(?None\b(?! [=o])|isinstance\(None,|<class 'NoneType'>"
     r"|None is not (?:true|an instance)|unexpectedly None|<Result SystemExit\(2\)>"
+    r"|assert \(?b?''(?! ==)|len\(b?''\)|^b?'' (?:is not true|== b?'')"
 )
 # How click's result of an exception reads, and a response with the status 500.
 _SHOWS_A_CRASH = re.compile(

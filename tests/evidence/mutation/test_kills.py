@@ -43,6 +43,8 @@ CODE = """
         return items[FIRST]
     def size(n):
         return n + 1
+    def problems(n):
+        return [n] if n == 0 else []
     def tiny():
         return 1
 """
@@ -84,6 +86,11 @@ TESTS = """
     def test_sensitive_getter(): assert lib.first([7]) == 7
     def test_hollow_type(): assert isinstance(lib.size(1), int)
     def test_hollow_itself(): assert lib.size(lib.first([1])) == lib.size(lib.first([1]))
+    def test_hollow_some_output():
+        output = CliRunner().invoke(lib.hello).output
+        assert "Ada" in output or len(output) > 0
+    def test_hollow_either_truth(): assert lib.is_adult(1) in (True, False)
+    def test_sensitive_some_items(): assert len(lib.problems(0)) > 0
     def test_hollow_exists(): assert callable(lib.greet)
     def test_inconclusive_beside_a_dead_check():
         assert lib.LIMIT == 128
