@@ -11,7 +11,7 @@ from pytest_codegenie.errors import UsageError
 from pytest_codegenie.evidence.code.ranking import RankedCode
 from pytest_codegenie.evidence.code.updating import current_map
 from pytest_codegenie.observer.layout import is_under
-from pytest_codegenie.trace.code_map import CHILD_PROCESS, UNWATCHED, CodeMap
+from pytest_codegenie.trace.code_map import CHILD_PROCESS, SKIPPED, UNWATCHED, CodeMap
 
 
 @dataclass
@@ -66,7 +66,7 @@ def map_warnings(code_map: CodeMap) -> list[str]:
         warnings.append(
             f"The map is out of date for {plural(len(outdated), 'test')}: {cause}. Run `pytest --req-code`."
         )
-    lacking = sum(test.places is None or UNWATCHED in test.places for test in linked)
+    lacking = sum(test.places is None or not test.places.isdisjoint([SKIPPED, UNWATCHED]) for test in linked)
     if lacking:
         warnings.append(
             f"The map lacks the code of {plural(lacking, 'test')} that did not run, or was skipped."

@@ -79,7 +79,9 @@ class MapMaker:
     def in_run(self, run: LinkedRun) -> tuple[Evidence, list[Finding]]:
         """Return the stored map with this run's tests in it."""
         recording = self._recording
-        for nodeid, reported in self._collector.inventory.reported_as.items():
+        inventory = self._collector.inventory
+        recording.skipped = [name for name, dropped in inventory.dropped.items() if dropped.how == "skipped"]
+        for nodeid, reported in inventory.reported_as.items():
             if reported in recording.tests:
                 recording.tests[nodeid] = recording.tests[reported]
         test_files = {file_of(test.nodeid) for test in run.facts.tests}

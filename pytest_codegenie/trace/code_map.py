@@ -6,12 +6,14 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 #: What a test or an import touched. `PATH::NAME` is a function that ran, and `PATH::` other code of a file.
-#: `PATH` is a file that was read, and `PATH/` a folder that was listed. The two signs below may be there too.
+#: `PATH` is a file that was read, and `PATH/` a folder that was listed. The signs below may be there too.
 Places = frozenset[str]
 
 CHILD_PROCESS = "!child-process"
-#: The test was skipped, or ran while nothing was measured.
+#: The test ran while nothing was measured.
 UNWATCHED = "!unwatched"
+#: The test did not get to its end here, and may elsewhere.
+SKIPPED = "!skipped"
 #: In place of a module's file: what ran outside any test or import, such as hooks.
 HOOKS = ""
 
@@ -62,6 +64,8 @@ class CodeMap:
     on_import: dict[str, Places] = field(default_factory=dict)
     #: The imported files whose lines were not all seen, as where `--cov` names other files.
     unwatched: set[str] = field(default_factory=set)
+    #: A fingerprint of the platform and packages that the tests ran with. Empty if they ran with several.
+    environment: str = ""
 
     def is_watched(self, path: str) -> bool:
         """Return whether the map knows every test that runs a function of this file."""
@@ -89,6 +93,7 @@ class StoredCodeMap:
     tests: list[StoredTest]
     on_import: dict[str, int]
     unwatched: list[str]
+    environment: str
 
     def __post_init__(self) -> None:
         numbers = [*self.on_import.values(), *(t.footprint for t in self.tests if t.footprint is not None)]
@@ -120,6 +125,7 @@ def pack(code_map: CodeMap) -> StoredCodeMap:
         tests=stored_tests,
         on_import={path: numbers[places] for path, places in on_import},
         unwatched=sorted(code_map.unwatched),
+        environment=code_map.environment,
     )
 
 
@@ -133,7 +139,7 @@ def unpack(stored: StoredCodeMap) -> CodeMap:
             places = footprints[test.footprint]
         tests[test.nodeid] = MappedTest(test.requirements, places, test.outdated)
     on_import = {path: footprints[number] for path, number in stored.on_import.items()}
-    return CodeMap(stored.files, tests, on_import, set(stored.unwatched))
+    return CodeMap(stored.files, tests, on_import, set(stored.unwatched), stored.environment)
 
 
 def _are_below(numbers: Iterable[int], limit: int) -> bool:

@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import Any, Self
 
 from pytest_codegenie.evidence.code.ranking import RankedCode
-from pytest_codegenie.trace.code_map import UNWATCHED, CodeMap, MappedTest, StoredCodeMap, pack
+from pytest_codegenie.trace.code_map import SKIPPED, CodeMap, MappedTest, StoredCodeMap, pack
 from pytest_codegenie.trace.facts import Evidence
 from pytest_codegenie.trace.model import TracedTest
 
@@ -41,7 +41,10 @@ class CodeEvidence(Evidence):
         on_import = dict(ours.on_import)
         for path, places in theirs.on_import.items():
             on_import[path] = on_import.get(path, places) | places
-        return type(self)(CodeMap(files, tests, on_import, ours.unwatched | theirs.unwatched))
+        merged = CodeMap(files, tests, on_import, ours.unwatched | theirs.unwatched)
+        if ours.environment == theirs.environment:
+            merged.environment = ours.environment
+        return type(self)(merged)
 
     def requirement_fields(self, key: str) -> dict[str, Any]:
         """Fill in `code`."""
@@ -62,6 +65,6 @@ def _join(first: MappedTest, second: MappedTest) -> MappedTest:
         return MappedTest(keys, None)
     places = frozenset().union(*(test.places or () for test in current))
     # One shard's skip does not hide what the other saw.
-    if not all(UNWATCHED in (test.places or ()) for test in current):
-        places -= {UNWATCHED}
+    if not all(SKIPPED in (test.places or ()) for test in current):
+        places -= {SKIPPED}
     return MappedTest(keys, places, min(test.outdated for test in current))

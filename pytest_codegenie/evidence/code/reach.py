@@ -10,8 +10,16 @@ from pytest_codegenie._util.nodeids import file_of, function_name
 from pytest_codegenie.evidence.code.edits import Edit
 from pytest_codegenie.evidence.code.importers import Importers, loaded_with
 from pytest_codegenie.evidence.code.kept_values import KeptValues
-from pytest_codegenie.evidence.code.states import READS_SOURCE, is_test
-from pytest_codegenie.trace.code_map import CHILD_PROCESS, HOOKS, UNWATCHED, CodeMap, FileCode, Places
+from pytest_codegenie.evidence.code.states import READS_SOURCE, current_environment, is_test
+from pytest_codegenie.trace.code_map import (
+    CHILD_PROCESS,
+    HOOKS,
+    SKIPPED,
+    UNWATCHED,
+    CodeMap,
+    FileCode,
+    Places,
+)
 
 
 class Reached:
@@ -25,13 +33,14 @@ class Reached:
         self.by_name: dict[str, str] = {}
         #: For the tests whose code was not seen.
         self.unwatched_by_file: dict[str, str] = {}
+        self.unwatched_signs = {UNWATCHED}
 
     def why(self, nodeid: str, places: Places) -> str:
         """Return why a test is affected, or an empty string if it is not."""
         reason = self.by_places.get(places) or self.by_file.get(file_of(nodeid))
         if not reason and self.by_name:
             reason = self.by_name.get(function_name(nodeid))
-        if not reason and UNWATCHED in places:
+        if not reason and not self.unwatched_signs.isdisjoint(places):
             reason = self.unwatched_by_file.get(file_of(nodeid))
         return reason or self.everything
 
@@ -45,6 +54,7 @@ class Reach:
         self.map = code_map
         self.files = files
         self.kept = KeptValues(read)
+        self._may_run_what_was_skipped = code_map.environment != current_environment()
 
     @cached_property
     def test_files(self) -> set[str]:
@@ -72,6 +82,8 @@ class Reach:
     def of(self, edits: Sequence[Edit]) -> Reached:
         """Return the tests that these edits can affect."""
         search = _Search(self)
+        if self._may_run_what_was_skipped:
+            search.reached.unwatched_signs.add(SKIPPED)
         for edit in edits:
             search.add(edit)
         search.finish(edits)

@@ -6,6 +6,7 @@ import ast
 import builtins
 import posixpath
 import re
+import sys
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
@@ -63,6 +64,12 @@ def states_of(
                 _add_parts(state, name, content)
         states[name] = state
     return states
+
+
+def current_environment() -> str:
+    """Return a fingerprint of what decides most skips: the platform, Python and the packages' names."""
+    packages = {path.name.partition("-")[0] for entry in sys.path for path in Path(entry).glob("*.dist-info")}
+    return _hash(ascii((sys.platform, sys.version_info[:2], sorted(packages))).encode())
 
 
 def is_test(function: str, state: FileCode) -> bool:

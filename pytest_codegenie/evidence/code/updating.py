@@ -13,11 +13,11 @@ from pytest_codegenie._util.nodeids import file_of
 from pytest_codegenie.config import Project
 from pytest_codegenie.evidence.code.edits import edits_between
 from pytest_codegenie.evidence.code.reach import Reach
-from pytest_codegenie.evidence.code.states import read_code, shared_inputs, states_of
+from pytest_codegenie.evidence.code.states import current_environment, read_code, shared_inputs, states_of
 from pytest_codegenie.evidence.code.store import read_map
 from pytest_codegenie.evidence.mutation.fingerprints import MISSING, read_file
-from pytest_codegenie.observer.layout import Layout
-from pytest_codegenie.trace.code_map import HOOKS, UNWATCHED, CodeMap, MappedTest, Places
+from pytest_codegenie.observer.layout import Layout, is_under
+from pytest_codegenie.trace.code_map import HOOKS, SKIPPED, CodeMap, MappedTest, Places
 from pytest_codegenie.trace.facts import Facts
 from pytest_codegenie.workspace.pytest_cache import cache_files
 
@@ -30,6 +30,8 @@ class Recording:
     tests: dict[str, Places] = field(default_factory=dict)
     on_import: dict[str, Places] = field(default_factory=dict)
     unwatched: set[str] = field(default_factory=set)
+    #: The files and folders that skipped themselves as they were collected.
+    skipped: list[str] = field(default_factory=list)
 
 
 def current_map(project: Project, *, follow_kept_values: bool = True) -> CodeMap | None:
@@ -76,7 +78,7 @@ def carried_over(
             if test.places is not None and not test.outdated:
                 tests[nodeid] = replace(test, outdated=reached.why(nodeid, test.places))
     on_import = {path: places for path, places in old.on_import.items() if path in files or path == HOOKS}
-    return CodeMap(files, tests, on_import, old.unwatched & files.keys())
+    return CodeMap(files, tests, on_import, old.unwatched & files.keys(), old.environment)
 
 
 def with_recording(old: CodeMap, recording: Recording, facts: Facts, project: Project) -> CodeMap:
@@ -88,21 +90,24 @@ def with_recording(old: CodeMap, recording: Recording, facts: Facts, project: Pr
     for nodeid, test in old.tests.items():
         if file_of(nodeid) not in whole_files and os.path.exists(root / file_of(nodeid)):
             tests[nodeid] = test
-    is_whole = not tests
+    is_whole = not any(test.places and SKIPPED not in test.places for test in tests.values())
     for traced in facts.tests:
-        if traced.collected:
-            earlier = old.tests.get(traced.nodeid, MappedTest([], None))
-            places = recording.tests.get(traced.nodeid)
-            # A skip says nothing of what the test runs where it is not skipped.
-            is_skipped = traced.outcome in ("skipped", "partly-skipped", "xfailed")
-            if places is not None and is_skipped and (earlier.places is None or earlier.outdated):
-                tests[traced.nodeid] = MappedTest(keys[traced.nodeid], places | {UNWATCHED})
-            elif places is not None and not is_skipped:
-                tests[traced.nodeid] = MappedTest(keys[traced.nodeid], places)
-            else:
-                tests[traced.nodeid] = replace(earlier, requirements=keys[traced.nodeid])
-                is_whole &= earlier.places is None or is_skipped
+        earlier = old.tests.get(traced.nodeid, MappedTest([], None))
+        places = recording.tests.get(traced.nodeid)
+        is_in_skipped_file = recording.skipped and is_under(file_of(traced.nodeid), recording.skipped)
+        if is_in_skipped_file or traced.outcome in ("skipped", "partly-skipped", "xfailed"):
+            places = frozenset({SKIPPED, *(places or ())})
+            # That says nothing of what the test runs where it is not skipped.
+            if earlier.places and SKIPPED not in earlier.places and not earlier.outdated:
+                places = earlier.places
+        if places is not None:
+            tests[traced.nodeid] = MappedTest(keys[traced.nodeid], places)
+        elif traced.collected:
+            tests[traced.nodeid] = replace(earlier, requirements=keys[traced.nodeid])
+            is_whole &= earlier.places is None
     new = CodeMap(dict(old.files), tests, old.on_import | recording.on_import, set(recording.unwatched))
+    if is_whole or old.environment == current_environment():
+        new.environment = current_environment()
     if not is_whole:
         new.unwatched |= old.unwatched
         new.on_import[HOOKS] = old.on_import.get(HOOKS, frozenset()) | new.on_import.get(HOOKS, frozenset())

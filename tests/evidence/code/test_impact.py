@@ -93,15 +93,6 @@ def test_a_deleted_module_affects_its_importers(mapped):
         (CHILD_TEST, "starts a child process"),
         (
             """
-            from shop import tool
-            @pytest.mark.req("NOTE-1")
-            @pytest.mark.skip
-            def test_elsewhere(): assert tool.main() == 0
-            """,
-            "was skipped",
-        ),
-        (
-            """
             import sys
             from shop import tool
             @pytest.mark.req("NOTE-1")
@@ -122,7 +113,7 @@ def test_a_deleted_module_affects_its_importers(mapped):
             "reads source code",
         ),
     ],
-    ids=["child", "skipped", "untraced", "source"],
+    ids=["child", "untraced", "source"],
 )
 def test_a_test_that_the_map_cannot_see_into(unmapped, test, says):
     unmapped.tests(test, "tests/test_zed.py")
@@ -237,3 +228,19 @@ def test_only_the_affected_requirements_run(mapped, args):
     assert (run.status, run.verdicts) == (1, {"OFF-1": "failed"})
     assert ("1 failed" in run.words, "passed" in run.words) == (True, False)
     assert mapped.pytest("--req-affected=HEAD", "--req-changed=HEAD").status == 4
+
+
+@pytest.mark.req("REQ-IMPACT-02")
+@pytest.mark.parametrize(
+    "skip", ['extra = pytest.importorskip("extra")', "@pytest.mark.skipif(not find_spec('extra'), reason='')"]
+)
+def test_a_skipped_test_counts_where_it_may_run(unmapped, tmp_path, skip):
+    test = '@pytest.mark.req("NOTE-1")\ndef test_tool(): assert tool.main() == 0'
+    unmapped.tests(f"from importlib.util import find_spec\nfrom shop import tool\n{skip}\n{test}")
+    unmapped.commit()
+    unmapped.pytest("--req-code")
+    unmapped.edit("shop/tool.py", "0", "1")
+    assert impact(unmapped).because == {}
+    (tmp_path / "site/extra-1.dist-info").mkdir(parents=True)
+    unmapped.env["PYTHONPATH"] = str(tmp_path / "site")
+    assert "was skipped" in impact(unmapped).because["NOTE-1"]
