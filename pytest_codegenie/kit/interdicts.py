@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import builtins
 import re
+import sys
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
@@ -19,6 +20,7 @@ from pytest_codegenie.kit.names import (
     looks_like_a_class,
 )
 from pytest_codegenie.kit.sources import TargetSource, sources_of
+from pytest_codegenie.observer.signs import SIGN_EVENT, Sign
 
 #: The usual ways to read a file's content.
 FILE_READS = (
@@ -51,6 +53,7 @@ def assert_source_forbids(target: object, *forbidden: str | Iterable[str], subst
     `"subprocess"` is that module. With `substring=True` each is plain text, found in comments too.
     """
     __tracebackhide__ = True
+    sys.audit(SIGN_EVENT, Sign.SOURCE_INTERDICT)
     rules = _checked_rules(forbidden, substring)
     find_hits = _text_hits if substring else _name_hits
     hits = []

@@ -10,6 +10,8 @@ from contextlib import suppress
 from types import TracebackType
 from typing import Self
 
+from pytest_codegenie.observer.signs import SIGN_EVENT, Sign
+
 # A number and a unit, such as "1.5 MiB" or "10_000 B".
 _SIZE = re.compile(r"\s*(?P<number>\d[\d_]*(?:\.\d+)?)\s*(?P<unit>(?:[kmg]i?)?b)\s*", re.IGNORECASE)
 _BYTES_PER_UNIT = {"b": 1, "kb": 10**3, "mb": 10**6, "gb": 10**9, "kib": 2**10, "mib": 2**20, "gib": 2**30}
@@ -34,6 +36,7 @@ class assert_peak_memory:
         if self._is_measuring:
             raise RuntimeError("This limit is already measuring. Call assert_peak_memory again to nest one.")
         self._is_measuring = True
+        sys.audit(SIGN_EVENT, Sign.MEMORY_LIMIT)
         self._was_tracing = tracemalloc.is_tracing()
         if self._was_tracing:
             self._frames = tracemalloc.get_traceback_limit()

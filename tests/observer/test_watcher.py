@@ -62,6 +62,10 @@ TESTS = """
     def test_interdict(): assert_source_forbids(calc, "os.open")
     def test_memory():
         with assert_peak_memory("10 MiB"): calc.one()
+    @pytest.mark.parametrize("expectation", [pytest.raises(KeyError)], ids=["raises"])
+    def test_given(expectation):
+        with expectation: calc.crash()
+    def test_after_memory(): assert calc.guarded and calc.one() == 1
 """
 
 
@@ -117,13 +121,15 @@ def test_how_each_test_failed(seen):
 @pytest.mark.req("REQ-MUTATE-03", "REQ-MUTATE-06")
 def test_footprints(seen):
     assert seen["passed"].body["lines"]["calc.py"] == [1]
+    assert seen["after_memory"].body["lines"] == {"calc.py": [1], "tests/test_it.py": [49]}
     assert {name: each.body["signs"] for name, each in seen.items() if each.body["signs"]} == {
         "raises": ["expects-exception"],
         "warns": ["expects-exception"],
         "unittest": ["expects-exception"],
         "process": ["child-process"],
         "interdict": ["source-interdict"],
-        "memory": ["memory-limit"],
+        "memory": ["memory-limit", "unwatched"],
+        "given[raises]": ["expects-exception"],
     }
 
 

@@ -6,13 +6,15 @@ import ast
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path, PurePosixPath
 from typing import Any
 
 from pytest_codegenie.errors import UnreadableError
+from pytest_codegenie.evidence.code.function_lines import read_function_lines
 from pytest_codegenie.evidence.mutation.fingerprints import FileState, read_file, state_of
 from pytest_codegenie.evidence.mutation.production_use import ProductionUse
+from pytest_codegenie.evidence.mutation.run_lines import RunLines
 from pytest_codegenie.markers.static.modules import parse_file
 from pytest_codegenie.markers.static.values import first_line
 from pytest_codegenie.observer.layout import is_under
@@ -22,8 +24,8 @@ from pytest_codegenie.workspace.observing import Observation, Observer
 #: Line numbers, by file.
 Lines = dict[str, set[int]]
 
-# With these, a test may run production code in another process.
-_OUT_OF_SIGHT = {Sign.CHILD_PROCESS, Sign.NETWORK}
+# With these, a test may run production code that is not seen, as in another process.
+_OUT_OF_SIGHT = {Sign.CHILD_PROCESS, Sign.NETWORK, Sign.UNWATCHED}
 
 
 @dataclass
@@ -133,6 +135,7 @@ class _BaselineBuilder:
         self._existing = {path for path in observer.top.rglob("*") if path.is_file()}
         self._read_on_import: list[str] = []
         self._statements: dict[str, dict[int, range]] = {}
+        self._run_lines = cache(lambda name: RunLines(self._root / name))
 
     @cached_property
     def _production_use(self) -> ProductionUse:
@@ -154,29 +157,43 @@ class _BaselineBuilder:
     def add_imports(self, footprint: Mapping[str, Any]) -> None:
         """Add what importing the project touched, on which every test rests."""
         self._read_on_import += self._data_files([footprint])
-        for name, lines in footprint["lines"].items():
+        ran = self._lines_in([footprint])
+        for name, own_lines in footprint["own_lines"].items():
+            ran[name] |= read_function_lines(self._root, name).while_imported.keys() & set(own_lines)
+        for name, lines in ran.items():
             state = self.file_state(name)
             state.run_on_import = sorted({*state.run_on_import, *state.functions_at(lines)})
 
     def add_test(self, observation: Observation) -> None:
         """Add one test, with all that it touched."""
         footprints = [observation.body, observation.around]
-        lines = _merged_lines(footprints)
+        lines = self._lines_in(footprints)
         signs: set[Sign] = set()
         for footprint in footprints:
             signs.update(Sign(sign) for sign in footprint.get("signs", ()))
+        for name, numbers in lines.items():
+            if not self._layout.is_production(name) and self._run_lines(name).defines_a_class(numbers):
+                signs.add(Sign.OWN_CLASS)
         file = observation.test.partition("::")[0]
         conftests = [str(folder / "conftest.py") for folder in PurePosixPath(file).parents]
         touched = [file, *lines, *conftests, *self._data_files(footprints), *self._read_on_import]
         self.baseline.tests[observation.test] = BaselineTest(
             observation,
-            body_lines=self._production_statements(_merged_lines([observation.body])),
+            body_lines=self._production_statements(self._lines_in([observation.body])),
             lines=self._production_statements(lines),
             signs=signs,
             ran={name: self.file_state(name).functions_at(lines.get(name, ())) for name in touched},
             set_aside=_why_set_aside(signs),
             touches_production=self._touches_production(observation, lines, signs),
         )
+
+    def _lines_in(self, footprints: Iterable[Mapping[str, Any]]) -> Lines:
+        """Return the lines of all the footprints, with the first line of each function that was entered."""
+        merged: Lines = defaultdict(set)
+        for footprint in footprints:
+            for name, lines in footprint.get("lines", {}).items():
+                merged[name] |= self._run_lines(name).with_entries(lines)
+        return merged
 
     def _touches_production(self, observation: Observation, lines: Lines, signs: set[Sign]) -> bool:
         if signs & _OUT_OF_SIGHT or any(map(self._layout.is_production, lines)):
@@ -219,14 +236,6 @@ def _why_set_aside(signs: set[Sign]) -> str:
     if Sign.MEMORY_LIMIT in signs:
         return "it limits memory"
     return ""
-
-
-def _merged_lines(footprints: Iterable[Mapping[str, Any]]) -> Lines:
-    merged: Lines = defaultdict(set)
-    for footprint in footprints:
-        for name, lines in footprint.get("lines", {}).items():
-            merged[name].update(lines)
-    return merged
 
 
 def _statements_by_line(file: Path) -> dict[int, range]:

@@ -25,6 +25,8 @@ def pytest_addoption(pluginmanager: pytest.PytestPluginManager) -> None:
     if PLAN["footprints"]:
         from .footprints import FootprintWatcher
 
-        pluginmanager.register(FootprintWatcher(log, tests, PLAN["limit"]))
+        config = pluginmanager.get_plugin("pytestconfig")
+        assert isinstance(config, pytest.Config)
+        pluginmanager.register(FootprintWatcher(config, log, tests, PLAN["limit"]))
     else:
         pluginmanager.register(Watcher(log, tests, PLAN["limit"]))
