@@ -6,13 +6,15 @@ import argparse
 import tempfile
 from pathlib import Path
 
-from benchmarks import checks, cold, matrix, mutation, office, scale, show, skills, specs
+from benchmarks import checks, code_map, cold, matrix, mutation, office, scale, show, skills, specs
 
 #: Each takes an empty folder and the number of runs, and returns its ratios.
 BENCHMARKS = {
     "matrix": matrix.whole_suite,
     "peers": matrix.peers,
     "checked": checks.run,
+    "code": code_map.beside_cov,
+    "code-growth": code_map.growth,
     "unused": matrix.unused,
     "one-file": matrix.one_file,
     "cold": cold.run,

@@ -95,10 +95,15 @@ def _named(root: Path) -> set[str]:
 def _choose(root: Path, code_map: Any, count: int) -> list[Break]:
     """Return breaks of the imported production code and of data: half in functions, the rest kind by kind."""
     by_kind: dict[str, list[Break]] = defaultdict(list)
+    places = set(code_map["places"])
     for path, state in code_map["files"].items():
         if state["is_production"] and path in code_map["on_import"]:
+            starts = {function["line"]: name for name, function in state["functions"].items()}
             for each in _breaks_of_module(path, (root / path).read_text("utf-8")):
-                by_kind[each.kind].append(each)
+                function = starts.get(max((line for line in starts if line <= each.line), default=0))
+                # A break in a function that nothing runs would name nothing, and flatter the average.
+                if each.kind not in _IN_A_FUNCTION or f"{path}::{function}" in places:
+                    by_kind[each.kind].append(each)
         elif path.endswith(_DATA_SUFFIXES):
             by_kind["data"].append(Break("data", path, 1, b""))
     settings = (root / "pyproject.toml").read_bytes()
