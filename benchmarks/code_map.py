@@ -24,16 +24,21 @@ def beside_cov(folder: Path, runs: int) -> list[Ratio]:
     _write_suite(folder, areas)
     theirs = partial(cost_of, pytest_in("with-cov", "--cov", "--cov-context=test"), folder)
     by_cov, by_us = in_turns([theirs, partial(_record, folder)], runs)
-    return [cpu_ratio(f"{areas * _TESTS_PER_AREA:,} tests against --cov --cov-context=test", by_cov, by_us, 1.15)]
+    return [
+        cpu_ratio(f"{areas * _TESTS_PER_AREA:,} tests against --cov --cov-context=test", by_cov, by_us, 1.15)
+    ]
 
 
 def growth(folder: Path, runs: int) -> list[Ratio]:
     """Record 100,000 tests, and a tenth of them. The code grows with the suite. It runs once, and cold."""
     projects = [_write_suite(folder / str(areas), areas) for areas in (100, 1000)]
     small, large = in_turns([partial(_record, project) for project in projects], 1, warm_up=False)
-    sizes = [(project / _MAP).stat().st_size for project in projects]
+    sizes = [(project / _MAP).stat().st_size / 1e6 for project in projects]
     title = "100,000 tests against a tenth of the size"
-    return [cpu_ratio(title, small, large, 12), Ratio(f"{title}: the map's size", sizes[1] / sizes[0], 12, "")]
+    return [
+        cpu_ratio(title, small, large, 12),
+        Ratio(f"{title}, the map's size", "MB", sizes[:1], sizes[1:], 12),
+    ]
 
 
 def _record(folder: Path) -> Cost:
@@ -57,6 +62,8 @@ def _write_suite(folder: Path, areas: int) -> Path:
     for area in range(areas):
         (folder / f"shop/area{area}.py").write_text(f"from shop.shared import log\n{functions}")
         file = folder / f"tests/test_area{area}_0.py"
-        source = re.sub(r"(def test_(\d+)_.*\n).*", r"\1    assert area.price_\2(1) == \2 + 1", file.read_text())
+        source = re.sub(
+            r"(def test_(\d+)_.*\n).*", r"\1    assert area.price_\2(1) == \2 + 1", file.read_text()
+        )
         file.write_text(f"from shop import area{area} as area\n{source}")
     return folder

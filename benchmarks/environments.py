@@ -14,6 +14,7 @@ _PACKAGES = {
     "plain": [],
     "ours": [str(REPOSITORY)],
     "mapping": [f"{REPOSITORY}[code]"],
+    "with-cov": [f"{REPOSITORY}[code]", "pytest-cov"],
     "pytest-verifies": ["pytest-verifies==1.1.1"],
     "pytest-gxp": ["pytest-gxp==0.3.0"],
 }
@@ -27,7 +28,7 @@ def python_of(name: str) -> str:
     is_new = not folder.exists()
     if is_new:
         venv.create(folder, with_pip=True)
-    if is_new or name in ("ours", "mapping"):
+    if is_new or any(str(REPOSITORY) in package for package in _PACKAGES[name]):
         install = [python, "-m", "pip", "install", f"pytest=={pytest.__version__}", *_PACKAGES[name]]
         subprocess.run(install, check=True, capture_output=True)
     return python

@@ -68,9 +68,7 @@ def map_warnings(code_map: CodeMap) -> list[str]:
         )
     lacking = sum(test.places is None or not test.places.isdisjoint([SKIPPED, UNWATCHED]) for test in linked)
     if lacking:
-        warnings.append(
-            f"The map lacks the code of {plural(lacking, 'test')} that did not run, or was skipped."
-        )
+        warnings.append(f"The map lacks the code of {plural(lacking, 'test')} that did not run to the end.")
     with_children = sum(CHILD_PROCESS in (test.places or ()) for test in linked)
     if with_children:
         warnings.append(f"The map lacks what the child processes of {plural(with_children, 'test')} run.")

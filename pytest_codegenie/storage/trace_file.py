@@ -38,7 +38,7 @@ _ONLY_WHERE_SET: dict[type, tuple[str, ...]] = {
     Source: ("place",),
     Trace: ("files", "ignored_findings"),
     CodePlace: ("outdated",),
-    FunctionCode: ("is_stub",),
+    FunctionCode: ("is_stub", "is_test"),
     StoredTest: ("outdated",),
 }
 #: The fields that a file leaves out while they are None.

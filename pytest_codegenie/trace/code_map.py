@@ -28,6 +28,8 @@ class FunctionCode:
     body: str
     #: Its body does nothing, as in a protocol.
     is_stub: bool = False
+    #: It is a test, and nothing else in its file uses it.
+    is_test: bool = False
 
 
 @dataclass

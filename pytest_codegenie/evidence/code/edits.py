@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Container, Iterator, Mapping
 from typing import Literal, NamedTuple
 
-from pytest_codegenie.evidence.code.states import is_test
 from pytest_codegenie.trace.code_map import FileCode
 
 
@@ -20,6 +19,7 @@ class Edit(NamedTuple):
     function: str = ""
     #: The file or function was not there before.
     is_new: bool = False
+    is_test: bool = False
 
 
 def edits_between(
@@ -49,16 +49,18 @@ def edits_between(
 
 def _function_edits(path: str, before: FileCode, after: FileCode) -> Iterator[Edit]:
     for name in sorted(before.functions.keys() - after.functions.keys()):
-        if is_test(name, before):
-            yield Edit("function", path, f"{name} in {path} was removed", name)
+        if before.functions[name].is_test:
+            yield Edit("function", path, f"{name} in {path} was removed", name, is_test=True)
         else:
             yield Edit("module", path, f"{name} in {path} was removed or renamed")
     for name, now in after.functions.items():
         then = before.functions.get(name)
         if then is None:
-            yield Edit("function", path, f"{name} in {path} is new", name, is_new=True)
+            yield Edit("function", path, f"{name} in {path} is new", name, is_new=True, is_test=now.is_test)
             continue
-        if then.header != now.header and not is_test(name, after):
+        if then.header != now.header and not (then.is_test and now.is_test):
             yield Edit("module", path, f"the signature, decorators or docstring of {name} in {path} changed")
         if (then.header, then.body) != (now.header, now.body):
-            yield Edit("function", path, f"{name} in {path} changed", name)
+            yield Edit(
+                "function", path, f"{name} in {path} changed", name, is_test=then.is_test and now.is_test
+            )

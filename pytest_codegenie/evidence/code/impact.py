@@ -8,6 +8,7 @@ from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path, PurePosixPath
 
 from pytest_codegenie._util import git
+from pytest_codegenie._util.files import relative
 from pytest_codegenie._util.nodeids import file_of
 from pytest_codegenie.config import Project
 from pytest_codegenie.evidence.checkout.files import changed_sources
@@ -94,7 +95,7 @@ class CodeImpact:
         return sorted(found, key=lambda each: (each.path, each.line))
 
     def _is_in_a_test(self, edit: Edit) -> bool:
-        return edit.path in self._test_files and edit.function.rpartition(".")[2].startswith("test")
+        return edit.is_test and edit.path in self._test_files
 
     def _do_without_a_map(self, specs: Collection[str]) -> None:
         edits = [edit for edit in self.edits if edit.path not in specs and not self._is_in_a_test(edit)]
@@ -149,8 +150,9 @@ def _other_edits(
     sources = set(changed_sources(project, commit, changed, reports)).difference(specs)
     untracked = set(git.untracked_files(root))
     shared = shared_inputs(root)
+    outputs = {relative(path, root) for path in reports}
     for name in dict.fromkeys([*changed, *sorted(sources)]):
-        if name.endswith(".py") and name in known:
+        if (name.endswith(".py") and name in known) or name in outputs or name.startswith("reports/req-"):
             continue
         is_package_data = any(
             os.path.exists(root / folder / "__init__.py") for folder in PurePosixPath(name).parents[:-1]

@@ -91,6 +91,11 @@ def _read_usages(content: bytes) -> dict[str, Usage]:
         _add_what_is_kept(usage, function)
         function.body = []
     usages[""].names = _names_in(tree)
+    for node in ast.walk(tree):
+        # As in `rate = functools.cache(look_up)`.
+        if isinstance(node, ast.Call) and _CACHING.search(ast.unparse(node.func)):
+            for name in usages.keys() & {last_name(argument) for argument in node.args} - {""}:
+                usages[name].kept.add(name)
     return usages
 
 

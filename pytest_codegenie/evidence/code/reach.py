@@ -5,12 +5,13 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
+from pathlib import PurePosixPath
 
 from pytest_codegenie._util.nodeids import file_of, function_name
 from pytest_codegenie.evidence.code.edits import Edit
 from pytest_codegenie.evidence.code.importers import Importers, loaded_with
 from pytest_codegenie.evidence.code.kept_values import KeptValues
-from pytest_codegenie.evidence.code.states import READS_SOURCE, current_environment, is_test
+from pytest_codegenie.evidence.code.states import READS_SOURCE, current_environment
 from pytest_codegenie.trace.code_map import (
     CHILD_PROCESS,
     HOOKS,
@@ -104,9 +105,9 @@ class _Search:
             self._everything(f"{edit.what}, and any test may rest on it")
             return
         self._add_place(edit.path, f"{edit.what}, and the test reads that file", edit.what)
-        folder = edit.path.rpartition("/")[0] or "."
         if edit.kind != "function":
-            self._add_place(f"{folder}/", f"{edit.what}, and the test lists that folder", edit.what)
+            for folder in PurePosixPath(edit.path).parents:
+                self._add_place(f"{folder}/", f"{edit.what}, and the test lists that folder", edit.what)
         if edit.kind == "module":
             self._modules.setdefault(edit.path, edit.what)
         elif edit.kind == "function" and not edit.is_new:
@@ -146,7 +147,7 @@ class _Search:
     def _add_function(self, edit: Edit) -> None:
         place = f"{edit.path}::{edit.function}"
         self._add_place(place, f"{edit.what}, and the test runs it", edit.what)
-        if is_test(edit.function, self._map.files.get(edit.path, FileCode("", is_production=True))):
+        if edit.is_test:
             if not self._map.is_watched(edit.path):
                 self.reached.by_name[edit.function.rpartition(".")[2]] = edit.what
             return

@@ -72,11 +72,6 @@ def current_environment() -> str:
     return _hash(ascii((sys.platform, sys.version_info[:2], sorted(packages))).encode())
 
 
-def is_test(function: str, state: FileCode) -> bool:
-    """Return whether a function of a file is a test."""
-    return not state.is_production and function.rpartition(".")[2].startswith("test")
-
-
 def _add_parts(state: FileCode, path: str, content: bytes) -> None:
     try:
         tree = parse_source(content)
@@ -88,10 +83,15 @@ def _add_parts(state: FileCode, path: str, content: bytes) -> None:
     for node in nodes:
         _unwrap_docstring(node)
     functions = ModuleBodies(tree).in_order
+    named = {last_name(node) for node in nodes}
+    left_out = _plain_functions(tree, nodes)
     for names, function in functions:
         _add_function(state, ".".join(names), function)
-    plain = _plain_functions(tree, nodes)
-    left_out = {node for names, node in functions if node in plain or is_test(names[-1], state)}
+        is_fixture = any("fixture" in last_name(decorator) for decorator in function.decorator_list)
+        is_named_as_test = function.name.startswith("test") and not state.is_production
+        if is_named_as_test and not is_fixture and function.name not in named:
+            state.functions[".".join(names)].is_test = True
+            left_out.add(function)
     state.top = _hash(canonical(tree, left_out).encode())
 
 

@@ -17,7 +17,7 @@ from pytest_codegenie.evidence.code.states import current_environment, read_code
 from pytest_codegenie.evidence.code.store import read_map
 from pytest_codegenie.evidence.mutation.fingerprints import MISSING, read_file
 from pytest_codegenie.observer.layout import Layout, is_under
-from pytest_codegenie.trace.code_map import HOOKS, SKIPPED, CodeMap, MappedTest, Places
+from pytest_codegenie.trace.code_map import HOOKS, SKIPPED, UNWATCHED, CodeMap, MappedTest, Places
 from pytest_codegenie.trace.facts import Facts
 from pytest_codegenie.workspace.pytest_cache import cache_files
 
@@ -100,6 +100,9 @@ def with_recording(old: CodeMap, recording: Recording, facts: Facts, project: Pr
             # That says nothing of what the test runs where it is not skipped.
             if earlier.places and SKIPPED not in earlier.places and not earlier.outdated:
                 places = earlier.places
+        if places is not None and traced.outcome == "failed":
+            # It may have stopped early, for a reason that no edit takes away.
+            places |= {UNWATCHED}
         if places is not None:
             tests[traced.nodeid] = MappedTest(keys[traced.nodeid], places)
         elif traced.collected:

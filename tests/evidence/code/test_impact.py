@@ -244,3 +244,42 @@ def test_a_skipped_test_counts_where_it_may_run(unmapped, tmp_path, skip):
     (tmp_path / "site/extra-1.dist-info").mkdir(parents=True)
     unmapped.env["PYTHONPATH"] = str(tmp_path / "site")
     assert "was skipped" in impact(unmapped).because["NOTE-1"]
+
+
+@pytest.mark.req("REQ-IMPACT-02", "REQ-IMPACT-04")
+@pytest.mark.parametrize(
+    ("source", "has_a_map"),
+    [
+        (
+            "@pytest.fixture\ndef test_data(): return 41\nMARK\ndef test_it(test_data): assert test_data == 41",
+            False,
+        ),
+        ("def test_data(): assert 41 == len(41 * 'a')\nMARK\ndef test_it(): test_data()", False),
+        (
+            "from shop.late import kept\ndef test_a(): assert kept()\nMARK\ndef test_it(): assert kept() == 41",
+            True,
+        ),
+    ],
+    ids=["fixture-named-as-a-test", "test-that-is-called", "cached-by-a-call"],
+)
+def test_code_that_does_not_look_like_what_it_is(unmapped, source, has_a_map):
+    unmapped.write(
+        "shop/late.py", "import functools\ndef _find():\n    return 41\nkept = functools.cache(_find)\n"
+    )
+    file = unmapped.tests(source.replace("MARK", '@pytest.mark.req("NOTE-1")'))
+    unmapped.commit()
+    if has_a_map:
+        unmapped.pytest("--req-code")
+        file = unmapped.root / "shop/late.py"
+    file.write_text(file.read_text().replace("41", "42", 1))
+    assert {"NOTE-1"} == lost(unmapped) <= set(impact(unmapped).because)
+
+
+@pytest.mark.req("REQ-IMPACT-04")
+def test_a_test_that_failed_early_for_the_map(unmapped):
+    test = "def test_it(): assert not os.environ.get('DOWN') and tool.main() == 0"
+    unmapped.tests(f'import os\nfrom shop import tool\n@pytest.mark.req("NOTE-1")\n{test}')
+    unmapped.commit()
+    assert unmapped.pytest("--req-code", DOWN="1").status == 1
+    unmapped.edit("shop/tool.py", "0", "1")
+    assert set(impact(unmapped).because) == {"NOTE-1"}
