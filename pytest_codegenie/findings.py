@@ -51,6 +51,9 @@ class Code(StrEnum):
 
     # In the other evidence.
     TEST_WEAKENED = "test-weakened", "error"
+    DROPPED_REQUIREMENT = "dropped-requirement", "error"
+    OLD_LOCK = "old-lock", "warning"
+    UNUSED_ATTESTATION = "unused-attestation", "warning"
     NO_ASSERTION = "no-assertion", "warning"
     BAD_PROBE = "bad-probe", "warning"
     HOLLOW = "hollow", "warning"

@@ -46,6 +46,7 @@ _OPTIONS = (
     ),
     ("--req-no-gate", "store_true", None, "switch configured gates off, as for one shard"),
     ("--req-select", "append", "GLOB", "run and judge only these requirements; repeatable"),
+    ("--req-where", "append", "KEY=VALUE", "run and judge only those of this level, method or attribute"),
     ("--req-changed", "store", "REF", "run and judge only requirements whose text or tests differ from REF"),
     ("--req-affected", "store", "REF", "run and judge only requirements that a change since REF can affect"),
     ("--req-code", "store_true", None, "record the functions that each test runs"),

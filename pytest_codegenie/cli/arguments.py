@@ -62,6 +62,17 @@ def positive(written: str) -> int:
     raise argparse.ArgumentTypeError(f"{written!r} is not a whole number above 0")
 
 
+def add_spec_argument(parser: argparse.ArgumentParser) -> None:
+    """Add the option that names specs in place of the project's."""
+    parser.add_argument(
+        "--spec",
+        action="append",
+        type=words,
+        metavar="PATH",
+        help="file, folder or glob of specs; repeatable",
+    )
+
+
 def add_select_and_timeout(parser: argparse.ArgumentParser) -> None:
     """Add the options of the commands that run each requirement's tests."""
     parser.add_argument(

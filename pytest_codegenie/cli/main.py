@@ -11,6 +11,7 @@ from typing import NoReturn
 
 from pytest_codegenie import __version__
 from pytest_codegenie.cli import (
+    attest,
     code,
     diff,
     impact,
@@ -35,7 +36,7 @@ _COMMANDS_BY_PURPOSE = {
     "Set up": (init, specs),
     "From requirement to code and back": (show, code, impact),
     "Work with traces": (report, merge, diff),
-    "Gather stronger evidence": (lock, mutate, red, probes, task),
+    "Gather stronger evidence": (lock, attest, mutate, red, probes, task),
     "Skills and agent guidance": (skills, reach),
 }
 _INTERRUPTED = 130

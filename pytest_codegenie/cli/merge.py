@@ -14,8 +14,10 @@ from pytest_codegenie.reports.terminal import render_matrix, render_totals
 
 def register(commands: Commands) -> None:
     """Declare the command and its arguments."""
-    parser = add_command(commands, "merge", "join the traces of shards, and judge again", run)
-    parser.add_argument("traces", type=Path, nargs="+", metavar="TRACE")
+    parser = add_command(commands, "merge", "join traces and other runners' JUnit XML, and judge again", run)
+    parser.add_argument(
+        "traces", type=Path, nargs="+", metavar="TRACE", help="a trace, or JUnit XML as FILE or LABEL=FILE"
+    )
     parser.add_argument("--output", required=True, metavar="PATH")
     parser.add_argument(
         "--expect", action="append", metavar="NAME,...", help="fail unless these labels are there"

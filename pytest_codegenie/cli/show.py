@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from pytest_codegenie._util.words import plural
-from pytest_codegenie.cli.arguments import Commands, add_command, current_project, words
+from pytest_codegenie.cli.arguments import Commands, add_command, add_spec_argument, current_project, words
 from pytest_codegenie.cli.output import Answer
-from pytest_codegenie.reports.evidence_text import describe_mutation
+from pytest_codegenie.reports.evidence_text import describe_attestation, describe_mutation
 from pytest_codegenie.reports.terminal import Terminal
 from pytest_codegenie.reports.wrapping import wrap
 
@@ -27,13 +27,7 @@ def register(commands: Commands) -> None:
     """Declare the command and its arguments."""
     parser = add_command(commands, "show", "show all that is known of a requirement; runs no test", run)
     parser.add_argument("id", type=words, metavar="ID", help="as a marker would write it")
-    parser.add_argument(
-        "--spec",
-        action="append",
-        type=words,
-        metavar="PATH",
-        help="file, folder or glob of specs; repeatable",
-    )
+    add_spec_argument(parser)
 
 
 def run(options: argparse.Namespace) -> Answer:
@@ -52,13 +46,23 @@ def _text(requirements: list[ShownRequirement], terminal: Terminal) -> list[str]
         if shown.result is not None and shown.result.current:
             colour = _COLOURS.get(shown.result.verdict, colour)
         lines += _section("Result", _result(shown.result), terminal, colour)
-        sections = {
+        sections: dict[str, list[str]] = {
             "Status": _status(shown),
+            "Level": [shown.level],
+            "Methods": [", ".join(shown.methods)],
+            "Fields": [f"{key}: {terminal.brief(value)}" for key, value in shown.attributes.items()],
             "Aliases": _cut(shown.aliases, terminal),
             "Parents": _relatives(shown.parents, terminal),
             "Children": _relatives(shown.children, terminal),
             "Cases": _relatives(shown.cases, terminal),
             "Tests": _tests(shown, terminal),
+            "Attested": _cut(
+                [
+                    describe_attestation(each, shown.key, shown.methods)
+                    for each in reversed(shown.attestations)
+                ],
+                terminal,
+            ),
             "Lock": _lock(shown),
             "Mutation": [describe_mutation(shown.mutation)] if shown.mutation else [],
             "Waivers": _cut([f"{waiver.reason} ({waiver.source})" for waiver in shown.waivers], terminal),
@@ -153,8 +157,10 @@ def _lock(shown: ShownRequirement) -> list[str]:
     if shown.lock == "missing":
         return ["it is not in the lock file"]
     if shown.lock == "changed":
-        return [f"its text changed since it was locked, when it was: {shown.locked_text}"]
-    return ["its text is as it was locked"]
+        return shown.lock_changes
+    if shown.locked_by:
+        return [f"it is as {shown.locked_by} locked it on {shown.locked_at[:10]}"]
+    return ["it is as it was locked"]
 
 
 def _code(shown: ShownRequirement, terminal: Terminal) -> list[str]:

@@ -73,6 +73,11 @@ def choose_gates(project: Project, options: GateOptions, writes: Iterable[Path] 
         from pytest_codegenie.trace.gates.fail_under import FailUnderGate
 
         gates.append(FailUnderGate(limit))
+    if config.rules:
+        from pytest_codegenie.trace.gates.rule import RuleGate
+
+        place = project.where("rules")
+        gates += [RuleGate(config.rules, position, place) for position in range(len(config.rules))]
     if baseline is not None:
         _refuse_to_overwrite(baseline, writes)
         gates.append(_baseline_gate(baseline))
@@ -87,6 +92,11 @@ def gate_errors(results: Iterable[GateResult]) -> list[CodegenieError]:
             message = f"The gate {result.name} failed: {'; '.join(result.shortfalls)}."
             errors.append(CheckFailedError("GATE_FAILED", message))
     return errors
+
+
+def gate_notes(results: Iterable[GateResult]) -> list[str]:
+    """Return what the gates say of their reach."""
+    return [note for result in results for note in result.notes]
 
 
 def _baseline_gate(file: Path) -> Gate:

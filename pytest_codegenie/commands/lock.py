@@ -10,6 +10,7 @@ from pytest_codegenie._util.scratch import Scratch
 from pytest_codegenie._util.words import first_few
 from pytest_codegenie.config import Project
 from pytest_codegenie.errors import CheckFailedError, CodegenieError
+from pytest_codegenie.evidence.lock.facts import OLD_LOCK_HINT
 from pytest_codegenie.evidence.lock.file import read_lock, write_lock
 from pytest_codegenie.evidence.lock.review import LockChanges, review
 from pytest_codegenie.storage.locations import LOCK_FILE
@@ -27,12 +28,17 @@ class LockResult:
 
 
 def lock(
-    project: Project, globs: Sequence[str] = (), *, check: bool = False, progress: Progress = no_progress
+    project: Project,
+    globs: Sequence[str] = (),
+    *,
+    check: bool = False,
+    by: str = "",
+    progress: Progress = no_progress,
 ) -> LockResult:
-    """Lock the requirements that match, or all of them. With `check`, write nothing."""
+    """Lock the requirements that match, or all of them. With `check`, write nothing. `by` signs them."""
     entries = read_lock(project.root)
     progress("Collecting the tests")
-    changes, new_entries = review(project.root, _collect(project), entries or [], globs)
+    changes, new_entries = review(project, _collect(project), entries or [], globs, by)
     if not check:
         write_lock(project.root, new_entries)
 
@@ -45,6 +51,9 @@ def lock(
         result.errors.append(CheckFailedError("LOCK_OUTDATED", message, hint))
     elif globs and entries is None:
         result.warnings.append("The other requirements are suspect until they are locked too.")
+    in_force = (entries or []) if check else new_entries
+    if any(entry.only_text for entry in in_force):
+        result.warnings.append(OLD_LOCK_HINT)
     return result
 
 

@@ -9,7 +9,8 @@ from pathlib import Path
 
 from pytest_codegenie import extensions
 from pytest_codegenie._util.garbage import garbage_collection_paused
-from pytest_codegenie.commands.gating import GateOptions, choose_gates, gate_errors
+from pytest_codegenie.commands.gating import GateOptions, choose_gates, gate_errors, gate_notes
+from pytest_codegenie.commands.merge_inputs import shards_of, sort_inputs
 from pytest_codegenie.commands.stored_traces import StoredTraces
 from pytest_codegenie.config import Project
 from pytest_codegenie.errors import CheckFailedError, CodegenieError, UsageError
@@ -44,9 +45,10 @@ def merge(
     expect: Sequence[str] = (),
     gate_options: GateOptions | None = None,
 ) -> MergeResult:
-    """Merge the traces into `output`, which starts at `base`, else at the project.
+    """Merge the traces and JUnit files into `output`, which starts at `base`, else at the project.
 
-    `reports` are further ones to write, as `KIND[:PATH]`. `expect` are the labels of runs that must be there.
+    `reports` are further ones to write, as `KIND[:PATH]`.
+    `expect` are the labels of runs that must be there, beside those of the setting.
     """
     base = base or project.root
     formats = extensions.report_formats()
@@ -57,15 +59,18 @@ def merge(
         # If this merge is refused, the last one's result must not pass for it.
         mark_unfinished(target.path)
     others = [parse_target(written, formats, base, project.root) for written in reports]
-    _refuse_to_overwrite([*trace_files, target.path], others)
+    inputs = sort_inputs(trace_files)
+    if any(file.resolve() == target.path.resolve() for files in inputs.junit.values() for file in files):
+        raise UsageError(f"--output would overwrite {target.path}.", "Give another path.")
+    _refuse_to_overwrite([*inputs.files, target.path], others)
     writes = [each.path for each in (target, *others)]
     stored = StoredTraces(project)
-    shards = ((str(file), stored.facts_in(file)) for file in dict.fromkeys(trace_files))
-    trace = judge(merge_facts(shards, expect))
+    trace = judge(merge_facts(shards_of(project, inputs, stored, writes), [*expect, *project.config.expect]))
     gates = choose_gates(project, gate_options or GateOptions(), writes)
+    results = check_gates(trace, gates, is_merged=True)
     target.write(trace)
 
-    errors = _missing_runs(trace.run) + gate_errors(check_gates(trace, gates, is_merged=True))
+    errors = _missing_runs(trace.run) + gate_errors(results)
     console: list[str] = []
     for other in others:
         try:
@@ -74,14 +79,14 @@ def merge(
             errors.append(error)
         else:
             console += other.format.console(trace)
-    warnings = stored.warnings(trace, writes)
+    warnings = stored.warnings(trace, [*writes, *inputs.files]) + gate_notes(results)
     if trace.code_map is not None and any(
         os.path.exists(project.root / name) for name in trace.code_map.files
     ):
         from pytest_codegenie.evidence.code.store import write_map
 
         write_map(project.root, trace.code_map)
-    if trace.run.dirty:
+    if trace.run.dirty and inputs.traces:
         warnings.append("A run had uncommitted changes, so the runs may not be of the same code.")
     return MergeResult(trace, target.path, errors, warnings, console)
 
@@ -100,5 +105,5 @@ def _missing_runs(run: Run) -> list[CodegenieError]:
     if not run.lost_runs:
         return []
     message = f"No finished run has the label {', '.join(run.lost_runs)}."
-    hint = f"The traces' labels are: {', '.join(run.labels) or 'none'}. Set them with --req-label."
+    hint = f"The labels are: {', '.join(run.labels) or 'none'}. Set them with --req-label, or as LABEL=FILE."
     return [CheckFailedError("RUN_MISSING", message, hint)]

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from pytest_codegenie import extensions
 from pytest_codegenie._util.files import absolute
-from pytest_codegenie.commands.gating import GateOptions, choose_gates, gate_errors
+from pytest_codegenie.commands.gating import GateOptions, choose_gates, gate_errors, gate_notes
 from pytest_codegenie.commands.stored_traces import StoredTraces
 from pytest_codegenie.config import Project
 from pytest_codegenie.errors import CodegenieError, UsageError
@@ -59,8 +59,9 @@ def report(
     stored = StoredTraces(project)
     trace = judge(stored.facts_in(trace_file))
     gates = choose_gates(project, gate_options or GateOptions(), writes)
+    results = check_gates(trace, gates)
     result = ReportResult(
-        trace, gate_errors(check_gates(trace, gates)), warnings=stored.warnings(trace, writes)
+        trace, gate_errors(results), warnings=stored.warnings(trace, writes) + gate_notes(results)
     )
     if report_format is None:
         return result

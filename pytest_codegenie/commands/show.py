@@ -20,7 +20,9 @@ from pytest_codegenie._util.words import first_few
 from pytest_codegenie.config import Project
 from pytest_codegenie.config.packages import packages_in
 from pytest_codegenie.config.rootdir import pytest_rootdir, pytest_settings
+from pytest_codegenie.config.value_types import Method
 from pytest_codegenie.errors import CodegenieError, UsageError
+from pytest_codegenie.evidence.attestations.facts import AttestationKind
 from pytest_codegenie.evidence.kinds import gather_facts
 from pytest_codegenie.evidence.lock.facts import LockKind
 from pytest_codegenie.evidence.mutation.facts import MutationKind
@@ -32,9 +34,9 @@ from pytest_codegenie.observer.outcomes import Outcome
 from pytest_codegenie.specs.clauses import with_named_clauses
 from pytest_codegenie.specs.loading import load_catalog
 from pytest_codegenie.specs.lookup import Lookup, Unresolved
-from pytest_codegenie.specs.model import Case, Catalog, Requirement, Status
+from pytest_codegenie.specs.model import Case, Catalog, Firmness, Requirement, Status
 from pytest_codegenie.storage.locations import CODE_FILE
-from pytest_codegenie.trace.evidence_records import CodePlace, LockState, Mutation, Waiver
+from pytest_codegenie.trace.evidence_records import Attestation, CodePlace, LockState, Mutation, Waiver
 from pytest_codegenie.trace.facts import Facts
 from pytest_codegenie.trace.model import Verdict
 from pytest_codegenie.trace.results import Results, SuiteTest
@@ -99,8 +101,15 @@ class ShownRequirement:
     #: Where the source may link more tests, though only a run can tell.
     uncertain: list[str]
     result: LastResult | None
+    attributes: dict[str, str] = field(default_factory=dict)
+    level: Firmness = "must"
+    methods: list[Method] = field(default_factory=list)
     lock: LockState | None = None
     locked_text: str | None = None
+    lock_changes: list[str] = field(default_factory=list)
+    locked_by: str = ""
+    locked_at: str = ""
+    attestations: list[Attestation] = field(default_factory=list)
     mutation: Mutation | None = None
     waivers: list[Waiver] = field(default_factory=list)
     #: The functions that its tests run, the most specific to it first. None without a map.
@@ -171,7 +180,7 @@ class _Gatherer:
         self._packages = packages_in(project.root)
         rootdirs = {pytest_rootdir(project.root), *(package.folder for package in self._packages)}
         self.last_results = LastResults(project, catalog, {_cache_folder(each) for each in rootdirs})
-        self._kinds = [kind(project) for kind in (LockKind, MutationKind, WaiverKind)]
+        self._kinds = [kind(project) for kind in (AttestationKind, LockKind, MutationKind, WaiverKind)]
         self._children: dict[str, list[Requirement]] = defaultdict(list)
         for each in [*catalog.requirements, *catalog.clauses]:
             for parent in each.parents:
@@ -195,6 +204,8 @@ class _Gatherer:
             evidence |= each.requirement_fields(requirement.key)
         if latest is not None and is_current:
             evidence["waivers"] = [Waiver(why, Source(*place)) for why, *place in latest.result.waivers]
+        if latest is not None and latest.result.verdict == "verified":
+            latest.outdated += _lapsed_attestations(facts, [requirement, *self._descendants(requirement)])
         by_key = {each.key: each for each in catalog.requirements}
         return ShownRequirement(
             id=requirement.id,
@@ -215,6 +226,9 @@ class _Gatherer:
             tests_from_source=not is_current,
             uncertain=[] if is_current else _uncertain(requirement, cases, facts),
             result=_last_result(latest),
+            attributes=requirement.attributes,
+            level=requirement.level,
+            methods=requirement.methods,
             **evidence,
         )
 
@@ -247,6 +261,17 @@ class _Gatherer:
         }
         files.difference_update(self.last_results.changed_since(latest.time, list(files)))
         return [test for test in tests if file_of(test.nodeid) in files]
+
+
+def _lapsed_attestations(facts: Facts, requirements: list[Requirement]) -> list[str]:
+    """Return the passes that are out of date by now. One can expire though no file has changed."""
+    reasons = []
+    for evidence in facts.evidence:
+        for requirement in requirements:
+            for each in evidence.requirement_fields(requirement.key).get("attestations", ()):
+                if each.outdated and (each.method in requirement.methods or each.subject != requirement.key):
+                    reasons.append(f"the attestation of {each.subject} is out of date: {each.outdated}")
+    return reasons
 
 
 def _cache_folder(rootdir: Path) -> Path:

@@ -54,6 +54,26 @@ class Layer:
     timeout: types.Seconds = 3600
 
 
+@dataclass(frozen=True)
+class Rule:
+    """One entry of `rules`: a gate on some of the requirements."""
+
+    __pydantic_config__ = _NO_UNKNOWN_KEYS
+
+    #: Which requirements. Without it, those that no other rule takes.
+    where: types.Conditions = field(default_factory=dict)
+    require: types.Required | None = None
+    fail_under: types.Percentage | None = None
+    #: Each needs evidence of every method that its spec names.
+    every_method: types.Flag = False
+
+
+def _asks_for_something(rule: Rule) -> Rule:
+    if rule.require is None and rule.fail_under is None and not rule.every_method:
+        raise ValueError("a table with require, fail_under or every_method")
+    return rule
+
+
 def _lone_command_as_table(written: Any) -> Any:
     if isinstance(written, dict):
         return written
@@ -76,6 +96,7 @@ def _known_layers(layers: Mapping[str, Layer]) -> Mapping[str, Layer]:
 
 _Layer = Annotated[Layer, Before(_lone_command_as_table), After(_command_or_skip)]
 _Layers = Annotated[Mapping[str, _Layer], After(_known_layers)]
+_Rule = Annotated[Rule, Before(types.underscore_keys), After(_asks_for_something)]
 _Probes = Annotated[ProbeSettings, Before(types.underscore_keys)]
 
 
@@ -113,6 +134,14 @@ class Config:
     fail_under: types.Percentage | None = None
     #: Fail on a regression or a new gap against this trace.
     baseline: types.OnePath | None = None
+    #: Gates on some of the requirements.
+    rules: tuple[_Rule, ...] = ()
+    #: The labels of the runs that only together speak for the project.
+    expect: types.Strings = ()
+    #: From an ID or glob to how it is verified, where its spec does not say.
+    methods: types.MethodsById = field(default_factory=dict)
+    #: Keys or globs of further attributes whose change needs no review. `!KEY` takes one off the list.
+    bookkeeping: types.Strings = ()
     #: From a finding's code to `error`, `warning` or `ignore`.
     severity: types.Levels = field(default_factory=dict)
     #: Add each test's requirements to pytest's own JUnit XML.

@@ -68,7 +68,7 @@ def _expected_and_given(details: ErrorDetails) -> str:
             return expected
     else:
         # Only the tables have no `Accepts`, which would hide the errors of their keys.
-        expected = "a table"
+        expected = "a list of tables, each under [[...]]" if details["type"] == "tuple_type" else "a table"
     return f"{expected}, not {given!r}"
 
 
@@ -77,6 +77,9 @@ def _keys_as_written(location: list[str], table: Table) -> list[str]:
     keys = []
     value: Any = table
     for key in location:
+        if isinstance(value, list) and key.isdecimal() and isinstance(value[int(key)], dict):
+            value = value[int(key)]
+            continue
         if not isinstance(value, dict):
             break
         spellings = {written.replace("-", "_"): written for written in value}
@@ -92,5 +95,6 @@ def _keys_of_table_at(location: list[str]) -> list[str]:
         if is_dataclass(declared):
             declared = get_type_hints(declared)[key]
         else:
-            _, declared = get_args(declared)  # a mapping's type of key, and of value
+            # The type of a mapping's values, or of a tuple's items.
+            declared = [each for each in get_args(declared) if each is not ...][-1]
     return list(get_type_hints(declared))

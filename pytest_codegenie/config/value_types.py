@@ -14,6 +14,7 @@ from pytest_codegenie.findings import CODES, Code, Level
 _Bool = Annotated[bool, Constraints(strict=True)]
 _Number = Annotated[int, Constraints(strict=True)] | Annotated[float, Constraints(strict=True)]
 _NotBlank = Annotated[str, Constraints(pattern=r"\S")]
+_Value = str | _Bool | _Number
 _WebAddressWithoutCredentials = Annotated[str, Constraints(pattern=r"^https?://[^\s@?#]+$")]
 
 
@@ -87,6 +88,16 @@ def _shapes_by_name(written: tuple[str, ...] | dict[str, tuple[str, ...]]) -> di
     return written
 
 
+def _tuples_by_key(table: dict[str, Any]) -> dict[str, tuple[str, ...]]:
+    """Return the table with a tuple of lower-case strings for each value or list."""
+    tuples = {}
+    for key, written in table.items():
+        if not isinstance(written, list):
+            written = [written]
+        tuples[key] = tuple(str(value).strip().lower() for value in written)
+    return tuples
+
+
 def _floor(name: str) -> str:
     if name in FLOORS:
         return name
@@ -125,6 +136,10 @@ def underscore_keys(table: Any) -> Any:
 #: What `require` holds each requirement to, the least first.
 RequiredLevel = Literal["verified", "checked", "sensitive"]
 REQUIRED_LEVELS: tuple[RequiredLevel, ...] = get_args(RequiredLevel)
+
+#: How a requirement is verified.
+Method = Literal["test", "inspection", "analysis", "demonstration", "manual"]
+METHODS: tuple[Method, ...] = get_args(Method)
 
 Flag = Annotated[bool, Accepts(_Bool, "true or false, without quotes")]
 Percentage = Annotated[float, Accepts(_Number, "a number from 0 to 100"), After(percentage)]
@@ -182,6 +197,22 @@ EntryPoints = Annotated[
 _Level = Annotated[Level, Accepts(Level, '"error", "warning" or "ignore"')]
 Levels = Annotated[dict[str, _Level], After(_levels_by_code)]
 Required = Annotated[RequiredLevel, Accepts(RequiredLevel, '"verified", "checked" or "sensitive"')]
+MethodsById = Annotated[
+    Mapping[str, tuple[Method, ...]],
+    Accepts(
+        dict[_NotBlank, Method | Annotated[list[Method], Constraints(min_length=1)]],
+        f'a table from quoted ID to one or more of {", ".join(METHODS)}, such as {{"FR-2" = "analysis"}}',
+    ),
+    After(_tuples_by_key),
+]
+Conditions = Annotated[
+    Mapping[str, tuple[str, ...]],
+    Accepts(
+        dict[_NotBlank, _Value | Annotated[list[_Value], Constraints(min_length=1)]],
+        'a table from level, method or an attribute to one value or a list, such as {level = "must"}',
+    ),
+    After(_tuples_by_key),
+]
 Floor = Annotated[String, After(_floor)]
 Command = Annotated[
     str | tuple[str, ...],

@@ -21,6 +21,8 @@ class LinkedRun(NamedTuple):
     results: Results
     linking: Linking
     selection: Selection | None
+    #: The specs that were read, where the command line named them in place of the project's.
+    files_read: frozenset[str] | None = None
 
 
 class EvidenceSource(Protocol):

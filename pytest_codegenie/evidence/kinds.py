@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from pytest_codegenie.config import Config, Project
+from pytest_codegenie.evidence.attestations.facts import AttestationKind
 from pytest_codegenie.evidence.checkout.facts import CheckoutEvidence
 from pytest_codegenie.evidence.interface import EvidenceKind, EvidenceSource, LinkedRun
 from pytest_codegenie.evidence.lock.facts import LockKind
@@ -23,7 +24,14 @@ from pytest_codegenie.trace.results import Results
 from pytest_codegenie.trace.selection import Selection
 from pytest_codegenie.trace.stored_facts import facts_of_trace
 
-KINDS: tuple[type[EvidenceKind], ...] = (LockKind, MutationKind, ProbeKind, RedKind, WaiverKind)
+KINDS: tuple[type[EvidenceKind], ...] = (
+    AttestationKind,
+    LockKind,
+    MutationKind,
+    ProbeKind,
+    RedKind,
+    WaiverKind,
+)
 
 
 def open_evidence(project: Project) -> list[EvidenceKind]:
@@ -37,11 +45,14 @@ def gather_facts(
     config: Config,
     kinds: Iterable[EvidenceSource] = (),
     selection: Selection | None = None,
+    are_specs_named: bool = False,
 ) -> Facts:
     """Return all the facts of a pytest run: its results linked to the catalog, and the other evidence."""
     linking = link(catalog, results.tests, config)
     facts = facts_of_run(catalog, results, linking, config)
     run = LinkedRun(facts, results, linking, selection)
+    if are_specs_named:
+        run = run._replace(files_read=frozenset([*catalog.passed_over, *(s.path for s in catalog.specs)]))
     all_evidence = []
     all_findings = list(facts.findings)
     for kind in kinds:

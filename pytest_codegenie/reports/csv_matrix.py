@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import csv
 import io
+from collections.abc import Iterator
 
 from pytest_codegenie._util.words import printable
 from pytest_codegenie.reports.evidence_text import evidence_lines
@@ -25,6 +26,9 @@ _HEADER = (
     "run",
     "proof",
     "place",
+    "level",
+    "methods",
+    "verified_how",
 )
 _EXCEL_CELL_LIMIT = 32_767
 _STARTS_A_FORMULA = ("=", "+", "-", "@", "＝", "＋", "－", "＠")
@@ -37,10 +41,16 @@ def render(trace: Trace) -> str:
     buffer.write("\ufeff")
     # Quoting everything keeps a `;` from splitting a cell.
     writer = csv.writer(buffer, quoting=csv.QUOTE_ALL)
-    writer.writerow(_HEADER)
-    for requirement in trace.requirements:
-        writer.writerow(map(as_text, _row(requirement, trace)))
+    writer.writerows(map(as_text, row) for row in matrix_rows(trace))
     return buffer.getvalue()
+
+
+def matrix_rows(trace: Trace) -> Iterator[list[str]]:
+    """Yield the header and then each requirement's cells. Each attribute has a column after our own."""
+    keys = list(dict.fromkeys(key for requirement in trace.requirements for key in requirement.attributes))
+    yield [*_HEADER, *(f"{key} (spec)" if key in _HEADER else key for key in keys)]
+    for requirement in trace.requirements:
+        yield _row(requirement, trace) + [requirement.attributes.get(key, "") for key in keys]
 
 
 def as_text(value: str) -> str:
@@ -74,4 +84,7 @@ def _row(requirement: TracedRequirement, trace: Trace) -> list[str]:
         "complete" if trace.run.complete else "partial",
         "\n".join(evidence_lines(requirement, trace)),
         requirement.source.place,
+        requirement.level,
+        "\n".join(requirement.methods),
+        requirement.means,
     ]

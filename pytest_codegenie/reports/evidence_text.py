@@ -1,11 +1,15 @@
-"""The evidence of checks, mutation and red-first runs in words, the same in every format."""
+"""The evidence beside the test results in words, the same in every format."""
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from pytest_codegenie._util.words import first_few, percent, plural
+from pytest_codegenie.config.value_types import Method
+from pytest_codegenie.trace.attested import describe
 from pytest_codegenie.trace.checked import resting_on_no_assertion, why_unchecked
-from pytest_codegenie.trace.evidence_records import Mutation, RedResult
-from pytest_codegenie.trace.model import Trace, TracedRequirement
+from pytest_codegenie.trace.evidence_records import Attestation, Mutation, RedResult
+from pytest_codegenie.trace.model import Trace, TracedRequirement, in_words
 
 _MOST_UNCHECKED = 3
 _MUTATION_RESULTS = ("sensitive", "hollow", "inconclusive")
@@ -24,8 +28,11 @@ def strength(mutation: Mutation) -> str:
 
 
 def evidence_lines(requirement: TracedRequirement, trace: Trace) -> list[str]:
-    """Return a line for each unchecked test, the mutation result, each waiver and each red-first result."""
+    """Return a line for each attestation, unchecked test, mutation result, waiver and red-first result."""
     lines = []
+    for each in requirement.attestations:
+        if not each.superseded:
+            lines.append(f"attested: {describe_attestation(each, requirement.key, requirement.methods)}")
     for reason in why_unchecked(requirement, trace.tests_by_nodeid)[:_MOST_UNCHECKED]:
         lines.append(f"not checked: {reason}")
     if requirement.mutation:
@@ -59,7 +66,7 @@ def evidence_totals(trace: Trace) -> list[str]:
 
 def _check_totals(trace: Trace) -> list[str]:
     """Return how many verified requirements are checked, or else how many the source shows not to be."""
-    verified = [requirement for requirement in trace.requirements if requirement.verdict == "verified"]
+    verified = [each for each in trace.requirements if each.verdict == "verified" and not each.verified_by]
     if all(requirement.checked is None for requirement in verified):
         keys = resting_on_no_assertion(trace)
         if not keys:
@@ -72,6 +79,35 @@ def _check_totals(trace: Trace) -> list[str]:
     if waived:
         line += f"; {waived} waived"
     return [line]
+
+
+def attestation_history(requirement: TracedRequirement) -> list[str]:
+    """Return a line for each attestation, the earliest first, also those that a later one replaced."""
+    return [
+        describe_attestation(each, requirement.key, requirement.methods) for each in requirement.attestations
+    ]
+
+
+def describe_review(requirement: TracedRequirement) -> str:
+    """Return who locked a requirement and when. It is empty if the lock does not say."""
+    if not requirement.locked_by:
+        return ""
+    return f"locked by {requirement.locked_by}, {requirement.locked_at[:10]}"
+
+
+def describe_attestation(attestation: Attestation, key: str, methods: Sequence[Method]) -> str:
+    """Return an attestation of the requirement with this key and these methods, and what it counts for."""
+    words = f"{attestation.result} {describe(attestation, key)}: {attestation.note}"
+    if attestation.files:
+        words += f"; with {', '.join(attestation.files)}"
+    if attestation.superseded:
+        return f"{words}; replaced by a later one"
+    is_unasked = attestation.subject == key and attestation.method not in methods
+    if is_unasked and attestation.result == "pass":
+        return f"{words}; it does not count, since the method is {in_words(methods)}"
+    if attestation.expires and not attestation.outdated:
+        words += f"; until {attestation.expires}"
+    return words + _note_if_outdated(attestation.outdated)
 
 
 def describe_mutation(mutation: Mutation) -> str:

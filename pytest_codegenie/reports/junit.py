@@ -7,6 +7,7 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 from pytest_codegenie._util.words import printable
 from pytest_codegenie.reports.evidence_text import evidence_lines
 from pytest_codegenie.reports.grouping import by_spec
+from pytest_codegenie.reports.matrix_text import attribute_lines
 from pytest_codegenie.trace.model import NOT_COUNTED, Trace, TracedRequirement
 
 
@@ -44,6 +45,9 @@ def _test_case(requirement: TracedRequirement, trace: Trace) -> Element:
     elif requirement.verdict in NOT_COUNTED:
         case.append(_why_not_verified("skipped", requirement))
     lines = [requirement.text, "", *requirement.tests, *evidence_lines(requirement, trace)]
+    lines += attribute_lines(requirement)
+    if requirement.means:
+        lines.insert(0, f"verified {requirement.means}")
     output = SubElement(case, "system-out")
     output.text = printable("\n".join(lines).strip())
     return case

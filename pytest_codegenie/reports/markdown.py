@@ -10,7 +10,14 @@ from pytest_codegenie._util.words import printable
 from pytest_codegenie.findings import Finding
 from pytest_codegenie.reports.evidence_text import evidence_lines, evidence_totals
 from pytest_codegenie.reports.grouping import by_spec, summaries_by_spec
-from pytest_codegenie.reports.matrix_text import SPEC_HEADERS, after_headline, case_labels, headline, spec_row
+from pytest_codegenie.reports.matrix_text import (
+    SPEC_HEADERS,
+    after_headline,
+    attribute_lines,
+    case_labels,
+    headline,
+    spec_row,
+)
 from pytest_codegenie.reports.probe_grid import as_table, coverage
 from pytest_codegenie.specs.model import GENERATED_MARK
 from pytest_codegenie.trace.model import Trace, TracedRequirement
@@ -79,10 +86,14 @@ def overview(trace: Trace) -> Iterator[str]:
         yield from table(SPEC_HEADERS, rows)
 
 
-def matrix(requirements: Iterable[TracedRequirement], trace: Trace) -> Iterator[str]:
-    """Yield the table with a row for each of these requirements."""
-    rows = (_matrix_row(requirement, trace) for requirement in requirements)
-    yield from table(["Requirement", "Verdict", "Text", "Cases", "Tests", "Reasons"], rows)
+def matrix(requirements: Sequence[TracedRequirement], trace: Trace) -> Iterator[str]:
+    """Yield the table with a row for each of these requirements, and a column for attributes if any has."""
+    headers = ["Requirement", "Verdict", "Text", "Cases", "Tests", "Reasons"]
+    if any(attribute_lines(requirement) for requirement in requirements):
+        headers.append("Attributes")
+    yield from table(
+        headers, (_matrix_row(requirement, trace)[: len(headers)] for requirement in requirements)
+    )
 
 
 def findings(listed: Sequence[Finding], heading: str) -> Iterator[str]:
@@ -93,7 +104,7 @@ def findings(listed: Sequence[Finding], heading: str) -> Iterator[str]:
 
 
 def _matrix_row(requirement: TracedRequirement, trace: Trace) -> list[str]:
-    verdict = str(requirement.verdict)
+    verdict = f"{requirement.verdict} {requirement.means}".strip()
     if requirement.is_gap:
         verdict = f"**{verdict}**"
     return [
@@ -103,6 +114,7 @@ def _matrix_row(requirement: TracedRequirement, trace: Trace) -> list[str]:
         text("\n".join(case_labels(requirement, trace))),
         text("\n".join(by_function(requirement.tests))),
         text("\n".join(requirement.reasons + evidence_lines(requirement, trace))),
+        text("\n".join(attribute_lines(requirement))),
     ]
 
 

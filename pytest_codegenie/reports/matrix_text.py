@@ -6,6 +6,7 @@ from collections.abc import Iterable
 
 from pytest_codegenie._util.words import plural
 from pytest_codegenie.findings import Code, Finding
+from pytest_codegenie.specs.model import Requirement
 from pytest_codegenie.trace.model import Summary, Trace, TracedRequirement
 
 #: Above the rows of `spec_row`.
@@ -23,6 +24,7 @@ def after_headline(trace: Trace) -> str:
     unchecked = sum(requirement.is_unchecked for requirement in trace.requirements)
     if unchecked:
         counts.insert(0, f"{unchecked} of them not checked")
+    counts = attested_counts(trace.summary) + counts
     errors = count_errors(trace)
     if errors:
         counts.append(plural(errors, "error finding"))
@@ -30,6 +32,21 @@ def after_headline(trace: Trace) -> str:
         counts.append(plural(len(trace.ignored_findings), "ignored finding"))
     parts = [", ".join(counts), not_read(trace.all_findings)]
     return "".join(f"; {part}" for part in parts if part)
+
+
+def attested_counts(summary: Summary) -> list[str]:
+    """Return how many of the verified requirements rest on each method that is no test."""
+    return [f"{count} of them by {means}" for means, count in summary.attested.items()]
+
+
+def attribute_lines(requirement: Requirement) -> list[str]:
+    """Return the level and methods where they are not the usual ones, and then each attribute."""
+    lines = []
+    if requirement.level != "must":
+        lines.append(f"level: {requirement.level}")
+    if requirement.methods != ["test"]:
+        lines.append(f"methods: {', '.join(requirement.methods)}")
+    return lines + [f"{key}: {value}" for key, value in requirement.attributes.items()]
 
 
 def not_read(findings: Iterable[Finding]) -> str:
@@ -58,15 +75,22 @@ def count_errors(trace: Trace) -> int:
 
 def spec_row(path: str, summary: Summary) -> list[str]:
     """Return the cells that sum up one spec."""
-    return [path, f"{summary.verified}/{summary.total}", ", ".join(_other_verdicts(summary))]
+    return [
+        path,
+        f"{summary.verified}/{summary.total}",
+        ", ".join(attested_counts(summary) + _other_verdicts(summary)),
+    ]
 
 
 def case_labels(requirement: TracedRequirement, trace: Trace) -> list[str]:
     """Return the keys of a requirement's cases. One that no test links is marked as unbound."""
     labels = []
+    attested = {each.subject for each in requirement.attestations}
     for key in requirement.cases:
         if trace.bound_cases[key]:
             labels.append(key)
+        elif key in attested:
+            labels.append(f"{key} (attested)")
         else:
             labels.append(f"{key} (unbound)")
     return labels

@@ -9,6 +9,7 @@ import textwrap
 from pytest_codegenie import __version__
 from pytest_codegenie._util.words import printable
 from pytest_codegenie.reports.evidence_text import evidence_lines
+from pytest_codegenie.reports.matrix_text import attribute_lines
 from pytest_codegenie.trace.model import Trace, TracedRequirement
 
 # The file can hold several versions of the needs. This is the name of our only one.
@@ -59,7 +60,9 @@ def _need(requirement: TracedRequirement, ids: dict[str, str], trace: Trace) -> 
     tags = []
     if not trace.run.complete:
         tags.append("partial-run")
-    paragraphs = [requirement.text, *evidence_lines(requirement, trace)]
+    if requirement.means:
+        tags.append(requirement.means.replace(" ", "-"))
+    paragraphs = [requirement.text, *evidence_lines(requirement, trace), *attribute_lines(requirement)]
     content = _as_restructured_text("\n\n".join(paragraphs))
     if requirement.source.place:
         # A search of the repository does not find an ID in a Word or Excel file.

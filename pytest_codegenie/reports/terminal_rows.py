@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING
 
 from pytest_codegenie._util.nodeids import by_function
 from pytest_codegenie.reports.evidence_text import evidence_lines
-from pytest_codegenie.reports.matrix_text import case_labels
+from pytest_codegenie.reports.matrix_text import attribute_lines, case_labels
 from pytest_codegenie.reports.text_table import table
 from pytest_codegenie.reports.wrapping import width_of
-from pytest_codegenie.trace.model import Trace, TracedRequirement
+from pytest_codegenie.trace.model import VERDICTS, Trace, TracedRequirement
 
 if TYPE_CHECKING:
     from pytest_codegenie.reports.terminal import Terminal
@@ -35,11 +35,16 @@ class _MatrixRow:
     reasons: list[str]
     evidence: list[str]
 
+    @property
+    def verdict(self) -> str:
+        """The verdict, over the means if those are no tests."""
+        return f"{self.requirement.verdict}\n{self.requirement.means}".strip()
+
     def in_five_columns(self) -> list[str]:
         """Return the cells under Requirement, Verdict, Cases, Tests and Reason."""
         return [
             f"{self.requirement.key}\n{self.requirement.title}".strip(),
-            self.requirement.verdict,
+            self.verdict,
             "\n".join(self.cases),
             "\n".join(self.tests),
             "\n".join(self.reasons + self.evidence),
@@ -55,7 +60,7 @@ class _MatrixRow:
         lines += [f"test: {test}" for test in self.tests]
         lines += [f"why: {reason}" for reason in self.reasons]
         lines += self.evidence
-        return [self.requirement.key, self.requirement.verdict, "\n".join(lines)]
+        return [self.requirement.key, self.verdict, "\n".join(lines)]
 
 
 def matrix(requirements: list[TracedRequirement], trace: Trace, terminal: Terminal) -> list[str]:
@@ -69,7 +74,7 @@ def matrix(requirements: list[TracedRequirement], trace: Trace, terminal: Termin
         cells = [row.in_three_columns() for row in rows]
 
     def colour_verdict(column: int, line: str) -> str:
-        if column != _VERDICT_COLUMN:
+        if column != _VERDICT_COLUMN or line not in VERDICTS:
             return line
         return terminal.paint(line, _VERDICT_COLOURS.get(line, "yellow"))
 
@@ -78,14 +83,17 @@ def matrix(requirements: list[TracedRequirement], trace: Trace, terminal: Termin
 
 def _matrix_row(requirement: TracedRequirement, trace: Trace, terminal: Terminal) -> _MatrixRow:
     tests = requirement.tests
-    if not terminal.verbose:
+    evidence = evidence_lines(requirement, trace)
+    if terminal.verbose:
+        evidence += attribute_lines(requirement)
+    else:
         tests = by_function(tests)
     return _MatrixRow(
         requirement,
         cases=case_labels(requirement, trace),
         tests=first_lines(tests, terminal),
         reasons=first_lines(requirement.reasons, terminal),
-        evidence=first_lines(evidence_lines(requirement, trace), terminal),
+        evidence=first_lines(evidence, terminal),
     )
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import os
 from pathlib import Path, PurePosixPath
 
 import pytest
@@ -24,6 +25,7 @@ from pytest_codegenie.run.suite import Suite
 from pytest_codegenie.run.unrun_scenarios import unrun_scenarios
 from pytest_codegenie.specs.changes import spec_changes
 from pytest_codegenie.specs.model import Catalog
+from pytest_codegenie.storage.locations import ATTESTATIONS
 from pytest_codegenie.trace.linking import could_link, link, requirements_behind
 from pytest_codegenie.trace.results import Results, SuiteTest
 from pytest_codegenie.trace.selection import Change
@@ -52,6 +54,11 @@ def change_since(
     because = {key: ["its spec changed"] for key in specs.keys}
     for key in _linked_keys(results, catalog, project.config):
         because.setdefault(key, []).append("its tests changed")
+    if os.path.lexists(project.root / ATTESTATIONS) or any(ATTESTATIONS in name for name in changed):
+        from pytest_codegenie.evidence.attestations.changes import attested_and_changed
+
+        for key, reason in attested_and_changed(project, catalog, set(changed)).items():
+            because.setdefault(key, []).append(reason)
     return Change(
         ref=ref,
         because=because,

@@ -5,9 +5,9 @@ from __future__ import annotations
 from pathlib import Path
 from typing import Any
 
-from pytest_codegenie._util import git
 from pytest_codegenie._util.files import absolute, relative
 from pytest_codegenie.config import Project
+from pytest_codegenie.evidence.checkout.describing import describe_commit
 from pytest_codegenie.evidence.checkout.facts import CheckoutEvidence
 from pytest_codegenie.evidence.checkout.files import (
     code_files,
@@ -19,22 +19,15 @@ from pytest_codegenie.evidence.checkout.files import (
 from pytest_codegenie.reports.targets import ReportTarget
 from pytest_codegenie.run.options import RunOptions
 from pytest_codegenie.specs.model import Catalog
-from pytest_codegenie.storage.unfinished import NOTE_SUFFIX
 
 
 def describe_checkout(options: RunOptions, reports: list[Path]) -> dict[str, Any]:
-    """Return the fields of `Run` that say what was run. The run's own reports do not make it dirty."""
+    """Return the fields of `Run` that say what was run."""
     project = options.project
     specs = [absolute(options.cwd / Path(written).expanduser()) for written in options.specs]
-    fields: dict[str, Any] = {"spec_paths": [relative(path, project.root) for path in specs]}
-    commit, dirty = git.describe(project.root, reports, NOTE_SUFFIX)
-    if commit is None:
-        return fields
-    return fields | {
-        "commit": commit,
-        "dirty": dirty,
-        "repository": project.config.repository_url or git.web_address(project.root),
-        "folder": git.folder_in_repository(project.root),
+    return {
+        "spec_paths": [relative(path, project.root) for path in specs],
+        **describe_commit(project, reports),
     }
 
 

@@ -66,6 +66,8 @@ class Controller:
         self._collector = collector
         self._targets = targets
         self._gates = options.gates(self._targets)
+        for gate in self._gates:
+            gate.check_fits(catalog.requirements)
         self._evidence: list[EvidenceSource] = [*open_evidence(options.project)]
         self._map_maker: MapMaker | None = None
         if options.records_code:
@@ -179,11 +181,15 @@ class Controller:
         attempts = self._attempts.finish()
         stopped = self._why_stopped(session)
         results = gather_results(self._config, self._suite, inventory, attempts, stopped, self._catalog)
-        facts = gather_facts(self._catalog, results, project.config, self._evidence, self._selection)
+        facts = gather_facts(
+            self._catalog, results, project.config, self._evidence, self._selection, bool(self._options.specs)
+        )
 
         run = replace(facts.run, **self._checkout)
         if self._options.label:
             run.labels = [self._options.label]
+        if not self._config.option.codegenie_job:
+            run.lost_runs = [label for label in project.config.expect if label not in run.labels]
         findings = facts.findings
         if any(finding.severity == "error" for finding in findings):
             from pytest_codegenie.run.pinpoint import at_their_markers
@@ -202,6 +208,9 @@ class Controller:
         """Write the reports, check the gates and prepare the output. Return what exit status 0 becomes."""
         status = pytest.ExitCode.OK
         notes = list(self.notes)
+        if trace.run.lost_runs:
+            lacking = ", ".join(trace.run.lost_runs)
+            notes.append(f"This run lacks the results of {lacking}. `codegenie merge` joins them.")
         if self._map_maker is not None:
             try:
                 notes += self._map_maker.save()
@@ -229,6 +238,7 @@ class Controller:
                 status = pytest.ExitCode.TESTS_FAILED
             else:
                 notes.append(f"Passed requirements gate {gate.name}")
+            notes += gate.notes
 
         terminal = self._output.terminal()
         if self._options.show_matrix or status == pytest.ExitCode.TESTS_FAILED or not trace.requirements:

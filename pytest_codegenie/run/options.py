@@ -19,6 +19,7 @@ from pytest_codegenie.reports.targets import ReportTarget, parse_target
 from pytest_codegenie.specs.loading import load_catalog
 from pytest_codegenie.specs.model import Catalog
 from pytest_codegenie.trace.gates import Gate
+from pytest_codegenie.trace.where import Condition, parse_condition
 
 _FLAGS_THAT_NEED_A_VALUE = (
     "--req-spec",
@@ -48,6 +49,7 @@ class RunOptions:
     cache_folder: Path | None
     #: For `codegenie impact`: write what is affected to this file, and run nothing.
     impact_file: Path | None = None
+    where: tuple[Condition, ...] = ()
 
     @property
     def since(self) -> str | None:
@@ -109,13 +111,14 @@ def read_options(config: pytest.Config) -> RunOptions:
             require=option.req_require,
         ),
         cache_folder=cache_folder(config),
+        where=tuple(map(parse_condition, option.req_where or ())),
     )
     if option.req_no_gate:
         # The level then only says what to measure, as a shard must for the merge.
         options = replace(options, gate_options=replace(options.gate_options, require=None))
     if option.codegenie_job:
         job = json.loads(option.codegenie_job)
-        options = replace(options, changed=None, affected=None, records_code=False)
+        options = replace(options, changed=None, affected=None, records_code=False, where=())
         if "impact" in job:
             return replace(options, select=(), affected=job["base"], impact_file=Path(job["impact"]))
         return replace(options, select=tuple(job["select"]), reports=(f"json:{job['trace']}",))

@@ -18,6 +18,7 @@ from pytest_codegenie.run.watching_checks import watch_checks_if_required
 from pytest_codegenie.run.worker import WorkerRelay
 from pytest_codegenie.specs.model import Catalog
 from pytest_codegenie.trace.selection import Change, Selection, select
+from pytest_codegenie.trace.where import all_hold
 
 _CONTROLLER = "codegenie-controller"
 
@@ -38,8 +39,7 @@ def start_tracing(config: pytest.Config, marked: list[Path], started: int) -> No
         raise pytest.UsageError(str(error)) from None
     config.pluginmanager.register(collector, "codegenie-collector")
     # Only if a hook has set the option, or loaded us late. Otherwise it has started before any conftest.py.
-    level = config.option.req_require or options.project.config.require
-    watch_checks_if_required(config, level or "verified")
+    watch_checks_if_required(config, config.option.req_require)
     if options.records_code:
         from pytest_codegenie.run.code_recording import start_recording
 
@@ -83,6 +83,7 @@ def _start_controller(
     selection = _selection(options, catalog, change)
     collector = Collector(suite, catalog, selection)
     controller = Controller(config, options, suite, catalog, selection, collector, targets, started)
+    controller.notes += _notes_on_where(options, catalog)
     if change and options.affected:
         controller.notes += _notes_on(change)
     config.pluginmanager.register(controller, _CONTROLLER)
@@ -92,7 +93,7 @@ def _start_controller(
 def _start_worker(config: pytest.Config, options: RunOptions) -> Collector:
     """A worker reads the specs only if it must choose tests by them, or name them in a property."""
     suite = Suite(options.project, config)
-    if options.select or options.since or options.project.config.junit_property:
+    if options.select or options.where or options.since or options.project.config.junit_property:
         catalog = options.catalog()
         collector = Collector(
             suite, catalog, _selection(options, catalog, _change(config, options, suite, catalog))
@@ -118,9 +119,19 @@ def _change(config: pytest.Config, options: RunOptions, suite: Suite, catalog: C
 def _selection(options: RunOptions, catalog: Catalog, change: Change | None) -> Selection | None:
     if change and change.everything:
         change = None
-    if not (options.select or change):
+    if not (options.select or options.where or change):
         return None
-    return select(catalog, options.select, change)
+    return select(catalog, options.select, change, options.where)
+
+
+def _notes_on_where(options: RunOptions, catalog: Catalog) -> list[str]:
+    """Name the requirements that `--req-where` leaves out only for lack of a value."""
+    if not options.where:
+        return []
+    keys = [each.key for each in catalog.requirements if all_hold(options.where, each) is None]
+    if not keys:
+        return []
+    return [f"--req-where cannot classify {first_few(keys)}, with no value to go by."]
 
 
 def _notes_on(change: Change) -> list[str]:

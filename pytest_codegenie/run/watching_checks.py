@@ -9,10 +9,11 @@ from pytest_codegenie.run.early_settings import written_setting
 
 
 def watch_checks_if_required(config: pytest.Config, option: str | None) -> None:
-    """Register the recorder, once. `option` is the value of `--req-require`, which overrules the setting."""
+    """Register the recorder, once. `option` is `--req-require`, which overrules the setting but no rule."""
     levels = [option]
     if option is None:
         levels = [*written_setting(config, "require")[1]]
+    levels += written_setting(config, "rules", "require")[1]
     if config.pluginmanager.has_plugin(RECORDER) or {"checked", "sensitive"}.isdisjoint(levels):
         return
     from pytest_codegenie.observer.checks.recorder import CheckRecorder

@@ -9,8 +9,11 @@ from graphlib import CycleError, TopologicalSorter
 from pytest_codegenie._util.words import natural_key
 from pytest_codegenie.config import Project
 from pytest_codegenie.findings import Code, Finding, in_order
+from pytest_codegenie.specs.attribute_links import link_by_attributes
+from pytest_codegenie.specs.classifying import classify
 from pytest_codegenie.specs.clauses import clauses_of
 from pytest_codegenie.specs.definitions import choose_definitions
+from pytest_codegenie.specs.ids import IdRules
 from pytest_codegenie.specs.index import Designs, ItemIndex
 from pytest_codegenie.specs.lookup import assign_keys
 from pytest_codegenie.specs.model import Case, Catalog, Document, Requirement
@@ -53,6 +56,7 @@ def assemble(
     findings += linker.findings
     findings += _find_files_of_one_id(requirements.items)
     findings += _resolve_parents(requirements)
+    findings += link_by_attributes(requirements, IdRules(project.config.prefixes, project.config.id_pattern))
     findings += _find_parent_cycles(requirements.items)
     findings += _find_orphan_cases(requirements.items, cases.items)
     findings += _apply_deferred_setting(requirements.items, project)
@@ -62,6 +66,7 @@ def assemble(
     if any(document.scenarios for document in [*documents, *other_features]):
         ScenarioLinker(catalog, project).add_all(documents, other_features)
     catalog.clauses = clauses_of(documents, catalog)
+    catalog.findings += classify(catalog, project)
     catalog.cases.sort(key=_by_file_and_id)
     catalog.findings = in_order(with_places(catalog.findings, documents))
     catalog.specs = [document.info for document in documents if not document.is_empty]

@@ -12,6 +12,7 @@ from pytest_codegenie.config import Project
 from pytest_codegenie.hookspecs import SpecReader
 from pytest_codegenie.specs.loading import DocumentLoader, known_suffixes
 from pytest_codegenie.specs.model import Catalog
+from pytest_codegenie.specs.substance import Substances
 from pytest_codegenie.specs.wording import identity_of, pair_up, words_of
 
 
@@ -37,7 +38,7 @@ def spec_changes(
     compared = [path for path in paths if path not in uncompared]
     deleted = [name for name in edited if not (project.root / name).exists()]
     old = _catalog_at(commit, compared, deleted, project, readers)
-    keys = _changed_keys(old, catalog)
+    keys = _changed_keys(old, catalog, project.config.bookkeeping)
     # The commit may have the same words in another file, which says nothing of this one's past.
     keys.update(r.key for r in catalog.requirements if r.source.path in uncompared)
     return SpecChanges(keys, sorted(uncompared))
@@ -67,23 +68,27 @@ def _settings_files_beside(specs: list[str], root: Path) -> list[str]:
     return names
 
 
-def _changed_keys(old: Catalog, new: Catalog) -> set[str]:
+def _changed_keys(old: Catalog, new: Catalog, bookkeeping: Sequence[str]) -> set[str]:
     old_identities = [identity_of(requirement) for requirement in old.requirements]
     new_identities = [identity_of(requirement) for requirement in new.requirements]
     old_positions = pair_up(old_identities, new_identities)
-    old_meanings = _meanings(old)
+    old_meanings = _meanings(old, bookkeeping)
     keys = set()
-    for position, meaning in enumerate(_meanings(new)):
+    for position, meaning in enumerate(_meanings(new, bookkeeping)):
         if position not in old_positions or old_meanings[old_positions[position]] != meaning:
             keys.add(new.requirements[position].key)
     return keys
 
 
-def _meanings(catalog: Catalog) -> list[object]:
-    """Return, for each requirement, all that counts as a change: its words, status, tests and cases."""
+def _meanings(catalog: Catalog, bookkeeping: Sequence[str]) -> list[object]:
+    """Return, for each requirement, all that counts as a change: its words, status, attributes and tests."""
+    substances = Substances(catalog.cases, bookkeeping)
     cases = {case.key: (case.id, case.steps, case.named_tests) for case in catalog.cases}
     meanings: list[object] = []
     for requirement in catalog.requirements:
         own_cases = [cases[key] for key in requirement.cases]
-        meanings.append((words_of(requirement), requirement.status, requirement.named_tests, own_cases))
+        attributes = substances.of(requirement).attributes
+        # A rule may go by progress, as "whatever is implemented is verified" does.
+        status = (requirement.status, requirement.attributes.get("status"))
+        meanings.append((words_of(requirement), status, attributes, requirement.named_tests, own_cases))
     return meanings

@@ -10,6 +10,7 @@ from typing import Literal
 
 from pytest_codegenie._util.files import decode, read_bytes
 from pytest_codegenie.config import Config
+from pytest_codegenie.config.value_types import Method
 from pytest_codegenie.findings import Finding, Source
 from pytest_codegenie.specs.ids import IdRules
 
@@ -23,6 +24,8 @@ BASELINE_MARK = "# Written by pytest-codegenie."
 Status = Literal["active", "deferred", "withdrawn"]
 #: A case is planned by a spec, or is a Gherkin scenario. One that `docs/` merely holds is a sample.
 CaseKind = Literal["planned", "scenario", "sample"]
+#: How firmly a spec asks for something, the firmest first.
+Firmness = Literal["must", "should", "may"]
 
 
 class _LazyText:
@@ -96,6 +99,11 @@ class Requirement:
     aliases: list[str] = field(default_factory=list)
     #: The spec gives the ID for a title, so `title` comes from the text.
     titled_by_id: bool = False
+    #: Its other columns and fields as written, under lower-case keys with `_` for spaces.
+    attributes: dict[str, str] = field(default_factory=dict)
+    #: The catalog sets these two, from the attributes, the text and the settings.
+    level: Firmness = "must"
+    methods: list[Method] = field(default_factory=lambda: ["test"])
 
     @property
     def written_title(self) -> str:
@@ -113,7 +121,7 @@ class Requirement:
 
     def matches(self, glob: str) -> bool:
         """Return whether a user's ID, key or glob of them names this requirement."""
-        return glob in (self.key, self.id) or fnmatchcase(self.key, glob) or fnmatchcase(self.id, glob)
+        return _matches(self, glob)
 
 
 @dataclass
@@ -130,6 +138,16 @@ class Case:
     #: False where a table lists the case but nothing describes it.
     defined: bool = True
     kind: CaseKind = "planned"
+    #: A person carries it out.
+    manual: bool = False
+
+    def matches(self, glob: str) -> bool:
+        """Return whether a user's ID, key or glob of them names this case."""
+        return _matches(self, glob)
+
+
+def _matches(item: Requirement | Case, glob: str) -> bool:
+    return glob in (item.key, item.id) or fnmatchcase(item.key, glob) or fnmatchcase(item.id, glob)
 
 
 @dataclass(frozen=True)
@@ -173,6 +191,17 @@ class Row:
 
 
 @dataclass
+class AttributeRow:
+    """What a row or a restatement adds to a requirement that may be defined elsewhere."""
+
+    requirement: str
+    source: Source
+    attributes: dict[str, str]
+    #: It has the requirement's text too, as the row of a register has.
+    has_text: bool
+
+
+@dataclass
 class SpecInfo:
     """What a spec says about itself."""
 
@@ -204,6 +233,7 @@ class Document:
     shown_text: str = ""
     #: The numbered clauses and scenarios of its requirements. See `Catalog.clauses`.
     clauses: list[Requirement] = field(default_factory=list)
+    attribute_rows: list[AttributeRow] = field(default_factory=list)
 
     @property
     def definitions(self) -> list[Requirement]:

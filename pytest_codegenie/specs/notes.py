@@ -32,6 +32,7 @@ def reduce_to_links(document: Document) -> None:
     """Take out all that a note would define. The tests that it names for a requirement stay."""
     document.requirements = []
     document.clauses = []
+    document.attribute_rows = []
     document.findings = []
     document.rows = [row for row in document.rows if row.cases or row.named_tests]
     for row in document.rows:

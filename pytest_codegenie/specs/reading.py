@@ -14,6 +14,7 @@ from pytest_codegenie.findings import Code, Finding, Source
 from pytest_codegenie.hookspecs import SpecReader
 from pytest_codegenie.specs.accounting.model import Opening
 from pytest_codegenie.specs.model import (
+    AttributeRow,
     Case,
     Document,
     Requirement,
@@ -30,7 +31,20 @@ from pytest_codegenie.specs.ranges import RangeBudget
 
 LFS_POINTER = "It is a Git LFS pointer. Run `git lfs pull`."
 
-_CACHED_RECORDS = (Case, Document, Finding, Opening, Requirement, Row, Scenario, Source, SpecInfo, Tag, Text)
+_CACHED_RECORDS = (
+    AttributeRow,
+    Case,
+    Document,
+    Finding,
+    Opening,
+    Requirement,
+    Row,
+    Scenario,
+    Source,
+    SpecInfo,
+    Tag,
+    Text,
+)
 
 
 @dataclass(frozen=True)

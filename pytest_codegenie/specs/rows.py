@@ -10,6 +10,7 @@ from posixpath import dirname
 from pytest_codegenie._util.words import Suggester, first_few
 from pytest_codegenie.errors import UnreadableError
 from pytest_codegenie.findings import Code, Finding, Source
+from pytest_codegenie.specs.classifying import take_attributes
 from pytest_codegenie.specs.ids import family, names_area
 from pytest_codegenie.specs.index import Designs, ItemIndex
 from pytest_codegenie.specs.model import Case, Document, Requirement, Row
@@ -57,6 +58,10 @@ class RowLinker:
             except UnreadableError as error:
                 self.findings.append(unreadable_finding(document.info.path, error))
             self._report_if_nothing_is_defined(document)
+            for attributes in document.attribute_rows:
+                found = self._find_requirements(attributes.requirement, Row("", attributes.source))
+                if len(found) == 1:
+                    take_attributes(found[0], attributes)
         for requirement in self._requirements.items:
             self._take_status(requirement)
 

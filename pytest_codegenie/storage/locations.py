@@ -7,6 +7,8 @@ from pathlib import Path
 from pytest_codegenie._util.files import write_file
 
 LOCK_FILE = "codegenie.lock"
+#: One file for each record, so that two branches never conflict.
+ATTESTATIONS = "codegenie-attestations"
 #: The folder for results that took extra runs.
 EVIDENCE = ".codegenie/evidence"
 CODE_FILE = f"{EVIDENCE}/code.json"

@@ -17,12 +17,22 @@ from pytest_codegenie.storage.unfinished import is_unfinished
 from pytest_codegenie.storage.versioned import Format
 from pytest_codegenie.trace.code_map import FunctionCode, StoredTest
 from pytest_codegenie.trace.evidence_records import CodePlace
-from pytest_codegenie.trace.model import Run, Trace, TracedRequirement, summarise
+from pytest_codegenie.trace.model import Run, Summary, Trace, TracedCase, TracedRequirement, summarise
 
 #: The fields that a file leaves out while they are empty.
 _ONLY_WHERE_SET: dict[type, tuple[str, ...]] = {
     Requirement: ("titled_by_id",),
-    TracedRequirement: ("titled_by_id",),
+    TracedRequirement: (
+        "titled_by_id",
+        "lock_changes",
+        "locked_by",
+        "locked_at",
+        "attestations",
+        "verified_by",
+    ),
+    Case: ("manual",),
+    TracedCase: ("manual",),
+    Summary: ("attested",),
     Run: (
         "changed_since",
         "uncompared_files",

@@ -4,13 +4,15 @@ from __future__ import annotations
 
 import json
 import os
+import tomllib
 from collections.abc import Callable
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
-from pytest_codegenie._util.files import write_file
-from pytest_codegenie.errors import CodegenieError
+from pytest_codegenie._util.files import decode_unicode, read_bytes, write_file
+from pytest_codegenie._util.toml_text import conflict_line, line_of_keys
+from pytest_codegenie.errors import CodegenieError, UnreadableError
 
 if TYPE_CHECKING:
     from pydantic import TypeAdapter
@@ -38,8 +40,13 @@ class Format(Generic[Record]):
         error_code: str,
         fix: str,
         migrate: Callable[[dict[str, Any]], None] | None = None,
+        older: tuple[str, ...] = (),
     ) -> None:
-        """`schema` is `NAME/VERSION`. `migrate` turns a file's data into the record's shape, in place."""
+        """`schema` is `NAME/VERSION`, and `older` are the earlier ones that are still read.
+
+        `migrate` turns a file's data into the record's shape, in place.
+        """
+        self._older = older
         self.schema = schema
         self.record = record
         self.error_code = error_code
@@ -72,6 +79,24 @@ class Format(Generic[Record]):
             return self.validate(file, data, cut)
         except InvalidFieldError as error:
             raise self.error(f"{file}: {error}.") from error
+
+    def read_toml(self, file: Path, on_conflict: str) -> Record:
+        """Return the record in a TOML file that users commit. `on_conflict` is the fix for git's markers."""
+        try:
+            text = decode_unicode(read_bytes(file))
+        except UnreadableError as error:
+            raise CodegenieError(self.error_code, f"{file}:{error.line}: {error}") from error
+        conflict = conflict_line(text)
+        if conflict:
+            raise CodegenieError(
+                self.error_code, f"{file}:{conflict}: It holds git conflict markers.", on_conflict
+            )
+        try:
+            return self.validate(file, tomllib.loads(text))
+        except (ValueError, RecursionError) as error:
+            raise self.error(f"{file}: {str(error).rstrip('.')}.") from error
+        except InvalidFieldError as error:
+            raise self.error(f"{file}:{line_of_keys(text, error.keys)}: {error}.") from error
 
     def read_json_if_present(self, file: Path) -> Record | None:
         """Return the record in a JSON file, or None if there is no such file."""
@@ -112,7 +137,7 @@ class Format(Generic[Record]):
         written = str(data["schema"])
         if written.partition("/")[0] != self.schema.partition("/")[0]:
             raise self.error(f"{file} is not a {self._noun}: its format is {written}.")
-        if written != self.schema:
+        if written not in (self.schema, *self._older):
             message = f"{file} is in the format {written}, and this version reads {self.schema}."
             raise CodegenieError(self.error_code, message, "Upgrade pytest-codegenie.")
 

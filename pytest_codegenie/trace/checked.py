@@ -23,7 +23,7 @@ def checks_were_measured(tests: Iterable[TracedTest]) -> bool:
 def is_checked(tests: Sequence[TracedTest], children: Sequence[TracedRequirement]) -> bool | None:
     """Return whether a requirement with these tests is checked. One without any follows its children."""
     if children and not tests:
-        answers = {child.checked for child in children}
+        answers = {child.checked for child in children if not child.verified_by}
         if False in answers:
             return False
         if None in answers:
@@ -39,7 +39,7 @@ def is_checked(tests: Sequence[TracedTest], children: Sequence[TracedRequirement
 
 def why_unchecked(requirement: TracedRequirement, tests: Mapping[str, TracedTest]) -> list[str]:
     """Return what is wrong with each passing test of a requirement that is not checked."""
-    if requirement.checked:
+    if requirement.checked or requirement.verified_by:
         return []
     reasons: dict[str, str] = {}
     for nodeid in requirement.tests:
@@ -58,7 +58,7 @@ def resting_on_no_assertion(trace: Trace) -> list[str]:
                 flagged[key].add(finding.source)
     keys = []
     for requirement in trace.requirements:
-        if requirement.verdict == "verified" and requirement.key in flagged:
+        if requirement.verdict == "verified" and requirement.key in flagged and not requirement.verified_by:
             tests = [trace.tests_by_nodeid[nodeid] for nodeid in requirement.tests]
             if all(test.source in flagged[requirement.key] for test in tests if _passes(test)):
                 keys.append(requirement.key)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import Literal
 
+from pytest_codegenie.config.value_types import Method
 from pytest_codegenie.findings import Source
 
 LockState = Literal["current", "changed", "missing"]
@@ -74,3 +75,29 @@ class CodePlace:
     line: int
     #: In a requirement's code: only tests that ran before some edit show that they run it.
     outdated: bool = False
+
+
+@dataclass(frozen=True)
+class Attestation:
+    """Someone's word that they verified a requirement, or carried out a planned case, without a test."""
+
+    #: The file that holds it.
+    record: str
+    #: The key of the requirement or case.
+    subject: str
+    method: Method
+    result: Literal["pass", "fail"]
+    #: Declared, and not authenticated.
+    by: str
+    at: str
+    note: str
+    #: The paths of the attached files.
+    files: tuple[str, ...] = ()
+    expires: str = ""
+    #: A later record has taken its place.
+    superseded: bool = False
+    #: What has changed since. Empty while it is current.
+    outdated: str = ""
+
+    def __str__(self) -> str:
+        return f"{self.by}, {self.at[:10]}"

@@ -10,6 +10,7 @@ from typing import Any
 from pytest_codegenie._util.words import first_few, plural
 from pytest_codegenie.findings import Code, Finding, apply_severity
 from pytest_codegenie.specs.model import Case, Requirement
+from pytest_codegenie.trace.attested import may_be_attested, means_of, standing_of
 from pytest_codegenie.trace.checked import checks_were_measured, is_checked
 from pytest_codegenie.trace.evidence_records import FileHash
 from pytest_codegenie.trace.facts import Facts
@@ -156,9 +157,13 @@ def _judge_requirements(facts: Facts, index: _Index) -> list[TracedRequirement]:
             elif judged[child.key].verdict not in NOT_COUNTED:
                 grounds.children.append(judged[child.key])
         traced = _traced_requirement(requirement, grounds.tests, facts)
-        if was_measured:
-            traced.checked = is_checked(grounds.tests, grounds.children)
+        if traced.attestations:
+            grounds.attested = standing_of(traced, grounds.cases)
         traced.verdict, traced.reasons = decide(traced, grounds)
+        if traced.verdict == "verified" and traced.attestations:
+            traced.verified_by = means_of(traced, grounds.attested)
+        if was_measured and (grounds.tests or not traced.verified_by):
+            traced.checked = is_checked(grounds.tests, grounds.children)
         judged[requirement.key] = traced
     return [judged[requirement.key] for requirement in facts.requirements]
 
@@ -201,10 +206,11 @@ def _missing_tests(facts: Facts) -> Iterator[Finding]:
 
 
 def _unbound_cases(trace: Trace) -> Iterator[Finding]:
+    cases = {case.key: case for case in trace.cases}
     wanted: set[str] = set()
     for requirement in trace.requirements:
         if requirement.verdict not in NOT_COUNTED:
-            wanted.update(requirement.cases)
+            wanted.update(key for key in requirement.cases if not may_be_attested(cases[key], requirement))
     for case in trace.cases:
         if case.tests or case.key not in wanted or not case.defined or case.kind == "sample":
             continue

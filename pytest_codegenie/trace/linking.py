@@ -21,9 +21,6 @@ from pytest_codegenie.specs.model import Case, Catalog, Requirement
 from pytest_codegenie.trace.results import SuiteTest, UnknownLinks, UnreachedMarker
 from pytest_codegenie.trace.scenario_links import ScenarioIndex
 
-# A bare "1.2" in a docstring is usually a number. Kiro's own habit is "Validates: Requirements 1.2, 1.3".
-_NUMBERED_REQUIREMENTS = re.compile(r"(?i)\brequirements?\b[:* ]*+((?:[\d., ]|and\b)++)")
-
 
 @dataclass(slots=True)
 class Links:
@@ -139,6 +136,7 @@ class _Linker:
 
 
 def _ids_in(docstring: str, rules: IdRules) -> list[str]:
+    from pytest_codegenie.specs.cited_ids import NUMBERED_REQUIREMENTS
     from pytest_codegenie.specs.rules.references import find_references, numeric_ids
 
     text = normalise(docstring)
@@ -146,7 +144,7 @@ def _ids_in(docstring: str, rules: IdRules) -> list[str]:
         names = list(find_references(text, rules).ids)
     except UnreadableError:
         names = []
-    for listed in _NUMBERED_REQUIREMENTS.findall(text):
+    for listed in NUMBERED_REQUIREMENTS.findall(text):
         names += numeric_ids(listed)
     return names
 

@@ -64,8 +64,21 @@ class _Merger:
             if item.key not in known:
                 known[item.key] = item
                 self._missing_tests[item.key] = lacking
-            elif self._missing_tests[item.key]:
+                continue
+            if isinstance(item, Requirement):
+                self._compare_attributes(item)
+            if self._missing_tests[item.key]:
                 self._missing_tests[item.key] = [n for n in self._missing_tests[item.key] if n in lacking]
+
+    def _compare_attributes(self, requirement: Requirement) -> None:
+        """Refuse different attributes. A trace of the first release has none, and gives way."""
+        known = self._requirements[requirement.key]
+        if not known.attributes and (known.level, known.methods) == ("must", ["test"]):
+            self._requirements[requirement.key] = requirement
+        elif requirement.attributes and requirement.attributes != known.attributes:
+            key, value = _first_difference(known.attributes, requirement.attributes)
+            message = f"The runs were made from different specs: {requirement.key} has {key} and {value}."
+            raise CodegenieError("TRACES_DIFFER", message, "Merge only the runs of one checkout.")
 
     def merged(self, expected: Iterable[str]) -> Facts:
         _check_compatible(self._runs)

@@ -8,6 +8,7 @@ from functools import cached_property
 from typing import Literal, get_args
 
 from pytest_codegenie._util.words import percent
+from pytest_codegenie.config.value_types import Method
 from pytest_codegenie.findings import Finding, Level, Source
 from pytest_codegenie.markers.claims import Claim
 from pytest_codegenie.markers.lost import LostMarker
@@ -16,6 +17,7 @@ from pytest_codegenie.observer.outcomes import Attempt, Outcome
 from pytest_codegenie.specs.model import Case, Requirement, SpecInfo
 from pytest_codegenie.trace.code_map import StoredCodeMap
 from pytest_codegenie.trace.evidence_records import (
+    Attestation,
     CodePlace,
     FileHash,
     LockState,
@@ -53,6 +55,14 @@ class TracedRequirement(Requirement):
     lock: LockState | None = None
     #: Its words in the lock file, where they differ.
     locked_text: str | None = None
+    #: What has changed since it was locked, and who locked it when.
+    lock_changes: list[str] = field(default_factory=list)
+    locked_by: str = ""
+    locked_at: str = ""
+    #: Its own and its cases', the earliest first.
+    attestations: list[Attestation] = field(default_factory=list)
+    #: The methods of the attestations that verify it. Empty where it takes its tests or children.
+    verified_by: list[Method] = field(default_factory=list)
     #: One of its passing tests ran a check that could have failed. None where that was not measured.
     checked: bool | None = None
     mutation: Mutation | None = None
@@ -70,7 +80,14 @@ class TracedRequirement(Requirement):
     @property
     def is_unchecked(self) -> bool:
         """Whether it is verified by tests that ran no check, and has no waiver."""
-        return self.verdict == "verified" and self.checked is False and not self.waivers
+        return self.verdict == "verified" and self.checked is False and not (self.waivers or self.verified_by)
+
+    @property
+    def means(self) -> str:
+        """How it is verified where that is not by tests, such as "by inspection". Otherwise it is empty."""
+        if not self.verified_by:
+            return ""
+        return f"by {in_words(self.verified_by)}"
 
 
 @dataclass
@@ -167,6 +184,8 @@ class Summary:
     verified: int
     percent: float
     by_verdict: dict[str, int]
+    #: How many of the verified ones rest on attestations, by their methods.
+    attested: dict[str, int] = field(default_factory=dict)
 
 
 @dataclass
@@ -219,9 +238,18 @@ class Trace:
 def summarise(requirements: Iterable[TracedRequirement]) -> Summary:
     """Count the requirements by verdict."""
     counts = dict.fromkeys(VERDICTS, 0)
+    attested: dict[str, int] = {}
     for requirement in requirements:
         counts[requirement.verdict] += 1
+        if requirement.verified_by:
+            means = in_words(requirement.verified_by)
+            attested[means] = attested.get(means, 0) + 1
     total = sum(count for verdict, count in counts.items() if verdict not in NOT_COUNTED)
     verified = counts["verified"]
     by_verdict: dict[str, int] = {verdict: count for verdict, count in counts.items() if count}
-    return Summary(total, verified, percent(verified, total), by_verdict)
+    return Summary(total, verified, percent(verified, total), by_verdict, dict(sorted(attested.items())))
+
+
+def in_words(methods: Iterable[Method]) -> str:
+    """Return the methods as they follow "by", such as "inspection and analysis"."""
+    return " and ".join(methods).replace("manual", "manual test")

@@ -75,7 +75,9 @@ def _findings(facts: Facts, tests: list[TracedTest], selection: Selection) -> It
         # A change can break a marker that it does not touch, by removing its requirement.
         is_grave = finding.code == Code.UNREAD_ID or level_of(finding, facts.run.severity) == "error"
         may_come_from_the_change = selection.change and is_grave
-        if is_about_the_selection or is_general or is_unread or may_come_from_the_change:
+        # What was not read, or is gone, has no attributes to go by.
+        may_fit = selection.conditions and finding.code in (Code.UNREAD_ID, Code.DROPPED_REQUIREMENT)
+        if is_about_the_selection or is_general or is_unread or may_come_from_the_change or may_fit:
             yield finding
 
 

@@ -1,4 +1,4 @@
-"""The part of a catalog that `--req-select`, `--req-changed` or `--req-affected` asks for."""
+"""The part of a catalog that options such as `--req-select` and `--req-changed` ask for."""
 
 from __future__ import annotations
 
@@ -16,6 +16,7 @@ from pytest_codegenie.specs.model import Catalog, Requirement
 from pytest_codegenie.trace.evidence_records import CodePlace
 from pytest_codegenie.trace.linking import Links
 from pytest_codegenie.trace.model import TracedTest
+from pytest_codegenie.trace.where import Condition, all_hold, check_keys, values_in_use
 
 AnyRequirement = TypeVar("AnyRequirement", bound=Requirement)
 
@@ -45,6 +46,7 @@ class Selection:
     cases: frozenset[str]
     globs: tuple[str, ...]
     change: Change | None
+    conditions: tuple[Condition, ...] = ()
 
     @property
     def options(self) -> list[str]:
@@ -52,6 +54,7 @@ class Selection:
         options = []
         if self.globs:
             options.append(f"--req-select={','.join(self.globs)}")
+        options += [f"--req-where={condition}" for condition in self.conditions]
         if self.change:
             options.append(f"{self.change.option}={self.change.ref}")
         return options
@@ -61,8 +64,10 @@ class Selection:
         return not (self.requirements.isdisjoint(test.requirements) and self.cases.isdisjoint(test.cases))
 
 
-def select(catalog: Catalog, globs: Sequence[str], change: Change | None = None) -> Selection:
-    """Return the requirements that the globs name and the change touches, with their children and cases."""
+def select(
+    catalog: Catalog, globs: Sequence[str], change: Change | None = None, conditions: Sequence[Condition] = ()
+) -> Selection:
+    """Return the requirements that fit the globs, conditions and change, with their children and cases."""
     known = [*catalog.requirements, *catalog.clauses]
     try:
         wanted = matching(known, globs)
@@ -71,13 +76,29 @@ def select(catalog: Catalog, globs: Sequence[str], change: Change | None = None)
             if finding.code == Code.UNREAD_ID and any(could_name(globs, name) for name in finding.subjects):
                 raise UsageError(error.message, f"{finding.source}: unread-id: {finding.message}") from None
         raise
+    if conditions:
+        wanted = _where(conditions, wanted, known)
     if change:
         wanted = [requirement for requirement in wanted if requirement.key in change.because]
     chosen = _add_children(known, wanted)
     cases: set[str] = set()
     for requirement in chosen:
         cases.update(requirement.cases)
-    return Selection(frozenset(r.key for r in chosen), frozenset(cases), tuple(globs), change)
+    return Selection(
+        frozenset(r.key for r in chosen), frozenset(cases), tuple(globs), change, tuple(conditions)
+    )
+
+
+def _where(
+    conditions: Sequence[Condition], wanted: list[Requirement], known: Sequence[Requirement]
+) -> list[Requirement]:
+    """Return those that the conditions hold for. There must be one."""
+    check_keys(conditions, known, "--req-where")
+    found = [requirement for requirement in wanted if all_hold(conditions, requirement)]
+    if not found:
+        in_use = "; ".join(values_in_use(condition, wanted) for condition in conditions)
+        raise UsageError(f"No requirement has {' and '.join(map(str, conditions))}.", f"They have {in_use}.")
+    return found
 
 
 def could_name(globs: Sequence[str], identifier: str) -> bool:

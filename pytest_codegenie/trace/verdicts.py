@@ -9,8 +9,16 @@ from pytest_codegenie._util.words import first_few
 from pytest_codegenie.findings import Source
 from pytest_codegenie.observer.outcomes import Outcome
 from pytest_codegenie.specs.model import CaseKind
+from pytest_codegenie.trace.attested import Standing, describe, may_be_attested, needs_a_test
 from pytest_codegenie.trace.facts import Evidence, Ruling
-from pytest_codegenie.trace.model import VERDICTS, BlindSpot, TracedCase, TracedRequirement, TracedTest
+from pytest_codegenie.trace.model import (
+    VERDICTS,
+    BlindSpot,
+    TracedCase,
+    TracedRequirement,
+    TracedTest,
+    in_words,
+)
 
 MAX_REASONS = 10
 _MAX_MESSAGE = 200
@@ -40,6 +48,7 @@ class Grounds:
     circular: list[str] = field(default_factory=list)
     #: Where its markers that reached no test are written.
     lost_markers: list[Source] = field(default_factory=list)
+    attested: Standing = field(default_factory=Standing)
 
 
 def decide(requirement: TracedRequirement, grounds: Grounds) -> Ruling:
@@ -73,6 +82,8 @@ def _not_counted(requirement: TracedRequirement, grounds: Grounds) -> Ruling | N
 
 def _failed(requirement: TracedRequirement, grounds: Grounds) -> Ruling | None:
     reasons = _tests_that(grounds, "failed")
+    for each in grounds.attested.failures:
+        reasons.append(f"a failure {describe(each, requirement.key)} is recorded: {_first_line(each.note)}")
     for child in grounds.children:
         if child.verdict == "failed":
             reasons.append(f"its child {child.key} failed")
@@ -86,7 +97,11 @@ def _untested(requirement: TracedRequirement, grounds: Grounds) -> Ruling | None
         return None
     if any(child.verdict != "untested" for child in grounds.children):
         return None
+    if grounds.attested.passes and not needs_a_test(requirement, grounds.attested):
+        return None
     reason = "no test links it"
+    if "test" not in requirement.methods:
+        reason = f"no {in_words(requirement.methods)} is attested, and {reason}"
     if grounds.cases:
         reason += " or its cases"
     elif grounds.children:
@@ -113,11 +128,15 @@ def _incomplete(requirement: TracedRequirement, grounds: Grounds) -> Ruling | No
             reasons.append(f"its child {child.key} is {child.verdict}")
     for key in grounds.circular:
         reasons.append(f"its child {key} is also its ancestor")
+    attested = {each.subject for each in grounds.attested.passes}
     kinds = _kinds_in_use(requirement, grounds)
+    if attested - {requirement.key}:
+        kinds.add("planned")
     for case in grounds.cases:
-        if case.kind in kinds and not case.tests:
-            reasons.append(f"its case {case.key} has no test ({case.source})")
-    if "planned" in kinds:
+        if case.kind in kinds and not case.tests and case.key not in attested:
+            lack = "is not attested" if may_be_attested(case, requirement) else "has no test"
+            reasons.append(f"its case {case.key} {lack} ({case.source})")
+    if "planned" in kinds or attested:
         reasons += _missing_tests(requirement)
     if not reasons:
         return None
@@ -134,6 +153,12 @@ def _flaky(requirement: TracedRequirement, grounds: Grounds) -> Ruling | None:
 def _objected_to(requirement: TracedRequirement, grounds: Grounds) -> Ruling | None:
     """Ask the other kinds of evidence. Of several objections, the verdict that takes precedence wins."""
     objections = []
+    outdated = [each for each in grounds.attested.passes if each.outdated]
+    if outdated:
+        reasons = [
+            f"the pass {describe(each, requirement.key)} is out of date: {each.outdated}" for each in outdated
+        ]
+        objections.append(Ruling("suspect", reasons))
     for evidence in grounds.evidence:
         objection = evidence.objection(requirement)
         if objection:

@@ -14,7 +14,7 @@ from pytest_codegenie.config import Project
 from pytest_codegenie.errors import UnreadableError
 from pytest_codegenie.findings import Code
 from pytest_codegenie.specs.model import Catalog
-from pytest_codegenie.storage.locations import LOCK_FILE
+from pytest_codegenie.storage.locations import ATTESTATIONS, LOCK_FILE
 from pytest_codegenie.storage.unfinished import NOTE_SUFFIX
 from pytest_codegenie.trace.evidence_records import FileHash
 
@@ -28,6 +28,7 @@ _NOT_RUN = re.compile(
       .* \. (?: md | rst | adoc | pdf | docx | png | jpe?g | gif | svg )  # documents and pictures
     | (?:.*/)? (?: LICEN[CS]E | NOTICE | AUTHORS | README | CHANGELOG ) (?:\.txt)?
     | (?:.*/)? \. [^/]+ (?:/.*)?                                          # hidden files and folders
+    | codegenie-attestations/.*                                           # records, which no test reads
     | reports/req-.*                                                      # our reports, by default
     """,
     re.VERBOSE,
@@ -56,8 +57,9 @@ def spec_files(catalog: Catalog) -> list[str]:
 
 
 def settings_files(root: Path) -> list[str]:
-    """Return the project's files that may hold pytest's settings or ours, and its lock file."""
-    return [name for name in (*_SETTINGS_FILES, LOCK_FILE) if os.path.isfile(root / name)]
+    """Return the project's files that may hold pytest's settings or ours, its lock and its attestations."""
+    names = [name for name in (*_SETTINGS_FILES, LOCK_FILE) if os.path.isfile(root / name)]
+    return names + [relative(file, root) for file in (root / ATTESTATIONS).rglob("*.toml")]
 
 
 def edited_files(project: Project, commit: str, reports: Iterable[Path]) -> list[str]:

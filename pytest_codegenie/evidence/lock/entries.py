@@ -11,7 +11,8 @@ from pytest_codegenie.errors import UnreadableError
 from pytest_codegenie.markers.static.bodies import Body, ModuleBodies
 from pytest_codegenie.markers.static.modules import parse_file
 from pytest_codegenie.specs.model import Requirement
-from pytest_codegenie.specs.wording import fingerprint, identity_of, pair_up, words_of
+from pytest_codegenie.specs.substance import Substance, Substances
+from pytest_codegenie.specs.wording import fingerprint, identity_of, pair_up, word_diff, words_of
 from pytest_codegenie.trace.model import TracedTest
 from pytest_codegenie.trace.results import ALL_SCENARIOS
 
@@ -22,10 +23,32 @@ class LockEntry:
 
     path: str
     id: str
-    text: str
+    substance: Substance
+    #: Of its text.
     fingerprint: str
     #: By node ID, without parameters.
     tests: dict[str, Body] = field(default_factory=dict)
+    #: It is from a version 1 lock, which has all the words of the text and nothing else.
+    only_text: bool = False
+    #: Who reviewed it and when, if they said so.
+    by: str = ""
+    at: str = ""
+
+    @property
+    def text(self) -> str:
+        """Its words."""
+        return self.substance.text
+
+    def differences(self, requirement: Requirement, substances: Substances) -> tuple[str, list[str]]:
+        """Return how the requirement's words differ from these, and a phrase for each other change."""
+        now = Substance(words_of(requirement))
+        changes = []
+        if not self.only_text:
+            now = substances.of(requirement)
+            changes = substances.changes(self.substance, now)
+        if self.fingerprint == fingerprint(now.text):
+            return "", changes
+        return word_diff(self.text, now.text), changes
 
 
 class BodyReader:
@@ -60,10 +83,10 @@ class BodyReader:
         return self._by_file[path]
 
 
-def entry_for(requirement: Requirement, bodies: dict[str, Body]) -> LockEntry:
+def entry_for(requirement: Requirement, substance: Substance, bodies: dict[str, Body]) -> LockEntry:
     """Return the entry that locks a requirement as it stands."""
-    words = words_of(requirement)
-    return LockEntry(requirement.source.path, requirement.name_in_file, words, fingerprint(words), bodies)
+    path = requirement.source.path
+    return LockEntry(path, requirement.name_in_file, substance, fingerprint(substance.text), bodies)
 
 
 def match_entries(entries: Sequence[LockEntry], requirements: Sequence[Requirement]) -> dict[str, LockEntry]:

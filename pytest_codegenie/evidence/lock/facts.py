@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 from pytest_codegenie.config import Project
 from pytest_codegenie.evidence.interface import EvidenceKind, LinkedRun
-from pytest_codegenie.findings import Finding
-from pytest_codegenie.specs.wording import fingerprint, word_diff, words_of
+from pytest_codegenie.findings import Code, Finding, Source
+from pytest_codegenie.specs.wording import word_diff, words_of
 from pytest_codegenie.storage.locations import LOCK_FILE
 from pytest_codegenie.trace.evidence_records import LockState
 from pytest_codegenie.trace.facts import Evidence, Ruling
@@ -17,6 +17,10 @@ from pytest_codegenie.trace.model import Trace, TracedRequirement
 if TYPE_CHECKING:
     from pytest_codegenie.evidence.lock.entries import LockEntry
 
+OLD_LOCK_HINT = (
+    "The lock has entries of version 1, which cover only the text. "
+    "Review the attributes, status and planned steps too, and run `codegenie lock`."
+)
 _LEAST_DOUBT_FIRST: tuple[LockState, ...] = ("current", "missing", "changed")
 
 
@@ -26,6 +30,11 @@ class LockStatus(NamedTuple):
     state: LockState
     #: Its words in the lock file, where they differ.
     locked_text: str | None = None
+    #: A phrase for each change since.
+    changes: tuple[str, ...] = ()
+    #: Who locked it and when, if the lock says so.
+    by: str = ""
+    at: str = ""
 
 
 class LockEvidence(Evidence):
@@ -42,20 +51,28 @@ class LockEvidence(Evidence):
         return type(self)(merged)
 
     def requirement_fields(self, key: str) -> dict[str, Any]:
-        """Fill in `lock` and `locked_text`."""
+        """Fill in `lock`, and what else is known of the review."""
         if key not in self._statuses:
             return {}
-        return {"lock": self._statuses[key].state, "locked_text": self._statuses[key].locked_text}
+        status = self._statuses[key]
+        return {
+            "lock": status.state,
+            "locked_text": status.locked_text,
+            "lock_changes": list(status.changes),
+            "locked_by": status.by,
+            "locked_at": status.at,
+        }
 
     def objection(self, requirement: TracedRequirement) -> Ruling | None:
-        """Return `suspect` for a requirement that is new or reworded since it was locked."""
+        """Return `suspect` for a requirement that is new or changed since it was locked."""
         if requirement.lock == "missing":
             return Ruling("suspect", [f"it is not in {LOCK_FILE} ({requirement.source})"])
         if requirement.lock == "changed":
-            change = word_diff(requirement.locked_text or "", words_of(requirement))
-            return Ruling(
-                "suspect", [f"its text changed since it was locked: {change} ({requirement.source})"]
-            )
+            # A trace of the first release has only the locked text.
+            changes = requirement.lock_changes or [
+                _text_change(word_diff(requirement.locked_text or "", words_of(requirement)))
+            ]
+            return Ruling("suspect", [f"{change} ({requirement.source})" for change in changes])
         return None
 
 
@@ -71,29 +88,53 @@ class LockKind(EvidenceKind):
             self._entries = read_lock(project.root)
 
     def in_run(self, run: LinkedRun) -> tuple[Evidence, list[Finding]]:
-        """Return each requirement's status, and the tests that are weaker than when they were locked."""
+        """Return each requirement's status, the weakened tests and the dropped requirements."""
         if self._entries is None:
             return LockEvidence({}), []
+        from pytest_codegenie.evidence.lock.dropping import dropped_requirements
         from pytest_codegenie.evidence.lock.entries import match_entries
         from pytest_codegenie.evidence.lock.weakening import weakened_tests
+        from pytest_codegenie.specs.substance import Substances
 
         locked = match_entries(self._entries, run.facts.requirements)
+        substances = Substances(run.facts.cases, self.project.config.bookkeeping)
         statuses = {}
         for requirement in run.facts.requirements:
             entry = locked.get(requirement.key)
             if entry is None:
                 statuses[requirement.key] = LockStatus("missing")
-            elif entry.fingerprint == fingerprint(words_of(requirement)):
-                statuses[requirement.key] = LockStatus("current")
-            else:
-                statuses[requirement.key] = LockStatus("changed", entry.text)
-        return LockEvidence(statuses), weakened_tests(self.project.root, run, locked)
+                continue
+            rewording, changes = entry.differences(requirement, substances)
+            changes = [
+                change.replace(" changed: ", " changed since it was locked: ", 1) for change in changes
+            ]
+            status = LockStatus("current", by=entry.by, at=entry.at)
+            if rewording:
+                status = status._replace(locked_text=entry.text)
+                changes.insert(0, _text_change(rewording))
+            if changes:
+                status = status._replace(state="changed", changes=tuple(changes))
+            statuses[requirement.key] = status
+        findings = weakened_tests(self.project.root, run, locked)
+        findings += dropped_requirements(self.project.root, run, self._entries, locked)
+        if any(entry.only_text for entry in self._entries):
+            findings.append(Code.OLD_LOCK.finding(OLD_LOCK_HINT, Source(LOCK_FILE, 1)))
+        return LockEvidence(statuses), findings
 
     @staticmethod
     def in_trace(trace: Trace) -> Evidence:
         """Return the statuses that the requirements show."""
-        return LockEvidence({r.key: LockStatus(r.lock, r.locked_text) for r in trace.requirements if r.lock})
+        statuses = {}
+        for r in trace.requirements:
+            if r.lock:
+                changes = tuple(r.lock_changes)
+                statuses[r.key] = LockStatus(r.lock, r.locked_text, changes, r.locked_by, r.locked_at)
+        return LockEvidence(statuses)
 
 
-def _doubtfulness(status: LockStatus) -> tuple[int, str]:
-    return _LEAST_DOUBT_FIRST.index(status.state), status.locked_text or ""
+def _text_change(words: str) -> str:
+    return f"its text changed since it was locked: {words}"
+
+
+def _doubtfulness(status: LockStatus) -> tuple[object, ...]:
+    return _LEAST_DOUBT_FIRST.index(status.state), status.locked_text or "", *status[2:]

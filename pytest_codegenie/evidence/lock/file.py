@@ -3,19 +3,21 @@
 from __future__ import annotations
 
 import os
-import tomllib
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Any
 
-from pytest_codegenie._util.files import decode_unicode, read_bytes, write_file
-from pytest_codegenie._util.toml_text import conflict_line, quoted
+from pytest_codegenie._util.files import write_file
+from pytest_codegenie._util.toml_text import quoted
 from pytest_codegenie._util.words import natural_key
-from pytest_codegenie.errors import CodegenieError, UnreadableError
 from pytest_codegenie.evidence.lock.entries import LockEntry
 from pytest_codegenie.markers.static.bodies import Body
+from pytest_codegenie.specs.model import Status
+from pytest_codegenie.specs.substance import Substance
 from pytest_codegenie.storage.locations import LOCK_FILE
-from pytest_codegenie.storage.versioned import Format, InvalidFieldError
+from pytest_codegenie.storage.substance_lines import substance_lines
+from pytest_codegenie.storage.versioned import Format
 
 
 @dataclass
@@ -33,6 +35,12 @@ class StoredRequirement:
     text: str
     fingerprint: str
     tests: dict[str, StoredTest] = field(default_factory=dict)
+    status: Status = "active"
+    attributes: dict[str, str] = field(default_factory=dict)
+    steps: dict[str, list[str]] = field(default_factory=dict)
+    only_text: bool = False
+    by: str = ""
+    at: str = ""
 
 
 @dataclass
@@ -42,8 +50,21 @@ class StoredLock:
     requirements: dict[str, dict[str, StoredRequirement]] = field(default_factory=dict)
 
 
+_VERSION_1 = "codegenie.lock/1"
+
+
+def _migrate(data: dict[str, Any]) -> None:
+    if data["schema"] != _VERSION_1 or not isinstance(data.get("requirements"), dict):
+        return
+    for requirements in data["requirements"].values():
+        for stored in requirements.values():
+            stored["only_text"] = True
+
+
 LOCK_FORMAT = Format(
-    schema="codegenie.lock/1",
+    schema="codegenie.lock/2",
+    older=(_VERSION_1,),
+    migrate=_migrate,
     record=StoredLock,
     noun="lock file",
     error_code="LOCK_INVALID",
@@ -57,10 +78,13 @@ def read_lock(root: Path) -> list[LockEntry] | None:
     if not os.path.lexists(file):
         return None
     entries = []
-    for path, requirements in _read_stored(file).requirements.items():
+    on_conflict = "Keep either side, then run `codegenie lock --check` to see what needs a review."
+    for path, requirements in LOCK_FORMAT.read_toml(file, on_conflict).requirements.items():
         for identifier, stored in requirements.items():
             tests = {name: Body(test.fingerprint, test.assertions) for name, test in stored.tests.items()}
-            entries.append(LockEntry(path, identifier, stored.text, stored.fingerprint, tests))
+            substance = Substance(stored.text, stored.status, stored.attributes, stored.steps)
+            entry = LockEntry(path, identifier, substance, stored.fingerprint, tests, stored.only_text)
+            entries.append(replace(entry, by=stored.by, at=stored.at))
     return entries
 
 
@@ -72,44 +96,15 @@ def write_lock(root: Path, entries: Iterable[LockEntry]) -> None:
     ]
     for entry in sorted(entries, key=lambda entry: (natural_key(entry.path), natural_key(entry.id))):
         lines.append("")
-        lines.append(_header(entry.path, entry.id))
-        lines.append(f"text = {quoted(entry.text)}")
+        lines.append(f"[requirements.{quoted(entry.path)}.{quoted(entry.id)}]")
+        lines += substance_lines(entry.substance)
         lines.append(f"fingerprint = {quoted(entry.fingerprint)}")
+        if entry.only_text:
+            lines.append("only_text = true")
+        if entry.by:
+            lines += [f"by = {quoted(entry.by)}", f"at = {quoted(entry.at)}"]
         for name in sorted(entry.tests, key=natural_key):
             body = entry.tests[name]
             fields = f"assertions = {body.assertions}, fingerprint = {quoted(body.fingerprint)}"
             lines.append(f"tests.{quoted(name)} = {{ {fields} }}")
     write_file(root / LOCK_FILE, "".join(f"{line}\n" for line in lines).encode(errors="replace"))
-
-
-def _read_stored(file: Path) -> StoredLock:
-    try:
-        text = decode_unicode(read_bytes(file))
-    except UnreadableError as error:
-        raise CodegenieError(LOCK_FORMAT.error_code, f"{file}:{error.line}: {error}") from error
-    conflict = conflict_line(text)
-    if conflict:
-        message = f"{file}:{conflict}: It holds git conflict markers."
-        hint = "Keep either side, then run `codegenie lock --check` to see what needs a review."
-        raise CodegenieError(LOCK_FORMAT.error_code, message, hint)
-    try:
-        return LOCK_FORMAT.validate(file, tomllib.loads(text))
-    except (ValueError, RecursionError) as error:
-        raise LOCK_FORMAT.error(f"{file}: {str(error).rstrip('.')}.") from error
-    except InvalidFieldError as error:
-        raise LOCK_FORMAT.error(f"{file}:{_line_of_block(text, error.keys)}: {error}.") from error
-
-
-def _line_of_block(text: str, keys: tuple[str, ...]) -> int:
-    """Return the line of the requirement that the keys lead into, or 1."""
-    if len(keys) < 3:
-        return 1
-    return _line_at(text, max(text.find(_header(keys[1], keys[2])), 0))
-
-
-def _line_at(text: str, position: int) -> int:
-    return text.count("\n", 0, position) + 1
-
-
-def _header(path: str, identifier: str) -> str:
-    return f"[requirements.{quoted(path)}.{quoted(identifier)}]"

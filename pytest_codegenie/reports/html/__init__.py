@@ -18,7 +18,7 @@ from pytest_codegenie._util.words import printable
 from pytest_codegenie.reports.evidence_text import evidence_totals
 from pytest_codegenie.reports.grouping import summaries_by_spec
 from pytest_codegenie.reports.html.page_data import VERDICT_SYMBOLS, page_data
-from pytest_codegenie.reports.matrix_text import count_errors, not_read
+from pytest_codegenie.reports.matrix_text import attested_counts, count_errors, not_read
 from pytest_codegenie.reports.probe_grid import as_table, coverage
 from pytest_codegenie.trace.model import NOT_COUNTED, VERDICTS, Trace
 from pytest_codegenie.trace.probe_grid import grid_of
@@ -30,7 +30,16 @@ _VERDICTS_IN_ORDER = [
     *(verdict for verdict in VERDICTS if verdict in NOT_COUNTED),
 ]
 # They become one script, in this order.
-_SCRIPT_FILES = ("data", "elements", "requirements", "code", "grid", "tests_and_findings", "navigation")
+_SCRIPT_FILES = (
+    "data",
+    "elements",
+    "attributes",
+    "requirements",
+    "code",
+    "grid",
+    "tests_and_findings",
+    "navigation",
+)
 _PROBE_SYMBOLS = {"passed": "✓", "failed": "✕", "not-run": "○", "unprobed": "?"}
 
 
@@ -46,6 +55,7 @@ def render(trace: Trace) -> str:
         not_counted=NOT_COUNTED,
         specs=list(summaries_by_spec(trace).items()),
         specs_with_scope=[spec for spec in trace.specs if spec.control or spec.non_coverage],
+        attested=attested_counts(trace.summary),
         errors=count_errors(trace),
         not_read=not_read(trace.all_findings),
         evidence_totals=[total.replace("`", "") for total in evidence_totals(trace)],

@@ -6,7 +6,12 @@ import shlex
 
 from pytest_codegenie._util.words import printable
 from pytest_codegenie.findings import Finding, Source
-from pytest_codegenie.reports.evidence_text import evidence_lines, strength
+from pytest_codegenie.reports.evidence_text import (
+    attestation_history,
+    describe_review,
+    evidence_lines,
+    strength,
+)
 from pytest_codegenie.reports.repository_links import browse_template
 from pytest_codegenie.trace.evidence_records import CodePlace
 from pytest_codegenie.trace.model import Trace, TracedCase, TracedRequirement, TracedTest
@@ -98,6 +103,11 @@ def _requirement(
         "verdict": requirement.verdict,
         "reasons": [printable(reason) for reason in requirement.reasons],
         "evidence": [printable(line) for line in evidence_lines(requirement, trace)],
+        "means": requirement.means,
+        "level": requirement.level,
+        "methods": requirement.methods,
+        "attributes": [[printable(key), printable(value)] for key, value in requirement.attributes.items()],
+        "history": [printable(line) for line in _history(requirement)],
         "strength": percentage,
         "outdated": is_outdated,
         "source": _place(requirement.source),
@@ -106,6 +116,14 @@ def _requirement(
         "tests": [test_positions[nodeid] for nodeid in requirement.tests],
         "rerun": f"pytest --req-select={shlex.quote(requirement.key)}",
     }
+
+
+def _history(requirement: TracedRequirement) -> list[str]:
+    """Return the review, and all attestations if some were replaced. The current ones are in its evidence."""
+    lines = [describe_review(requirement)]
+    if any(each.superseded for each in requirement.attestations):
+        lines += attestation_history(requirement)
+    return [line for line in lines if line]
 
 
 def _case(case: TracedCase, test_positions: dict[str, int]) -> dict[str, object]:

@@ -9,7 +9,12 @@ from textwrap import dedent
 from pytest_codegenie.findings import Finding, Source
 from pytest_codegenie.specs.ids import DEFAULT_RULES, is_case_id, prefix
 from pytest_codegenie.specs.model import Document
-from pytest_codegenie.specs.readers.tools.item_entries import entry_from_item, missing_id_finding, one_line
+from pytest_codegenie.specs.readers.tools.item_entries import (
+    add_other_fields,
+    entry_from_item,
+    missing_id_finding,
+    one_line,
+)
 from pytest_codegenie.specs.readers.tools.item_kinds import (
     is_no_requirement,
     is_test,
@@ -20,6 +25,7 @@ from pytest_codegenie.specs.rules.entries import SpecEntry
 
 _OPTION = re.compile(r":(?P<name>[\w-][\w .-]*):(?:\s+(?P<value>.*))?")
 _ID_OPTIONS = ("id", "uid", "reqid")
+_LOOKS = ("collapse", "hide", "layout", "style", "class", "template", "pre_template", "post_template")
 # Their content is code, data or a list of other things.
 _NOT_PROSE = re.compile(
     r"code(?:-block|-cell)?|sourcecode|highlight|literalinclude|parsed-literal|doctest|test(?:code|output|setup)"
@@ -114,6 +120,7 @@ class DeclaredItems:
             return None
         entry = entry_from_item(identifier, directive.line, title, "", directive.options.get("status", ""))
         entry.form = ("directive",)
+        add_other_fields(entry, directive.options, (*_ID_OPTIONS, *_LOOKS))
         if is_case:
             entry.kind = "case"
         self._entries.setdefault(entry.id, entry)

@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections.abc import Mapping
 
 from pytest_codegenie.findings import Code, Source
-from pytest_codegenie.specs.model import Case, Document, Requirement, Row, SpecInfo
+from pytest_codegenie.specs.model import AttributeRow, Case, Document, Requirement, Row, SpecInfo
 from pytest_codegenie.specs.rules.entries import SpecEntry
+from pytest_codegenie.specs.rules.methods import is_manual_case
 from pytest_codegenie.specs.rules.titles import title_of, title_without_id
 from pytest_codegenie.specs.rules.vocabulary import OBLIGATION
 
@@ -39,6 +40,9 @@ class _DocumentBuilder:
         if entry.kind == "case":
             self._add_case(entry, source)
             return
+        if entry.attributes:
+            attribute_row = AttributeRow(entry.name, source, entry.attributes, entry.kind == "summary")
+            self._document.attribute_rows.append(attribute_row)
         row = Row(entry.name, source, entry.cases, entry.named_tests)
         if entry.kind == "definition":
             self._add_definition(entry, source)
@@ -71,6 +75,7 @@ class _DocumentBuilder:
         case.title = case.title or entry.title or title_of(entry.text)
         case.fixture = case.fixture or entry.fixture
         case.named_tests += entry.named_tests
+        case.manual = case.manual or is_manual_case(entry.title, entry.attributes)
         self._document.rows += [Row(covered, source, [entry.id]) for covered in entry.covers]
 
     def _add_definition(self, entry: SpecEntry, source: Source) -> None:
@@ -148,4 +153,5 @@ def _new_requirement(entry: SpecEntry, source: Source) -> Requirement:
         parents=list(dict.fromkeys(entry.parents)),
         aliases=aliases,
         titled_by_id=titled_by_id,
+        attributes=dict(entry.attributes),
     )

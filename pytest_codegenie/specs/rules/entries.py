@@ -7,6 +7,7 @@ from typing import Literal
 
 from pytest_codegenie.specs.ids import IdRules, is_case_id, is_other_item
 from pytest_codegenie.specs.model import Status
+from pytest_codegenie.specs.rules.attributes import add_attribute
 from pytest_codegenie.specs.rules.references import find_references
 from pytest_codegenie.specs.rules.status import is_subject_of, status_of_value
 
@@ -38,6 +39,7 @@ class SpecEntry:
     aliases: list[str] = field(default_factory=list)
     cases: list[str] = field(default_factory=list)
     named_tests: list[str] = field(default_factory=list)
+    attributes: dict[str, str] = field(default_factory=dict)
     #: For a case: the requirements that it says it covers, its steps and its fixture.
     covers: list[str] = field(default_factory=list)
     steps: list[str] = field(default_factory=list)
@@ -54,6 +56,10 @@ class SpecEntry:
     def text(self) -> str:
         """Its paragraphs, or its title if it has none."""
         return "\n".join(filter(None, self.paragraphs)) or self.title
+
+    def add_attribute(self, name: str, value: str) -> None:
+        """Keep a column or field that is not the ID, the title or the text."""
+        add_attribute(self.attributes, name, value)
 
     def update_status(self, status: Status, reason: str = "") -> None:
         """Withdraw or defer the entry. Withdrawn outranks deferred, and the first reason stays."""

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from pytest_codegenie._util.located_text import Text
 from pytest_codegenie.specs.ids import is_case_id, is_other_item
 from pytest_codegenie.specs.model import Document, SpecFile, SpecInfo
+from pytest_codegenie.specs.rules.attributes import as_text
 from pytest_codegenie.specs.rules.document import document_from_entries
 from pytest_codegenie.specs.rules.entries import SpecEntry
 from pytest_codegenie.specs.rules.references import listed_requirements
@@ -22,6 +23,7 @@ if TYPE_CHECKING:
 _REQUIREMENTS_KEY = re.compile(rf"(?:[\w ]+ )?(?:{REQUIREMENT_NOUNS}|reqs?)")
 _NUMBERED_WORD = re.compile(r"(?=.*\d)[\w.-]{1,80}")
 _ID_KEYS = ("id", "req id", "requirement id", "uid", "identifier", "key", "ref")
+_GROUPS_OF_FIELDS = ("attributes", "attrs", "fields", "custom fields", "meta", "metadata", "properties")
 # OpenAPI and JSON Schema keep sample data under these keys.
 _EXAMPLE_KEYS = {"example", "examples", "properties", "paths", "components"}
 
@@ -117,6 +119,7 @@ def _entry_from_record(
         # The status comes last, since its meaning can depend on the text.
         for name, value in sorted(fields, key=lambda field: header_role(field[0]) == "status"):
             _read_field(entry, name, value, file)
+        _add_attributes(entry, record, file)
     if entry.title and len(entry.paragraphs) > 1 and entry.paragraphs[0] == entry.title:
         del entry.paragraphs[0]
 
@@ -188,6 +191,29 @@ def _read_field(entry: SpecEntry, name: str, value: Value, file: SpecFile) -> No
         entry.paragraphs += steps
     elif name in ("deferred", "withdrawn", "deleted") and joined.lower() in ("true", "yes"):
         entry.update_status(*status_of_value(name))
+
+
+def _add_attributes(entry: SpecEntry, record: dict[Text, Value], file: SpecFile) -> None:
+    """Keep the fields that are not the ID, the title or the text."""
+    for key, value in record.items():
+        name = header_name(key)
+        is_wording = name == "body" or header_role(name) in ("title", "text", "requirement")
+        if (is_wording and _texts_in(value)) or (name in _ID_KEYS and value is _id_field(record)):
+            continue
+        if isinstance(value, dict) and name in _GROUPS_OF_FIELDS:
+            for inner_key, inner in value.items():
+                entry.add_attribute(inner_key, as_text(inner))
+        elif not _holds_records(value, file):
+            entry.add_attribute(key, as_text(value))
+
+
+def _holds_records(value: Value, file: SpecFile) -> bool:
+    """Return whether a field lists requirements or cases, which have attributes of their own."""
+    if isinstance(value, list):
+        return any(_holds_records(item, file) for item in value)
+    if not isinstance(value, dict):
+        return False
+    return _id_field(value) is not None or any(file.ids.opening(key) == key for key in value)
 
 
 def _texts_in(value: Value) -> list[str]:

@@ -13,7 +13,7 @@ from pytest_codegenie.specs.model import Catalog
 from pytest_codegenie.specs.wording import identity_of, pair_up
 from pytest_codegenie.trace.baseline.linked_tests import LinkedTests, describe_idle
 from pytest_codegenie.trace.baseline.model import Baseline, Entry
-from pytest_codegenie.trace.baseline.recording import selected_globs, stable_topic
+from pytest_codegenie.trace.baseline.recording import has_conditions, selected_globs, stable_topic
 from pytest_codegenie.trace.diff import Diff, diff_traces, note_removal, note_verdict, verdict_change
 from pytest_codegenie.trace.facts import Facts
 from pytest_codegenie.trace.model import Trace, TracedRequirement, TracedTest, summarise
@@ -92,7 +92,7 @@ def _has_selection(baseline: Baseline, trace: Trace) -> bool:
     """Return whether the trace holds every requirement that the baseline's run would hold today."""
     if not trace.is_narrowed or len(trace.requirements) == trace.run.catalog_size:
         return True
-    if trace.run.changed_since or not baseline.select:
+    if trace.run.changed_since or has_conditions(trace.run) or not baseline.select:
         return False
     globs = selected_globs(trace.run)
     return all(_is_within(old, globs) for old in baseline.select)

@@ -48,6 +48,11 @@ def selected_globs(run: Run) -> list[str]:
     return sorted(globs, key=natural_key)
 
 
+def has_conditions(run: Run) -> bool:
+    """Return whether the run was narrowed by `--req-where`."""
+    return any(option.startswith("--req-where=") for option in run.selection)
+
+
 def stable_topic(finding: Finding) -> tuple[str, str]:
     """Return a finding's code and what it is about, in words that are the same on every machine."""
     if finding.code == Code.BAD_MARKER:
@@ -60,6 +65,8 @@ def _why_unfit(trace: Trace) -> list[str]:
     reasons = list(trace.run.interruptions)
     if trace.run.changed_since:
         reasons.append("a run that is narrowed to a change covers something else after each commit")
+    if has_conditions(trace.run):
+        reasons.append("a run with --req-where covers something else once an attribute is edited")
     outcomes = {test.outcome for test in trace.tests}
     if trace.run.only_collected or outcomes == {"not-run"}:
         reasons.append("no test ran")

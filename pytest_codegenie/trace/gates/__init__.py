@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections import Counter
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
 
 from pytest_codegenie._util.words import first_few, plural
 from pytest_codegenie.findings import Code
+from pytest_codegenie.specs.model import Requirement
 from pytest_codegenie.trace.model import Run, Trace
 from pytest_codegenie.trace.versions import mixed_evidence
 
@@ -23,6 +24,13 @@ class Gate(ABC):
     def shortfalls(self, trace: Trace) -> list[str]:
         """Return a phrase for each way in which the trace falls short."""
 
+    def notes(self, trace: Trace) -> list[str]:
+        """Return what a reader must know of the gate's reach, whether it passed or not."""
+        return []
+
+    def check_fits(self, requirements: Sequence[Requirement]) -> None:  # noqa: B027
+        """Raise `UsageError` if the gate cannot be meant for this catalog."""
+
     def known_blind_spots(self) -> dict[str, int]:
         """Return how many blind spots the gate lets pass in each test file."""
         return {}
@@ -34,14 +42,17 @@ class GateResult:
 
     name: str
     shortfalls: list[str]
+    notes: list[str] = field(default_factory=list)
 
 
 def check_gates(trace: Trace, gates: Iterable[Gate], is_merged: bool = False) -> list[GateResult]:
     """Put the trace through each gate. One whose totals cannot be trusted passes none."""
     results = []
     for gate in gates:
+        if not trace.is_narrowed:
+            gate.check_fits(trace.requirements)
         doubts = doubts_about_the_totals(trace, gate.known_blind_spots(), is_merged)
-        results.append(GateResult(gate.name, doubts + gate.shortfalls(trace)))
+        results.append(GateResult(gate.name, doubts + gate.shortfalls(trace), gate.notes(trace)))
     return results
 
 

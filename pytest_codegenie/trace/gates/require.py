@@ -22,7 +22,8 @@ class RequireGate(StrictGate):
         keys: dict[str, list[str]] = defaultdict(list)
         for requirement in trace.requirements:
             # One with no test is verified through its children, which answer for themselves.
-            if requirement.verdict == "verified" and requirement.tests and not requirement.waivers:
+            rests_on_tests = requirement.tests and not requirement.verified_by
+            if requirement.verdict == "verified" and rests_on_tests and not requirement.waivers:
                 lack = self._lack_of(requirement)
                 if lack:
                     keys[lack].append(requirement.key)

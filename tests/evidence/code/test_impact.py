@@ -251,12 +251,14 @@ def test_a_skipped_test_counts_where_it_may_run(unmapped, tmp_path, skip):
     ("source", "has_a_map"),
     [
         (
-            "@pytest.fixture\ndef test_data(): return 41\nMARK\ndef test_it(test_data): assert test_data == 41",
+            "@pytest.fixture\ndef test_data(): return 41\n"
+            "MARK\ndef test_it(test_data): assert test_data == 41",
             False,
         ),
         ("def test_data(): assert 41 == len(41 * 'a')\nMARK\ndef test_it(): test_data()", False),
         (
-            "from shop.late import kept\ndef test_a(): assert kept()\nMARK\ndef test_it(): assert kept() == 41",
+            "from shop.late import kept\ndef test_a(): assert kept()\n"
+            "MARK\ndef test_it(): assert kept() == 41",
             True,
         ),
     ],

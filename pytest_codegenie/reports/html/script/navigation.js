@@ -72,7 +72,8 @@ function prepareForPrint() {
   }
 }
 
-for (const id of ["search", "spec", "verdicts"]) byId(id).oninput = () => showRequirements();
+fillAttributeFilter(byId("attribute"));
+for (const id of ["search", "spec", "attribute", "verdicts"]) byId(id).oninput = () => showRequirements();
 for (const id of ["test-search", "unlinked"]) byId(id).oninput = showTests;
 byId("untraced-search").oninput = showUntraced;
 byId("grid-spec").oninput = showGrid;

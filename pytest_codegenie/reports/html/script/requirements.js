@@ -10,9 +10,11 @@ const verdictBoxes = [...byId("verdicts").querySelectorAll("input")];
 function showRequirements(start = 0) {
   const words = wordsIn(byId("search"));
   const spec = byId("spec").value;
+  const attribute = byId("attribute").value;
   const verdicts = verdictBoxes.filter((box) => box.checked).map((box) => box.value);
   const found = data.requirements.filter((requirement) => {
     if (spec && requirement.spec !== spec) return false;
+    if (attribute && !hasFacet(requirement, attribute)) return false;
     if (verdicts.length > 0 && !verdicts.includes(requirement.verdict)) return false;
     return words.every((word) => searchText(requirement).includes(word));
   });
@@ -27,6 +29,7 @@ function searchText(requirement) {
     const caseKeys = requirement.cases.map((plannedCase) => plannedCase.key);
     const nodeids = requirement.tests.map((test) => test.nodeid);
     const parts = [requirement.key, requirement.title, requirement.text, ...caseKeys, ...nodeids];
+    parts.push(...requirement.attributes.map(([, value]) => value));
     requirement.searchText = parts.join("\n").toLowerCase();
   }
   return requirement.searchText;
@@ -37,6 +40,7 @@ function reveal(requirement) {
   if (!findRow(requirement)) {
     byId("search").value = "";
     byId("spec").value = "";
+    byId("attribute").value = "";
     for (const box of verdictBoxes) box.checked = false;
     const position = data.requirements.indexOf(requirement);
     showRequirements(position - (position % PAGE_SIZE));
@@ -72,7 +76,8 @@ function rowSummary(requirement) {
     title.append(element("span", "why", reasonText(requirement, requirement.reasons[0])));
   }
   const tally = element("span", "tally");
-  if (requirement.tests.length > 0) tally.append(plural(requirement.tests.length, "test"));
+  if (requirement.means) tally.append(requirement.means);
+  else if (requirement.tests.length > 0) tally.append(plural(requirement.tests.length, "test"));
   if (requirement.strength) {
     const age = requirement.outdated ? ", out of date" : "";
     tally.append(element("span", "strength", `strength ${requirement.strength}${age}`));
@@ -99,6 +104,8 @@ function rowDetails(requirement) {
     Text: requirement.text && element("div", "words", withCode(requirement.text)),
     Why: bullets(requirement.reasons.map((reason) => reasonText(requirement, reason))),
     Evidence: bullets(requirement.evidence),
+    History: bullets(requirement.history),
+    Attributes: attributeList(requirement),
     Cases: bullets(requirement.cases.map(describeCase)),
     Tests: bullets(testsWorstFirst.map(describeTest)),
     Code: codeList(requirement),

@@ -13,7 +13,7 @@ from pytest_codegenie.specs.model import Document, SpecFile, SpecInfo
 from pytest_codegenie.specs.other_files import depend_on
 from pytest_codegenie.specs.readers.git_conflicts import check_no_conflict
 from pytest_codegenie.specs.readers.tools.folders import folders_above
-from pytest_codegenie.specs.readers.tools.item_entries import entry_from_item, one_line
+from pytest_codegenie.specs.readers.tools.item_entries import add_other_fields, entry_from_item, one_line
 from pytest_codegenie.specs.rules.document import document_from_entries
 
 if TYPE_CHECKING:
@@ -29,6 +29,8 @@ _TEXT_KEY = re.compile(r"(?m)^text:")
 _SETTING = re.compile(r"""(?m)^[ \t]++(prefix|itemformat):[ \t]*+["']?([\w.-]++)""")
 _FRONT_MATTER_START = re.compile(r"\s*+---[ \t]*+\n")
 _FRONT_MATTER_END = re.compile(r"(?m)^---[ \t]*+$")
+# `level` is the item's place in the outline, and `reviewed` is Doorstop's own hash of it.
+_NOT_ATTRIBUTES = ("text", "header", "links", "active", "normative", "level", "reviewed")
 _TRUE_WORDS = ("true", "yes", "on", "1", "enabled")
 _FALSE_WORDS = ("false", "no", "off", "0", "disabled")
 
@@ -62,6 +64,7 @@ def _document_from_item(fields: dict[str, Value], body: str, file: SpecFile) -> 
     title = title or _text_field(fields, "header")
     entry = entry_from_item(file.path.stem, 1, title, text, _text_field(fields, "status"))
     entry.parents = _linked_ids(fields.get("links"))
+    add_other_fields(entry, fields, _NOT_ATTRIBUTES)
     if not _flag_field(fields, "active"):
         entry.update_status("withdrawn", "inactive in Doorstop")
     return document_from_entries([entry], SpecInfo(file.name))

@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+from collections.abc import Container, Mapping
+
 from pytest_codegenie.findings import Code, Finding, Source
 from pytest_codegenie.specs.ids import normalise
+from pytest_codegenie.specs.rules.attributes import as_text
 from pytest_codegenie.specs.rules.entries import SpecEntry
 from pytest_codegenie.specs.rules.status import status_of_value
 
@@ -18,6 +21,13 @@ def entry_from_item(identifier: str, line: int, title: str, text: str, status: s
     else:
         entry.update_status(*status_of_value(status))
     return entry
+
+
+def add_other_fields(entry: SpecEntry, fields: Mapping[str, object], used: Container[str]) -> None:
+    """Keep an item's fields as attributes, but for those that are `used` for something else."""
+    for name, value in fields.items():
+        if name not in used:
+            entry.add_attribute(name, normalise(as_text(value)))
 
 
 def missing_id_finding(source: Source, id_field: str) -> Finding:

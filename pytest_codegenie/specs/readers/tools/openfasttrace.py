@@ -10,7 +10,7 @@ from pytest_codegenie.findings import Code, Source
 from pytest_codegenie.specs.ids import normalise
 from pytest_codegenie.specs.model import GENERATED_MARK, Document, SpecFile
 from pytest_codegenie.specs.readers.markdown import reader as markdown
-from pytest_codegenie.specs.readers.tools.item_entries import entry_from_item
+from pytest_codegenie.specs.readers.tools.item_entries import add_other_fields, entry_from_item
 from pytest_codegenie.specs.readers.tools.item_kinds import is_test_or_code
 from pytest_codegenie.specs.readers.tools.openfasttrace_parser import OftItem, OftParser
 from pytest_codegenie.specs.rules.document import document_from_entries
@@ -70,6 +70,7 @@ def entry_from_oft_item(item: OftItem, file: SpecFile) -> SpecEntry:
     """Return the item's entry. A marker may leave out the revision, or use an ID that starts the title."""
     entry = entry_from_item(item.id, item.line, item.title, "\n".join(item.description), item.status)
     entry.parents = item.covers
+    add_other_fields(entry, {"Status": item.status, **item.fields}, used=())
     entry.aliases = [item.id.rpartition("~")[0]]
     id_in_title = file.ids.opening(entry.title)
     if id_in_title and file.ids.is_requirement(id_in_title):

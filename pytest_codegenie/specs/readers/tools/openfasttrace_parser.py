@@ -35,6 +35,8 @@ class OftItem:
     status: str = ""
     description: list[str] = field(default_factory=list)
     covers: list[str] = field(default_factory=list)
+    #: The lines under each of its other keywords.
+    fields: dict[str, list[str]] = field(default_factory=dict)
     _has_text: bool = False
     #: The keyword that the coming lines belong to.
     _keyword: str = "Description"
@@ -45,7 +47,7 @@ class OftItem:
         return self.id.partition("~")[0]
 
     def add_line(self, line: str, is_code: bool = False) -> None:
-        """Add a line to the part of the item that it belongs to. Rationales and the like are dropped."""
+        """Add a line to the part of the item that it belongs to."""
         found = None if is_code else _KEYWORD_LINE.fullmatch(line)
         # "Status: rejected" further down may be what the system shows, and must not withdraw the item.
         if found and found["keyword"] == "Status" and not self._has_text:
@@ -67,6 +69,8 @@ class OftItem:
         elif self._keyword == "Description":
             self.description.append(line)
             self._has_text = self._has_text or bool(line)
+        else:
+            self.fields.setdefault(self._keyword, []).append(line)
 
 
 class OftParser:

@@ -8,7 +8,11 @@ from typing import Literal
 from pytest_codegenie.errors import UnreadableError
 from pytest_codegenie.findings import Source
 from pytest_codegenie.specs.model import Document, SpecFile, SpecInfo
-from pytest_codegenie.specs.readers.tools.item_entries import entry_from_item, missing_id_finding
+from pytest_codegenie.specs.readers.tools.item_entries import (
+    add_other_fields,
+    entry_from_item,
+    missing_id_finding,
+)
 from pytest_codegenie.specs.readers.tools.item_kinds import (
     is_test_or_code,
     leads_to_child,
@@ -84,6 +88,10 @@ def read(file: SpecFile) -> Document:
 def _entry_from_object(item: SpecObject, attributes: _AttributeNames) -> SpecEntry:
     values = {key: item.value(*names) for key, names in attributes.items()}
     entry = entry_from_item(values["id"], item.line, values["title"], values["text"], values["status"])
+    used = {name.casefold() for key in ("id", "title", "text") for name in attributes[key]}
+    wording = (values["id"], values["title"], values["text"])
+    taken = [name for name, value in item.values.items() if name.casefold() in used and value in wording]
+    add_other_fields(entry, item.values, ["IDENTIFIER", *taken])
     # DOORS shows the prefix of the module before each number.
     if item.value("ReqIF.Prefix") and entry.id.isdigit():
         entry.aliases.append(item.value("ReqIF.Prefix") + entry.id)

@@ -10,7 +10,7 @@ from typing import Any
 from pytest_codegenie.errors import UnreadableError
 from pytest_codegenie.specs.model import Document, SpecFile, SpecInfo
 from pytest_codegenie.specs.readers.source_lines import line_at, matches_with_lines
-from pytest_codegenie.specs.readers.tools.item_entries import entry_from_item, one_line
+from pytest_codegenie.specs.readers.tools.item_entries import add_other_fields, entry_from_item, one_line
 from pytest_codegenie.specs.readers.tools.item_kinds import is_test_or_code, leads_to_child, leads_to_parent
 from pytest_codegenie.specs.rules.document import document_from_entries
 from pytest_codegenie.specs.rules.entries import SpecEntry
@@ -19,6 +19,12 @@ _OUR_PROGRAM = "pytest-codegenie"
 _REBUILD = "Build it again with sphinx-build."
 # Every string is matched, so that the inside of one is never taken for a key.
 _STRING = re.compile(r'(?P<string>"(?:[^"\\]++|\\.)*+")(?P<opens_object>\s*+:\s*+\{)?')
+# What sphinx-needs notes of its own accord: where a need stands, how it is drawn, and what links to it.
+_OF_THE_BUILD = re.compile(
+    r"doc(?:name|type)|lineno\w*|sections?(?:_name)?|signature|target_id|id_\w+|full_title|type_\w+|is_\w+|has_\w+"
+    r"|external_\w+|layout|style|collapse|hide|delete|modifications|arch|parts|parent_needs?|\w+_back"
+    r"|(?:pre_|post_)?template|(?:jinja|pre|post)_content|content_\w+|constraints_\w+"
+)
 
 _Object = dict[str, Any]
 
@@ -126,6 +132,8 @@ def _entries_by_id(needs: _Object, lines: dict[str, int]) -> dict[str, SpecEntry
         title = _text_field(need, "title")
         text = _text_field(need, "content") or _text_field(need, "description")
         entries[need_id] = entry_from_item(need_id, line, title, text, _text_field(need, "status"))
+        own = {name: value for name, value in need.items() if not _OF_THE_BUILD.fullmatch(name)}
+        add_other_fields(entries[need_id], own, ("id", "title", "content", "description"))
     return entries
 
 

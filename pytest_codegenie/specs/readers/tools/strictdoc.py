@@ -11,9 +11,19 @@ from pytest_codegenie.findings import Code, Finding, Source
 from pytest_codegenie.specs.model import Document, SpecFile, SpecInfo
 from pytest_codegenie.specs.other_files import depend_on
 from pytest_codegenie.specs.readers.tools.folders import folders_above
-from pytest_codegenie.specs.readers.tools.item_entries import entry_from_item, missing_id_finding, one_line
+from pytest_codegenie.specs.readers.tools.item_entries import (
+    add_other_fields,
+    entry_from_item,
+    missing_id_finding,
+    one_line,
+)
 from pytest_codegenie.specs.readers.tools.item_kinds import is_test_or_code
-from pytest_codegenie.specs.readers.tools.strictdoc_parser import PREAMBLE_TAGS, SdocNode, parse_sdoc
+from pytest_codegenie.specs.readers.tools.strictdoc_parser import (
+    PREAMBLE_TAGS,
+    TEXT_FIELDS,
+    SdocNode,
+    parse_sdoc,
+)
 from pytest_codegenie.specs.rules.document import document_from_entries
 from pytest_codegenie.specs.rules.entries import SpecEntry
 
@@ -33,6 +43,8 @@ def read(file: SpecFile) -> Document:
             title = node.fields.get("TITLE", "")
             status = node.fields.get("STATUS", "")
             entries[node] = entry_from_item(node.fields["UID"], node.line, title, node.text, status)
+            text_fields = [name for name in TEXT_FIELDS if node.fields.get(name) == node.text]
+            add_other_fields(entries[node], node.fields, ("UID", "MID", "TITLE", "RELATIONS", *text_fields))
         else:
             findings.append(missing_id_finding(Source(file.name, node.line), "UID"))
     findings += _add_parents(nodes, entries, file.name)

@@ -18,6 +18,8 @@ from pytest_codegenie.specs.rules.vocabulary import REQUIREMENT_NOUNS
 
 _MAX_LABEL_LENGTH = 45
 _PLAIN_ID_LABELS = ("id", "req id", "requirement id")
+# The last three head the column of labels.
+_NOT_ATTRIBUTES = (*_PLAIN_ID_LABELS, "field", "attribute", "property")
 _KIND = rf"(?:(?:(?:non ?)?functional )?(?:{REQUIREMENT_NOUNS})|req|use ?case|uc|(?:user )?story|caso de uso)"
 _ID_LABEL = re.compile(
     rf"(?:(?:{_KIND}|unique) )?(?:u?id|identifier|#|no|nr|number|code)(?: (?:and|&|/) name)?|{_KIND} ?#?"
@@ -144,4 +146,6 @@ def _read_fields(entry: SpecEntry, fields: list[_Field], id_rules: IdRules) -> N
     for field in fields:
         if header_role(field.name) == "title":
             entry.title = plain(field.value)
+        elif header_role(field.name) not in ("text", "requirement") and field.name not in _NOT_ATTRIBUTES:
+            entry.add_attribute(field.label, plain(field.value))
         read_labelled_value(entry, field.name, plain(field.value), id_rules)

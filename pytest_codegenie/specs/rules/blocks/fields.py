@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 
 from pytest_codegenie.specs.ids import IdRules
+from pytest_codegenie.specs.rules.blocks.labelled_values import labelled_values
 from pytest_codegenie.specs.rules.entries import SpecEntry
 from pytest_codegenie.specs.rules.references import listed_requirements
 from pytest_codegenie.specs.rules.status import status_of_value
@@ -33,10 +34,14 @@ _TITLE_FIELD = re.compile(r"(?im)^(?:- )?(?:title|name) ?[:：] ?(.{1,200}?)(?= 
 _MAX_STATUS_WORDS = 12
 
 
-def add_paragraph(entry: SpecEntry, styled: str, id_rules: IdRules, bullet: str = "") -> None:
+def add_paragraph(
+    entry: SpecEntry, styled: str, id_rules: IdRules, bullet: str = "", *, follows_id: bool = False
+) -> None:
     """Add a paragraph to the entry, and read the fields and steps in it."""
     kept = []
-    for statement in _statements(styled):
+    for position, statement in enumerate(_statements(styled)):
+        for label, value in labelled_values(statement, follows_id=follows_id and not position):
+            entry.add_attribute(label, value)
         if _read_field(entry, plain(without_struck(statement)), id_rules) == "status":
             # A move from "draft" to "done" is not a change to the requirement's text.
             continue

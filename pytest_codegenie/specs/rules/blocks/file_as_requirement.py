@@ -44,6 +44,8 @@ def add_file_as_requirement(
         )
     for name, value in metadata.items():
         read_labelled_value(entry, name, value.strip("[]- "), file.ids)
+        if name not in ("id", "req id", "title"):
+            entry.add_attribute(name, value.strip("[]- "))
     return candidates
 
 

@@ -8,6 +8,7 @@ from pytest_codegenie.specs.ids import IdRules, family, is_criterion_id, is_numb
 from pytest_codegenie.specs.rules.blocks import fields
 from pytest_codegenie.specs.rules.blocks.candidates import Candidate
 from pytest_codegenie.specs.rules.blocks.criterion_ids import qualify_criterion_ids
+from pytest_codegenie.specs.rules.blocks.labelled_values import says_level_or_method
 from pytest_codegenie.specs.rules.blocks.model import Block
 from pytest_codegenie.specs.rules.blocks.sections import Section, SectionByBlock
 from pytest_codegenie.specs.rules.entries import SpecEntry
@@ -141,7 +142,7 @@ def _add_text_after_id(entry: SpecEntry, rest: str, id_rules: IdRules) -> None:
         # "FR-1: Status: shown in the header" is the requirement's own wording.
         entry.paragraphs.append(plain(WRAP.join(lines)))
     else:
-        fields.add_paragraph(entry, rest, id_rules)
+        fields.add_paragraph(entry, rest, id_rules, follows_id=True)
 
 
 def _add_block_or_hold_label(
@@ -152,12 +153,16 @@ def _add_block_or_hold_label(
     old_length = len(paragraphs)
     entry = definition.candidate.entry
     has_status_field = entry.has_status_field
+    attributes = dict(entry.attributes)
     is_introduced = definition.is_introduced(block)
     # The "Status: Rejected" in what the system shall show is not the requirement's own.
     entry.has_status_field |= is_introduced
     _add_block(definition.candidate, block, section, id_rules)
     if is_introduced:
         entry.has_status_field = has_status_field
+        # Nor is a "Date:" there, but a list of fields may follow such a sentence too.
+        stated = {key: value for key, value in entry.attributes.items() if says_level_or_method(key)}
+        entry.attributes = attributes | stated
     name = plain(block.text[:80]).rstrip(":：")
     if CRITERIA.fullmatch(name) or (block.kind == "heading" and ":" not in name):
         definition.pending_labels += paragraphs[old_length:]
@@ -175,7 +180,10 @@ def _add_block(owner: Candidate, block: Block, section: Section, id_rules: IdRul
         _add_table(entry, block, id_rules)
     elif block.kind != "divider":
         text = without_checkbox(block.text)
-        if block.is_prose and _is_field_of(owner, section):
+        is_value = block.is_prose and _is_inside(owner, section)
+        if is_value and _is_known_label(section.name):
+            entry.add_attribute(section.name, plain(text))
+        if is_value and fields.is_field_label(section.name):
             if not section.name.startswith("test") or names_only_tests(plain(text), id_rules):
                 fields.read_labelled_value(entry, section.name, plain(text), id_rules)
             if section.name == "status":
@@ -185,6 +193,7 @@ def _add_block(owner: Candidate, block: Block, section: Section, id_rules: IdRul
 
 def _add_table(entry: SpecEntry, block: Block, id_rules: IdRules) -> None:
     """Add each row as a line of text. A row of two cells may also be a field."""
+    _add_attributes_of_table(entry, block)
     for row in block.rows:
         cells = [plain(cell) for cell in row.cells]
         if len(cells) == 2:
@@ -194,10 +203,33 @@ def _add_table(entry: SpecEntry, block: Block, id_rules: IdRules) -> None:
         entry.paragraphs.append(" | ".join(cells))
 
 
-def _is_field_of(owner: Candidate, section: Section) -> bool:
-    """Return whether the section is a field inside the definition, such as "Status" over its value."""
-    is_inside = section.block is not None and section.block.line > owner.block.line
-    return is_inside and fields.is_field_label(section.name)
+def _add_attributes_of_table(entry: SpecEntry, block: Block) -> None:
+    """Keep the fields of a table that has its labels down one side, or across the top of one row."""
+    rows = [[plain(cell) for cell in row.cells] for row in block.rows]
+    layouts: list[list[tuple[str, str]]] = []
+    if all(len(row) == 2 for row in rows):
+        layouts.append([(label, value) for label, value in rows])
+    if len(rows) == 2:
+        across = list(zip(*rows, strict=False))
+        # Where both would fit, a known label in the second column decides.
+        is_header = any(map(_is_known_label, rows[0][1:]))
+        layouts.insert(0 if is_header else 1, across)
+    for pairs in layouts:
+        # Any other table holds data, which is a part of the text.
+        if any(_is_known_label(label) for label, _ in pairs):
+            for label, value in pairs:
+                if value.lower() not in ("value", "description", "details"):
+                    entry.add_attribute(label, value)
+            return
+
+
+def _is_known_label(label: str) -> bool:
+    return fields.is_field_label(label) or says_level_or_method(label)
+
+
+def _is_inside(owner: Candidate, section: Section) -> bool:
+    """Return whether the section is inside the definition, as a heading "Status" over its value is."""
+    return section.block is not None and section.block.line > owner.block.line
 
 
 def _bullet(block: Block, owner: Block) -> str:

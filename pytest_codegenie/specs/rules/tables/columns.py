@@ -42,6 +42,8 @@ class Columns:
     only_cites: bool = False
     #: What is around the table, or what its texts say, shows that its rows are requirements.
     is_announced: bool = False
+    #: The headers as they are written.
+    headers: list[str] = field(default_factory=list)
 
     def with_role(self, *roles: HeaderRole | None) -> list[int]:
         """Return the columns whose header has one of the roles."""
@@ -68,7 +70,7 @@ class Columns:
 def classify_columns(header: list[str], rows: list[list[str]], id_rules: IdRules) -> Columns:
     """Return which columns hold the IDs, the titles, the texts and the tests."""
     names = [header_name(cell) for cell in header]
-    columns = Columns(names, [header_role(name) for name in names])
+    columns = Columns(names, [header_role(name) for name in names], headers=header)
     sample = _CellSample(rows, len(header), id_rules)
     id_columns = _choose_id_and_test_columns(columns, sample)
     _choose_title_and_text_columns(columns, sample, id_columns)

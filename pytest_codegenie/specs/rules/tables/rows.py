@@ -84,6 +84,7 @@ def entries_of_case_row(row: TableRow, columns: Columns, id_rules: IdRules) -> l
             case = SpecEntry(leading.id, row.line, "case", title=title, covers=covers)
             case.named_tests = tests.named_tests
             case.steps = _case_steps(row, columns)
+            add_attributes_of_row(case, row, columns)
             return [case]
     return [
         SpecEntry(identifier, row.line, "link", cases=tests.cases, named_tests=tests.named_tests)
@@ -96,6 +97,14 @@ def continue_entry(entry: SpecEntry, row: TableRow, columns: Columns, id_rules: 
     if columns.text not in row.merged:
         entry.paragraphs.append(plain(row.cell(columns.text)))
     add_tests_of_row(entry, row, columns, id_rules)
+    add_attributes_of_row(entry, row, columns)
+
+
+def add_attributes_of_row(entry: SpecEntry, row: TableRow, columns: Columns) -> None:
+    """Keep the cells that are not the ID, the title or the text. One with no header goes by its number."""
+    for column, cell in enumerate(row.cells):
+        if cell and column not in (columns.requirement, columns.title, columns.text):
+            entry.add_attribute(plain(columns.headers[column]) or f"column {column + 1}", plain(cell))
 
 
 def add_tests_of_row(entry: SpecEntry, row: TableRow, columns: Columns, id_rules: IdRules) -> None:
@@ -141,6 +150,7 @@ def _single_requirement(leading: LeadingId, row: TableRow, columns: Columns, id_
     for column in columns.with_role("parents"):
         entry.parents += listed_requirements(plain(row.cells[column]), id_rules, row.line)
     add_tests_of_row(entry, row, columns, id_rules)
+    add_attributes_of_row(entry, row, columns)
     return entry
 
 

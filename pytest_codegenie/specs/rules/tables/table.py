@@ -17,6 +17,7 @@ from pytest_codegenie.specs.rules.tables.id_column import trust_id_header
 from pytest_codegenie.specs.rules.tables.rows import (
     IdShapes,
     TableRow,
+    add_attributes_of_row,
     add_tests_of_row,
     continue_entry,
     entries_of_case_row,
@@ -74,6 +75,7 @@ def read_table(
         if columns.only_cites:
             entry.kind = "link"
             entry.status = "active"
+            entry.attributes = {}
         elif entry.kind == "definition" and only_summarises:
             entry.kind = "summary"
     return table
@@ -181,6 +183,8 @@ def _add_row(table: SpecTable, row: TableRow, id_rules: IdRules, shapes: IdShape
         if not entries and table.entries and not row.cell(columns.requirement):
             # The ID cell is merged with the one above, so the row lists more tests for that ID.
             add_tests_of_row(table.entries[-1], row, columns, id_rules)
+            if not row.cell(columns.text):
+                add_attributes_of_row(table.entries[-1], row, columns)
     else:
         table.entries.extend(with_entries_in_cells([], row, columns, id_rules))
         return

@@ -1,0 +1,1 @@
+"""Attestations: records of verification that is no test, such as an inspection."""

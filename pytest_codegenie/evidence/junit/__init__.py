@@ -1,0 +1,1 @@
+"""The results of other test runners, from their JUnit XML."""
