@@ -124,12 +124,15 @@ def with_shorter_signatures(line):
 
 
 def promises(lines):
-    """Split each schema's line into one promise for each field, so that a new field needs only a new line."""
+    """Split a schema's line into a promise for each field or choice, so that a new one is a new line."""
     single = []
     for line in lines:
         place, colon, names = line.partition(": ")
         if colon and place.startswith("schema "):
             single += [f"{place}: {name}" for name in names.split()]
+        elif line.startswith("schema ") and " = " in line:
+            place, _, choices = line.partition(" = ")
+            single += [f"{place} = {choice}" for choice in choices.split("|")]
         else:
             single += with_shorter_signatures(line)
     return list(dict.fromkeys(single))

@@ -55,7 +55,7 @@ def merge(
     target = target_at(formats["json"], output, base)
     if target is None:
         raise UsageError("--output is empty.", "Give the merged trace a path.")
-    if all(file.resolve() != target.path.resolve() for file in trace_files):
+    if all(file.resolve() != target.path.resolve() for file in trace_files) and target.path.suffix != ".xml":
         # If this merge is refused, the last one's result must not pass for it.
         mark_unfinished(target.path)
     others = [parse_target(written, formats, base, project.root) for written in reports]

@@ -78,6 +78,9 @@ def _check_totals(trace: Trace) -> list[str]:
     waived = sum(bool(requirement.waivers) for requirement in lacking)
     if waived:
         line += f"; {waived} waived"
+    unmeasured = sum(each.checked is None and not each.waivers for each in lacking)
+    if unmeasured:
+        line += f"; {unmeasured} not measured"
     return [line]
 
 
@@ -97,9 +100,9 @@ def describe_review(requirement: TracedRequirement) -> str:
 
 def describe_attestation(attestation: Attestation, key: str, methods: Sequence[Method]) -> str:
     """Return an attestation of the requirement with this key and these methods, and what it counts for."""
-    words = f"{attestation.result} {describe(attestation, key)}: {attestation.note}"
+    words = f"{attestation.result} {describe(attestation, key)}: {attestation.note.rstrip('.')}"
     if attestation.files:
-        words += f"; with {', '.join(attestation.files)}"
+        words += f"; see {', '.join(attestation.files)}"
     if attestation.superseded:
         return f"{words}; replaced by a later one"
     is_unasked = attestation.subject == key and attestation.method not in methods

@@ -80,6 +80,7 @@ class Controller:
         self._output = RunOutput(config)
         self._inventories_seen: set[int] = set()
         self._has_collection_errors = False
+        self._needs_no_test = bool(options.since)
         self._interruption: str | None = None
         self._checkout: dict[str, Any] = {}
         self._files: list[Evidence] = []
@@ -137,8 +138,8 @@ class Controller:
     def pytest_sessionfinish(self, session: pytest.Session) -> Generator[None, object, object]:
         """Judge the run, and turn an exit status of 0 into a failure if a gate failed."""
         status = self.status = self._conclude_safely(session)
-        if self._options.since and session.exitstatus == pytest.ExitCode.NO_TESTS_COLLECTED:
-            # A change that touches no test is not a mistake. The gates still judge what it did touch.
+        if self._needs_no_test and session.exitstatus == pytest.ExitCode.NO_TESTS_COLLECTED:
+            # A change may touch no test, and an inspection needs none. The gates still judge those.
             session.exitstatus = pytest.ExitCode.OK
         try:
             return (yield)
@@ -207,6 +208,7 @@ class Controller:
     def _conclude(self, trace: Trace) -> pytest.ExitCode:
         """Write the reports, check the gates and prepare the output. Return what exit status 0 becomes."""
         status = pytest.ExitCode.OK
+        self._needs_no_test |= bool(trace.summary.attested) and not trace.tests
         notes = list(self.notes)
         if trace.run.lost_runs:
             lacking = ", ".join(trace.run.lost_runs)

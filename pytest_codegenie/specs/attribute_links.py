@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 import re
+from bisect import insort
 from collections.abc import Iterator
 from contextlib import suppress
 from typing import Literal
 
+from pytest_codegenie._util.words import natural_key
 from pytest_codegenie.errors import UnreadableError
 from pytest_codegenie.findings import Code, Finding
-from pytest_codegenie.specs.ids import IdRules, family, prefix
+from pytest_codegenie.specs.ids import HAZARD_PREFIXES, IdRules, family, prefix
 from pytest_codegenie.specs.index import ItemIndex
 from pytest_codegenie.specs.model import Requirement
 from pytest_codegenie.specs.rules.references import find_references
@@ -32,7 +34,7 @@ _EITHER_WAY = re.compile(
     r"trace(?:s|d|ability)?(?: (?:to|from))?|source|origin"
     r"|(?:related|linked)(?: to| requirements?)?|requirements"
 )
-_UPPER_PREFIXES = {"HAZ", "HZ", "RISK", "RSK", "THREAT", "UN", "NEED", "UR", "URS", "STK", "GOAL"}
+_UPPER_PREFIXES = {*HAZARD_PREFIXES, "UN", "NEED", "UR", "URS", "STK", "GOAL"}
 
 _Direction = Literal["up", "down", "either"]
 
@@ -78,7 +80,7 @@ def _ids_in(value: str, id_rules: IdRules) -> Iterator[str]:
 def _link(item: Requirement, other: Requirement, direction: _Direction | None) -> None:
     is_upper = prefix(item.id) in _UPPER_PREFIXES
     other_is_upper = prefix(other.id) in _UPPER_PREFIXES
-    if is_upper != other_is_upper:
+    if direction == "either" and is_upper != other_is_upper:
         direction = "down" if is_upper else "up"
     if direction == "either" or other is item:
         return
@@ -86,7 +88,7 @@ def _link(item: Requirement, other: Requirement, direction: _Direction | None) -
     if direction == "down":
         child, parent = other, item
     if parent.key not in child.parents and child.key not in parent.parents:
-        child.parents.append(parent.key)
+        insort(child.parents, parent.key, key=natural_key)
 
 
 def _lost_child(item: Requirement, key: str, name: str, found: list[Requirement]) -> Finding:

@@ -19,7 +19,17 @@ USUAL_FOLDERS = ("specs", ".kiro/specs", "openspec/specs", "requirements")
 #: Where they are looked for if the usual folders define nothing.
 LAST_RESORT = ("docs", "*.md")
 
-_NEVER_ENTERED = {".git", ".hg", ".tox", ".nox", "node_modules", "__pycache__", "_build", "site-packages"}
+_NEVER_ENTERED = {
+    ".git",
+    ".hg",
+    ".tox",
+    ".nox",
+    ".pytest_cache",
+    "node_modules",
+    "__pycache__",
+    "_build",
+    "site-packages",
+}
 # spec-kit's working papers, which number their own items and repeat the spec's.
 _SPEC_KIT_PAPERS = {"plan.md", "research.md", "quickstart.md", "tasks.md", "checklists"}
 

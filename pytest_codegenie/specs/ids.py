@@ -69,6 +69,8 @@ _LOOKALIKE_PREFIXES = _word_set(
 _OTHER_ITEMS = _word_set(
     "T TASK CHK ADR Q OQ OI RISK BUG ISSUE TODO STEP PHASE DEC DELETED REMOVED HAZ TBD TBC TBR TBS OOS"
 )
+#: Hazards, risks and threats.
+HAZARD_PREFIXES = _word_set("HAZ HAZARD HZ HZD HA HS H RISK RSK RK THREAT THR FM FMEA")
 # "Acceptance criterion" in English, the Romance languages and German.
 _CRITERION_PREFIXES = _word_set("AC CA AK")
 
@@ -209,6 +211,10 @@ class IdRules:
             return False
         parts = _SEPARATOR.split(family(identifier).upper())
         return parts[0] in _REQUIREMENT_PREFIXES or not _REQUIREMENT_PARTS.isdisjoint(parts)
+
+    def is_listed_hazard(self, identifier: str) -> bool:
+        """Return whether this is a hazard or the like, which counts only because `prefixes` lists it."""
+        return self.has_configured_prefix(identifier) and prefix(identifier) in HAZARD_PREFIXES
 
     def has_configured_prefix(self, word: str) -> bool:
         """Return whether the word starts with one of `prefixes`. `FREQ-1` does not start with `FR`."""

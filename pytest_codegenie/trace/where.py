@@ -29,7 +29,8 @@ class Condition:
     values: tuple[str, ...]
 
     def __str__(self) -> str:
-        return f"{self.key}={','.join(self.values)}"
+        listed = ",".join(value or '""' for value in self.values)
+        return f"{self.key}={listed}"
 
     @property
     def is_derived(self) -> bool:

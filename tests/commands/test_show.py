@@ -279,7 +279,7 @@ def test_lock_waivers_and_mutation(project, tmp_path_factory):
     project.edit("shop/prices.py", "+ 3", "+ 4")
     project.edit("specs/spec.md", "R-2** The system", "R-2** The shop")
     text = project.codegenie("show", "R-2").words
-    assert "Lock its text changed since it was locked, when it was: The system shall do it." in text
+    assert "Lock its text changed since it was locked: The [-system-]{+shop+} shall do it." in text
     assert "Mutation hollow" in text
     assert "out of date: " in text
     assert "Waivers a smoke test (tests/test_it.py:" in text

@@ -46,6 +46,8 @@ def test_a_full_disk(passing):
     assert (run.status, "1 passed" in run.words, "Cannot write" in run.words) == (3, True, True)
     after = stored(passing)
     assert after.pop("reports/req-trace.json.unfinished")
+    (note_on_last_results,) = after.keys() - before.keys()
+    assert (".unfinished-" in note_on_last_results, after.pop(note_on_last_results)) == (True, b"")
     assert after == before
     with_fault(passing, FULL_DISK.format("lock"))
     passing.edit("specs/spec.md", "shall", "must")

@@ -127,6 +127,7 @@ def test_no_page_is_left_out():
         "README",
         "change",
         "ci",
+        "device",
         "providers",
         "reach",
         "red",
@@ -155,6 +156,14 @@ def test_commands(fixed, page):
         (fixed.root / "tests").joinpath("unit").mkdir()
         (fixed.root / "tests/test_calc.py").rename(fixed.root / "tests/unit/test_calc.py")
     run_console(fixed, page)
+
+
+@pytest.mark.req("REQ-DEVICE-01")
+def test_device(project):
+    (project.root / "pytest.ini").unlink()
+    shutil.copytree(REPOSITORY / "fixtures/infusion-pump", project.root, dirs_exist_ok=True)
+    project.env["COLUMNS"] = "200"
+    run_console(project, "device")
 
 
 def test_red(fixed):

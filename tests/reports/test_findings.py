@@ -29,7 +29,7 @@ def trace_with(findings, globs=(), changed_since=None, **severity):
     if globs:
         selection = select(catalog, globs)
     if changed_since:
-        selection = select(catalog, (), Change(changed_since))
+        selection = select(catalog, (), Change(changed_since, {}))
     levels = {code.replace("_", "-"): level for code, level in severity.items()}
     return judge(gather_facts(catalog, Results(), Config(severity=levels), (), selection))
 

@@ -205,6 +205,6 @@ def test_stored_sample_with_every_kind_of_evidence_opens_whole(project):
     project.write("trace.json", stored)
     expected = json.loads(stored)
     for requirement in expected["requirements"]:
-        requirement["checked"] = None
+        requirement |= {"checked": None, "attributes": {}, "level": "must", "methods": ["test"]}
     assert json.loads(report(project, "json")) == expected
     assert "Red first: 1 of 2 tests held" in report(project, "text")

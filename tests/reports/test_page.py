@@ -91,7 +91,7 @@ def test_search_and_filters_by_keyboard(traced_sample, visit):
     page.keyboard.press("/")
     page.keyboard.type("member LOAN")
     assert keys(page) == ["REQ-LOAN-02", "REQ-LOAN-04"]
-    for key in ("Tab", "Tab", "Space"):
+    for key in ("Tab", "Tab", "Tab", "Space"):
         page.keyboard.press(key)
     assert keys(page) == ["REQ-LOAN-02"]
     for key in [*["Tab"] * 5, "Enter"]:
@@ -283,3 +283,20 @@ def test_text_stays_text(hostile, visit):
         page.locator("nav").get_by_role("link", name=view).click()
     expect(page.locator("#finding-list")).to_contain_text("<img")
     assert page.locator("img").count() == 0
+
+
+@pytest.mark.req("REQ-ATTR-05", "REQ-ATTEST-04")
+def test_attributes_filter_the_list_and_show_in_a_row(project, visit):
+    rows = "FR-1,It stops.,Must,Test,<b>pump</b>\nFR-2,It is red.,Should,Inspection,lid\n"
+    project.write("specs/r.csv", f"ID,Requirement,Priority,Verification,Part\n{rows}")
+    project.codegenie("attest", "FR-2", "--result=pass", "--by=QA", "--note=Red")
+    page = visit(project)
+    expect(page.locator(".legend")).to_contain_text("1 of them by inspection")
+    for choice, key in (("part=<b>pump</b>", "FR-1"), ("level=must", "FR-1"), ("method=inspection", "FR-2")):
+        page.select_option("#attribute", choice)
+        expect(page.locator(".row .key")).to_have_text([key])
+    page.click(".row summary")
+    expect(page.locator(".row summary")).to_contain_text("by inspection")
+    expect(page.locator(".attributes dd")).to_have_text(
+        ["should", "inspection", "Should", "Inspection", "lid"]
+    )

@@ -2,6 +2,7 @@ import json
 
 import pytest
 
+from pytest_codegenie.evidence.attestations.store import ATTESTATION_FORMAT
 from pytest_codegenie.evidence.code.store import CODE_FORMAT
 from pytest_codegenie.evidence.kinds import facts_in
 from pytest_codegenie.evidence.lock.file import LOCK_FORMAT
@@ -22,13 +23,17 @@ FORMATS = {
     "mutation": MUTATION_FORMAT,
     "red": RED_FORMAT,
     "code": CODE_FORMAT,
+    "attestation": ATTESTATION_FORMAT,
 }
 
 
 @pytest.mark.req("REQ-MODEL-05")
 @pytest.mark.parametrize("name", FORMATS)
 def test_the_shipped_schema_is_that_of_the_record(name):
-    assert load_schema(name)["properties"]["schema"] == {"const": FORMATS[name].schema}
+    versions = {"const": FORMATS[name].schema}
+    if name == "lock":
+        versions = {"enum": ["codegenie.lock/1", FORMATS[name].schema]}
+    assert load_schema(name)["properties"]["schema"] == versions
     assert_schema_matches(name, FORMATS[name].record, converted=["metadata"])
 
 

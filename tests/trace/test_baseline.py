@@ -218,7 +218,7 @@ def test_only_the_blind_spots_of_the_baseline_pass(project):
         ("specs/b.md", b"\0\0\1", [], "cannot read specs/b.md"),
         ("notes", "", ["--collect-only"], "no test ran"),
         ("notes", "", ["-k", "misspelt"], "no test ran"),
-        ("notes", "", ["--req-changed=HEAD"], "--req-changed covers something else"),
+        ("notes", "", ["--req-changed=HEAD"], "a run that is narrowed to a change covers"),
     ],
 )
 def test_a_run_that_gives_no_baseline_leaves_the_old_one(project, name, content, args, says):

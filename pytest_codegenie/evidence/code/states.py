@@ -17,7 +17,7 @@ from pytest_codegenie.evidence.mutation.fingerprints import MISSING, read_file
 from pytest_codegenie.markers.static.bodies import ModuleBodies, canonical
 from pytest_codegenie.markers.static.modules import parse_source
 from pytest_codegenie.markers.static.values import Definition
-from pytest_codegenie.observer.checks.syntax import last_name
+from pytest_codegenie.observer.checks.syntax import does_nothing, last_name
 from pytest_codegenie.observer.layout import Layout
 from pytest_codegenie.storage.locations import LOCK_FILE
 from pytest_codegenie.trace.code_map import FileCode, FunctionCode
@@ -106,7 +106,7 @@ def _add_function(state: FileCode, name: str, function: Definition) -> None:
         earlier.line,
         header=_hash((earlier.header + canonical(function)).encode()),
         body=_hash((earlier.body + canonical(body)).encode()),
-        is_stub=earlier.is_stub and all(_does_nothing(statement) for statement in body),
+        is_stub=earlier.is_stub and all(map(does_nothing, body)),
     )
 
 
@@ -159,14 +159,6 @@ def _unwrap_docstring(node: ast.AST) -> None:
             # In a doctest, white space is part of the code.
             case ast.Expr(ast.Constant(str(text)) as docstring) if ">>>" not in text:
                 docstring.value = " ".join(text.split())
-
-
-def _does_nothing(statement: ast.stmt) -> bool:
-    if isinstance(statement, ast.Raise):
-        return last_name(statement.exc) == "NotImplementedError"
-    if isinstance(statement, ast.Expr):
-        return isinstance(statement.value, ast.Constant)
-    return isinstance(statement, ast.Pass)
 
 
 def _hash(content: bytes) -> str:

@@ -19,6 +19,7 @@ from pytest_codegenie.errors import UnreadableError
 from pytest_codegenie.markers.static.bodies import ModuleBodies, canonical
 from pytest_codegenie.markers.static.modules import parse_source
 from pytest_codegenie.markers.static.values import Definition, first_line
+from pytest_codegenie.observer.checks.syntax import does_nothing
 
 #: Stands for the content of a file that is missing or cannot be read.
 MISSING = b"\0missing"
@@ -34,6 +35,8 @@ class FunctionState:
     fingerprint: str
     first: int
     last: int
+    #: It does nothing, as the function of a click group often does.
+    is_stub: bool = False
 
 
 @dataclass
@@ -93,7 +96,9 @@ def state_of(name: str, content: bytes, modules: Mapping[str, str] | None = None
         first = first_line(node)
         last = node.end_lineno or node.lineno
         source = "\n".join(lines[first - 1 : last])
-        state.functions[function] = FunctionState(_short_hash(source), first, last)
+        state.functions[function] = FunctionState(
+            _short_hash(source), first, last, all(map(does_nothing, node.body))
+        )
     if modules:
         state.imports = _imported_files(name, tree, modules)
     return state

@@ -94,10 +94,10 @@ def failing_baseline(tests: Tests) -> str:
 
 
 def _first_unmutated(test: BaselineTest, baseline: Baseline, mutated: Mapping[str, set[str]]) -> str:
-    """Return the first function that the test's body ran, and that has no mutant."""
+    """Return the first function that the test's body ran, and that does something and has no mutant."""
     for name, lines in test.body_lines.items():
         for function in baseline.files[name].functions_at(lines):
-            if function not in mutated.get(name, ()):
+            if function not in mutated.get(name, ()) and not baseline.files[name].functions[function].is_stub:
                 return function
     return ""
 

@@ -33,6 +33,7 @@ class ResultKeeper:
             specs=spec_files(catalog),
             reports=[relative(path, root) for path in reports],
             interruptions=[],
+            lost_runs=[],
         )
 
     def withdraw(self) -> None:
@@ -46,6 +47,7 @@ class ResultKeeper:
             return
         store = self._store
         run = self._run._replace(finished=time.time_ns(), interruptions=trace.run.interruptions)
+        run = run._replace(lost_runs=trace.run.lost_runs)
         if not trace.run.complete:
             store.load()
         # If they cannot be written, the note stays and marks the earlier ones.

@@ -64,6 +64,8 @@ class LastResults:
             latest = Latest(result, run.started, run.commit, outdated=self._since_run(run))
             if any(test[1] == "not-run" for test in result.tests) and run.interruptions:
                 latest.outdated.append(f"its run did not finish: {run.interruptions[0]}")
+            if run.lost_runs:
+                latest.outdated.append(f"its run lacks the results of {first_few(run.lost_runs)}")
             finished = run.finished
         for written, file in self._traces():
             traced = self._in_trace(file, written, requirement) if written > finished else None

@@ -29,6 +29,8 @@ class KeptRun(NamedTuple):
     specs: list[str]
     reports: list[str]
     interruptions: list[str]
+    #: The labels of the `expect` setting that it did not have.
+    lost_runs: list[str]
 
 
 class KeptResult(NamedTuple):

@@ -101,3 +101,12 @@ def parse_function(lines: list[str], first: int, last: int) -> Function:
         if isinstance(statement, Function):
             return statement
     raise SyntaxError(f"no function starts on line {first}")
+
+
+def does_nothing(statement: ast.stmt) -> bool:
+    """Return whether a statement only fills the body of a stub."""
+    if isinstance(statement, ast.Raise):
+        return last_name(statement.exc) == "NotImplementedError"
+    if isinstance(statement, ast.Expr):
+        return isinstance(statement.value, ast.Constant)
+    return isinstance(statement, ast.Pass)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 import traceback
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from .plan import LAYOUT, project_name
@@ -56,7 +56,9 @@ def kind_of_kill(error: BaseException, kind: str, sites: Sequence[Sequence[Any]]
     reaches = {reach for *_, reach in here}
     if _saw_a_caught_crash(error):
         return "missing"
-    if reaches == {"little"} or (reaches == {"presence"} and _WAS_NONE.search(str(error))):
+    if reaches == {"little"}:
+        return "missing"
+    if reaches == {"presence"} and (_WAS_NONE.search(str(error)) or _saw_a_commands_error(error)):
         return "missing"
     return "assertion"
 
@@ -65,20 +67,32 @@ def _saw_a_caught_crash(error: BaseException) -> bool:
     """Return whether a check failed on what a test client makes of an exception in the production code."""
     if _SHOWS_A_CRASH.search(str(error)):
         return True
+    for value in _values_around(error):
+        if isinstance(_caught_by_client(value), Exception):
+            return True
+        if type(value).__name__.endswith("Response") and getattr(value, "status_code", None) == _SERVER_ERROR:
+            return True
+    return False
+
+
+def _saw_a_commands_error(error: BaseException) -> bool:
+    """Return whether a click command ended by raising a `ClickException`, which is a crash made polite."""
+    causes = [getattr(_caught_by_client(value), "__context__", None) for value in _values_around(error)]
+    return any(hasattr(cause, "format_message") for cause in causes)
+
+
+def _values_around(error: BaseException) -> Iterator[object]:
+    """Yield the local variables of the project's functions that the error went through."""
     for frame, _ in traceback.walk_tb(error.__traceback__):
         if project_name(frame.f_code.co_filename):
-            for value in frame.f_locals.values():
-                kind = type(value)
-                if kind.__module__.endswith(".testing") and isinstance(
-                    getattr(value, "exception", None), Exception
-                ):
-                    return True
-                if (
-                    kind.__name__.endswith("Response")
-                    and getattr(value, "status_code", None) == _SERVER_ERROR
-                ):
-                    return True
-    return False
+            yield from frame.f_locals.values()
+
+
+def _caught_by_client(value: object) -> object:
+    """Return the exception in the result of a test client such as click's, or else None."""
+    if type(value).__module__.endswith(".testing"):
+        return getattr(value, "exception", None)
+    return None
 
 
 def _is_a_librarys_verdict(error: BaseException, frames: list[tuple[str | None, int]]) -> bool:

@@ -101,7 +101,11 @@ def _entries_under_key(
 ) -> Iterator[SpecEntry]:
     """Yield the entries in a field, unless its key says that it holds examples, risks or the like."""
     name = header_name(key)
-    if not is_listed and (name in _EXAMPLE_KEYS or OTHER_THINGS.fullmatch(name)):
+    if not is_listed and name in _EXAMPLE_KEYS:
+        return
+    if not is_listed and OTHER_THINGS.fullmatch(name):
+        entries = _entries_in(value, file, parent, is_listed)
+        yield from (entry for entry in entries if file.ids.is_listed_hazard(entry.id))
         return
     lists_requirements = bool(_REQUIREMENTS_KEY.fullmatch(name) or CRITERIA.search(name))
     yield from _entries_in(value, file, parent, is_listed or lists_requirements)
@@ -120,6 +124,8 @@ def _entry_from_record(
         for name, value in sorted(fields, key=lambda field: header_role(field[0]) == "status"):
             _read_field(entry, name, value, file)
         _add_attributes(entry, record, file)
+        if not entry.text and file.ids.is_listed_hazard(entry.id):
+            entry.paragraphs = [as_text(value) for name, value in fields if OTHER_THINGS.fullmatch(name)]
     if entry.title and len(entry.paragraphs) > 1 and entry.paragraphs[0] == entry.title:
         del entry.paragraphs[0]
 
@@ -143,6 +149,8 @@ def _is_requirement(entry: SpecEntry, file: SpecFile, *, is_nested: bool, is_lis
     has_text = bool(entry.text)
     if is_listed and has_text and not file.ids.is_configured:
         return True
+    if file.ids.is_listed_hazard(entry.id):
+        return has_text
     if is_other_item(entry.id):
         return False
     if not file.ids.accepts(entry.id):

@@ -64,13 +64,16 @@ def test_what_changes_nothing(locked):
 
 
 @pytest.mark.req("REQ-CHANGE-02", "REQ-CHANGE-04")
-def test_the_stored_sample_fits_on_this_python(project):
+@pytest.mark.parametrize("version", [1, 2])
+def test_the_stored_sample_fits_on_this_python(project, version):
     shutil.copytree(REPOSITORY / "fixtures/lending-library", project.root, dirs_exist_ok=True)
     for name in ("pytest.ini", "specs/a.md", "tests/test_it.py"):
         (project.root / name).unlink()
-    sample = shutil.copy(REPOSITORY / "fixtures/formats/codegenie-1.lock", project.root / "codegenie.lock")
-    stored = sample.read_text()
-    assert (project.codegenie("lock").status, sample.read_text()) == (0, stored)
+    samples = REPOSITORY / "fixtures/formats"
+    lock = shutil.copy(samples / f"codegenie-{version}.lock", project.root / "codegenie.lock")
+    assert project.codegenie("lock", "--check").status == 0
+    assert project.codegenie("lock").words == "Locked 7 requirements."
+    assert lock.read_text() == (samples / "codegenie-2.lock").read_text()
 
 
 @pytest.mark.req("REQ-CHANGE-03")
@@ -125,7 +128,7 @@ def test_branches_merge_and_a_conflict_is_clear(locked):
     ("name", "content", "says"),
     [
         ("codegenie.lock", "", "is not a lock file: the key 'schema' is missing"),
-        ("codegenie.lock", 'schema = "codegenie.lock/2"', "codegenie.lock/2"),
+        ("codegenie.lock", 'schema = "codegenie.lock/3"', "codegenie.lock/3"),
         ("tests/test_broken.py", "import not_installed", "would miss some requirements or links"),
     ],
 )

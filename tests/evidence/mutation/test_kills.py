@@ -39,6 +39,15 @@ CODE = """
     def hello():
         words = greet("Ada").split(",")
         click.echo(words[0] + "!" + "?" * 2)
+    @click.group()
+    def tool():
+        "A group."
+    @tool.command()
+    @click.argument("names", nargs=-1)
+    def shout(names):
+        if not names:
+            raise click.ClickException("no name")
+        click.echo(names[0] + "!" + "?" * 2)
     def first(items):
         return items[FIRST]
     def size(n):
@@ -76,6 +85,12 @@ TESTS = """
     def test_hollow_exit_code():
         result = CliRunner().invoke(lib.hello)
         assert result.exit_code == 0
+    def test_hollow_no_refusal():
+        result = CliRunner().invoke(lib.tool, ["shout", "Ada"])
+        assert result.exit_code == 0
+    def test_sensitive_refusal():
+        result = CliRunner().invoke(lib.tool, ["shout"])
+        assert result.exit_code == 1
     def test_sensitive_output(): assert CliRunner().invoke(lib.hello).output == "Hello!??\\n"
     def test_sensitive_raises():
         with pytest.raises(ValueError): lib.positive(0)

@@ -145,7 +145,7 @@ def _is_plausible(candidate: Candidate, id_rules: IdRules, families: _IdFamilies
         return True
     if entry.kind == "case":
         return not is_plan and candidate.section.role not in ("mentions", "non-coverage")
-    if is_plan:
+    if is_plan and not id_rules.is_listed_hazard(entry.id):
         return id_rules.is_requirement(entry.id) and _obliges(candidate)
     if id_rules.is_requirement(entry.id):
         return True

@@ -51,7 +51,9 @@ def add_file_as_requirement(
 
 def _id_from_metadata(metadata: Mapping[str, str], file: SpecFile) -> str | None:
     identifier = metadata.get("id") or metadata.get("req id") or ""
-    if file.ids.accepts(identifier) and not is_other_item(identifier):
+    if file.ids.accepts(identifier) and (
+        file.ids.is_listed_hazard(identifier) or not is_other_item(identifier)
+    ):
         return identifier
     return None
 

@@ -18,6 +18,7 @@ _NEXT_IN_BRACKETS = re.compile(rf"[,;|] ?(?={_LABEL.replace('?P<label>', '?:')}:
 # Fields on one line stand apart by a bar or a dot, or each has its label in bold.
 _NEXT_FIELD = re.compile(rf" [|·•] |(?={BOLD}[^{END_BOLD}:]{{1,40}}(?::{END_BOLD}|{END_BOLD}:))")
 _AFTER_A_SENTENCE = re.compile(r"(?<=[.;,]) (?=[A-Z][\w&]+(?: \w+)?: )")
+_LINK = re.compile(r"\w+ (?:by|from|to): |(?:Implements|Mitigates|Satisfies): ")
 _STARTS_A_SENTENCE = re.compile(r"(?i)(?:the|an?|it|if|when|then|given|and|but|for|as|see|e\.g)\b")
 
 
@@ -45,7 +46,7 @@ def _pieces(styled: str) -> Iterator[str]:
     for part in filter(None, map(plain, _NEXT_FIELD.split(styled))):
         piece, *later = _AFTER_A_SENTENCE.split(part)
         for sentence in later:
-            if says_level_or_method(sentence.partition(":")[0]):
+            if says_level_or_method(sentence.partition(":")[0]) or _LINK.match(sentence):
                 yield piece.rstrip(";,")
                 piece = sentence
             else:

@@ -25,8 +25,10 @@ def document_from_rows(rows: list[TableRow], file: SpecFile) -> Document | None:
 def is_register(table: SpecTable, file: SpecFile, *, is_announced: bool = False) -> bool:
     """Return whether the table lists requirements. Orders and products have IDs and texts too."""
     columns = table.columns
-    if not table.entries or columns.says_other_things or _COLUMNS_OF_OUR_REPORT.issubset(columns.names):
+    if not table.entries or _COLUMNS_OF_OUR_REPORT.issubset(columns.names):
         return False
+    if columns.says_other_things:
+        return any(file.ids.is_listed_hazard(entry.id) for entry in table.entries)
     if file.named or is_announced or "requirement" in file.name.lower():
         return True
     if columns.says_requirements or columns.tests:
