@@ -103,7 +103,7 @@ class Origins:
         function = values.function_in(self._scene.value_of(names))
         if function is None or not values.is_self_contained(function):
             return False
-        replaced = [patched_name(call)[-1:] for call in self._function.calls if is_patch(call)]
+        replaced = [patched_name(call)[-1:] for call in self._function.patches]
         for statement, _ in self._function.statements:
             replaced += [dotted(target)[-1:] for target in getattr(statement, "targets", ())]
         # A method that reads an attribute may read what other code has stored.
@@ -256,7 +256,7 @@ class Origins:
         return False
 
     def _patches_of(self, names: list[str]) -> list[ast.Call]:
-        return [call for call in self._function.calls if is_patch(call) and patched_name(call) == names]
+        return [call for call in self._function.patches if patched_name(call) == names]
 
 
 def _gives(decorator: ast.Call, name: str) -> bool:

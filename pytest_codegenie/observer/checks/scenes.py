@@ -6,7 +6,7 @@ import builtins
 import sys
 from collections.abc import Mapping
 from functools import cached_property
-from types import FrameType, FunctionType
+from types import CodeType, FrameType, FunctionType
 from typing import Any
 
 from .sources import SOURCES, ParsedFunction, Source
@@ -87,11 +87,18 @@ class RunningScene(Scene):
         kept_by_frame = self.frame.f_locals
         variables = dict(kept_by_frame)
         # Before 3.13 the frame holds on to this snapshot, and so to objects that the test wants freed.
-        may_use_it = self.function.mentions["locals"] or self.function.mentions["vars"]
+        may_use_it = "locals" in code.co_names or "vars" in code.co_names
         if sys.version_info < (3, 13) and not may_use_it:
             for name in (*code.co_varnames, *code.co_cellvars, *code.co_freevars):
                 kept_by_frame.pop(name, None)
         return variables
+
+    def is_local(self, name: str) -> bool:
+        """Return whether a name is the function's own. The compiler knows of most, which saves a search."""
+        code = self.frame.f_code
+        if code.co_name != self.function.node.name or any(type(each) is CodeType for each in code.co_consts):
+            return super().is_local(name)
+        return name in code.co_varnames or name in self.variables
 
     def caller(self) -> RunningScene | None:
         """Return the function of the tests that called this one, if one did."""

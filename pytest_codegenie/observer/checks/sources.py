@@ -13,6 +13,7 @@ from typing import NamedTuple
 
 from .sites import Site, sites_in
 from .syntax import Function, header, parse_function, statements_in
+from .vocabulary import is_patch
 
 
 class Mention(NamedTuple):
@@ -28,8 +29,9 @@ class Mention(NamedTuple):
 class ParsedFunction:
     """A function or method that is not inside another."""
 
-    def __init__(self, node: Function) -> None:
+    def __init__(self, node: Function, may_patch: bool = True) -> None:
         self.node = node
+        self._may_patch = may_patch
         self.sites: list[Site] = sites_in(node)
 
     @cached_property
@@ -41,6 +43,13 @@ class ParsedFunction:
     def calls(self) -> list[ast.Call]:
         """Its calls, those of its decorators too."""
         return [node for node in ast.walk(self.node) if isinstance(node, ast.Call)]
+
+    @cached_property
+    def patches(self) -> list[ast.Call]:
+        """Its calls that put something of the test's into other code."""
+        if not self._may_patch:
+            return []
+        return [call for call in self.calls if is_patch(call)]
 
     @cached_property
     def mentions(self) -> dict[str, list[Mention]]:
@@ -105,11 +114,12 @@ SOURCES: dict[str, Source] = {}
 
 @lru_cache(maxsize=128)
 def _parsed(source: Source, first: int, last: int) -> ParsedFunction:
+    text = "".join(source.lines[first - 1 : last])
     # Python warns of a bad escape as it parses, and the running test may be counting warnings.
-    if any("\\" in line for line in source.lines[first - 1 : last]):
+    if "\\" in text:
         with warnings.catch_warnings(action="ignore"):
             return ParsedFunction(parse_function(source.lines, first, last))
-    return ParsedFunction(parse_function(source.lines, first, last))
+    return ParsedFunction(parse_function(source.lines, first, last), may_patch="patch" in text)
 
 
 def _names_in(statement: ast.stmt) -> list[tuple[str, bool]]:

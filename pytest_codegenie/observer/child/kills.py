@@ -76,9 +76,13 @@ def _saw_a_caught_crash(error: BaseException) -> bool:
 
 
 def _saw_a_commands_error(error: BaseException) -> bool:
-    """Return whether a click command ended by raising a `ClickException`, which is a crash made polite."""
-    causes = [getattr(_caught_by_client(value), "__context__", None) for value in _values_around(error)]
-    return any(hasattr(cause, "format_message") for cause in causes)
+    """Return whether a click command ended as it does on a `ClickException`, which is a polite crash."""
+    for value in _values_around(error):
+        if _caught_by_client(value) is not None and re.search(
+            r"(?m)^Error: ", str(getattr(value, "output", ""))
+        ):
+            return True
+    return False
 
 
 def _values_around(error: BaseException) -> Iterator[object]:

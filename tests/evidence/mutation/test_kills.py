@@ -90,7 +90,7 @@ TESTS = """
         assert result.exit_code == 0
     def test_sensitive_refusal():
         result = CliRunner().invoke(lib.tool, ["shout"])
-        assert result.exit_code == 1
+        assert "no name" in result.output
     def test_sensitive_output(): assert CliRunner().invoke(lib.hello).output == "Hello!??\\n"
     def test_sensitive_raises():
         with pytest.raises(ValueError): lib.positive(0)
