@@ -87,7 +87,7 @@ class RunningScene(Scene):
         kept_by_frame = self.frame.f_locals
         variables = dict(kept_by_frame)
         # Before 3.13 the frame holds on to this snapshot, and so to objects that the test wants freed.
-        may_use_it = "locals" in code.co_names or "vars" in code.co_names
+        may_use_it = self.function.uses("locals") or self.function.uses("vars")
         if sys.version_info < (3, 13) and not may_use_it:
             for name in (*code.co_varnames, *code.co_cellvars, *code.co_freevars):
                 kept_by_frame.pop(name, None)

@@ -29,9 +29,10 @@ class Mention(NamedTuple):
 class ParsedFunction:
     """A function or method that is not inside another."""
 
-    def __init__(self, node: Function, may_patch: bool = True) -> None:
+    def __init__(self, node: Function, text: str) -> None:
         self.node = node
-        self._may_patch = may_patch
+        #: A look at it spares most searches of the tree.
+        self._text = text
         self.sites: list[Site] = sites_in(node)
 
     @cached_property
@@ -47,7 +48,7 @@ class ParsedFunction:
     @cached_property
     def patches(self) -> list[ast.Call]:
         """Its calls that put something of the test's into other code."""
-        if not self._may_patch:
+        if "patch" not in self._text:
             return []
         return [call for call in self.calls if is_patch(call)]
 
@@ -59,6 +60,10 @@ class ParsedFunction:
             for name, binds in _names_in(statement):
                 found[name].append(Mention(statement, around, binds))
         return found
+
+    def uses(self, name: str) -> bool:
+        """Return whether the name occurs in it."""
+        return name in self._text and bool(self.mentions[name])
 
     def bindings(self, name: str) -> list[Mention]:
         """Return the statements that give the name a value."""
@@ -118,8 +123,8 @@ def _parsed(source: Source, first: int, last: int) -> ParsedFunction:
     # Python warns of a bad escape as it parses, and the running test may be counting warnings.
     if "\\" in text:
         with warnings.catch_warnings(action="ignore"):
-            return ParsedFunction(parse_function(source.lines, first, last))
-    return ParsedFunction(parse_function(source.lines, first, last), may_patch="patch" in text)
+            return ParsedFunction(parse_function(source.lines, first, last), text)
+    return ParsedFunction(parse_function(source.lines, first, last), text)
 
 
 def _names_in(statement: ast.stmt) -> list[tuple[str, bool]]:
