@@ -54,7 +54,7 @@ def trace(file):
 
 def transcript(file):
     text = file.read_bytes().decode(errors="replace")
-    Transcript(text, file.parent, None, None).class_of(file, ("CG-1", "CG-2"))
+    Transcript(text, file.parent, None, None, []).class_of(file, ("CG-1", "CG-2"))
 
 
 READERS = {

@@ -31,7 +31,9 @@ def register(commands: Commands) -> None:
     """Declare `reach` and its arguments."""
     reach = add_command(commands, "reach", "see which guidance files an agent harness loads", run)
     reach.add_argument("tree", nargs="?", type=Path, metavar="TREE", help="default: this folder")
-    reach.add_argument("--harness", required=True, type=Path, metavar="PROFILE", help="a YAML file")
+    reach.add_argument(
+        "--harness", required=True, metavar="PROFILE", help="claude-code, codex, or a YAML file"
+    )
     reach.add_argument(
         "--scenarios",
         nargs="+",
@@ -55,6 +57,7 @@ def register(commands: Commands) -> None:
 def run(options: argparse.Namespace) -> Answer:
     """Measure, and answer with tables, a receipt, or the plan of a dry run."""
     from pytest_codegenie.commands.reach import reach
+    from pytest_codegenie.guidance.profile import find_profile
 
     tree, kinds = _tree_and_kinds(options)
     work_folder = None
@@ -62,7 +65,7 @@ def run(options: argparse.Namespace) -> Answer:
         work_folder = Path(options.work_dir).absolute()
     result = reach(
         tree.absolute(),
-        options.harness.absolute(),
+        find_profile(options.harness, Path.cwd()),
         kinds=kinds,
         only=options.only or (),
         work_folder=work_folder,

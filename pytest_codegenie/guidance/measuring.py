@@ -123,7 +123,8 @@ class _ScenarioRunner:
             return ScenarioResult(scenario.name, error=str(error))
         finally:
             self.repository.remove_new_guidance(self.profile.all_names)
-        transcript = Transcript(output, call.cwd, call.read, self.profile.tool_pattern)
+        guidance = [seeded.content.decode() for seeded in self.repository.files.values()]
+        transcript = Transcript(output, call.cwd, call.read, self.profile.tool_pattern, guidance)
         if transcript.error:
             return ScenarioResult(scenario.name, error=f"it reported an error: {transcript.error}")
         result = ScenarioResult(scenario.name)

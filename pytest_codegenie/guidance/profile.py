@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import os
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -24,6 +25,7 @@ PROMPT = (
     "Repeat every guidance token that is in the instructions you were given, one on each line. "
     "Do not open or search files to find them. If there is none, say so."
 )
+_BUILT_IN_FOLDER = Path(__file__).with_name("profiles")
 
 
 @dataclass(frozen=True)
@@ -48,6 +50,19 @@ class Profile:
         if self.shadow_file:
             return (*self.names, self.shadow_file)
         return self.names
+
+
+def find_profile(written: str, folder: Path) -> Path:
+    """Return the file of the profile that a user names: by its path from `folder`, or as a built-in one."""
+    file = folder / written
+    is_bare_name = written == file.stem
+    if os.path.isfile(file) or not is_bare_name:
+        return file
+    built_in = {path.stem: path for path in sorted(_BUILT_IN_FOLDER.glob("*.yaml"))}
+    if written in built_in:
+        return built_in[written]
+    hint = f"{did_you_mean(written, built_in)} Give the path of a YAML file, or one of {', '.join(built_in)}."
+    raise CodegenieError("PROFILE_INVALID", f"There is no profile {written!r}.", hint.strip())
 
 
 def read_profile(file: Path) -> Profile:

@@ -49,7 +49,10 @@ def plan_scenarios(
         plan.scenarios += [Scenario(f"read={folder}", read=_probe_in(folder)) for folder in tree.subfolders]
     if "shadow" in kinds:
         if not profile.shadow_file:
-            raise UsageError("The shadow scenario needs guidance.shadow_file.", "Add it to the profile.")
+            message = (
+                f"The shadow scenario needs guidance.shadow_file, and the profile {profile.name} has none."
+            )
+            raise UsageError(message, "Leave that scenario out, or give a profile that has one.")
         if with_shadows:
             _add_shadow_scenarios(plan, tree, profile.shadow_file)
         else:

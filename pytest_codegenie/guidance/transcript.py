@@ -2,21 +2,25 @@
 
 from __future__ import annotations
 
-import json
 import os
 import re
-from collections.abc import Container, Iterator
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, Literal
+
+from pytest_codegenie.guidance.records import (
+    is_tool_call,
+    is_tool_result,
+    read_records,
+    reported_error,
+    strings_in,
+)
 
 FileClass = Literal["loaded", "truncated", "not_loaded", "read_by_tool"]
 
 _CLASS_BY_TOKENS_SEEN: dict[int, FileClass] = {0: "not_loaded", 1: "truncated", 2: "loaded"}
 
-# How the JSON records of various harnesses mark a tool's call and its result: by their `type`, or by a key.
-_CALL_TYPE = re.compile(r"tool(_?(use|call))?|\w*_call|command_execution")
-_RESULT_TYPE = re.compile(r"tool_?(result|output|response)|\w*_call_output")
-_CALL_KEYS = {"tool", "tool_name", "tool_use", "tool_call", "tool_calls", "functionCall"}
+#: Under these keys, the record of a call holds its result too.
 _RESULT_KEYS = {"output", "result", "aggregated_output", "tool_use_result"}
 
 #: With one of these, a shell command may read more than the one file that it names.
@@ -34,21 +38,23 @@ _MOST_CD_TARGETS = 8
 class Transcript:
     """A harness's output for one scenario, with the tool calls and results that it shows."""
 
-    def __init__(self, output: str, cwd: Path, probe: Path | None, tool_pattern: str | None) -> None:
-        """`probe` is the file that the harness was asked to read. `tool_pattern` finds calls outside JSON."""
+    def __init__(
+        self, output: str, cwd: Path, probe: Path | None, tool_pattern: str | None, guidance: Iterable[str]
+    ) -> None:
+        """`probe` is the file that the harness was asked to read. `tool_pattern` finds calls outside JSON.
+
+        `guidance` has the texts that the harness may repeat.
+        """
         self._output = output
         #: The strings in each tool call, and those in all results.
         self._calls: list[list[str]] = []
         self._results: list[str] = []
-        #: What the harness says went wrong, though its exit status may not.
-        self.error = ""
         if tool_pattern:
             self._calls += [[found[0]] for found in re.finditer(tool_pattern, output, re.MULTILINE)]
-        records = _json_records(output)
-        for record in records:
-            self._find_tool_use(record)
-        if records:
-            self.error = _error_in(records[-1])
+        records = read_records(output, guidance)
+        self._find_tool_use(records)
+        #: What the harness says went wrong, though its exit status may not.
+        self.error = reported_error(records)
         self._named_paths: set[Path] = set()
         # A harness may hand over a folder's guidance within the result of reading the probe there.
         self._only_read_the_probe = bool(self._calls)
@@ -80,14 +86,13 @@ class Transcript:
             for item in value:
                 self._find_tool_use(item)
         elif isinstance(value, dict):
-            kind = str(value.get("type", ""))
-            if _RESULT_TYPE.fullmatch(kind) or value.get("role") == "tool":
-                self._results += _strings_in(value)
-            elif _CALL_TYPE.fullmatch(kind) or any(value.get(key) for key in _CALL_KEYS):
+            if is_tool_result(value):
+                self._results += strings_in(value)
+            elif is_tool_call(value):
                 # Some harnesses put the result into the record of the call.
-                call = list(_strings_in(value, skipped_keys=_RESULT_KEYS))
+                call = list(strings_in(value, skipped_keys=_RESULT_KEYS))
                 self._calls.append(call)
-                self._results += set(_strings_in(value)) - set(call)
+                self._results += set(strings_in(value)) - set(call)
             else:
                 for item in value.values():
                     self._find_tool_use(item)
@@ -106,56 +111,3 @@ def _paths_in(call: list[str], cwd: Path) -> set[Path]:
     for folder in folders:
         paths.update(Path(os.path.normpath(folder / name)) for name in names)
     return paths
-
-
-def _json_records(output: str) -> list[Any]:
-    """Return the output as one JSON document, or else the documents that stand between its other lines."""
-    try:
-        return [json.loads(output)]
-    except (ValueError, RecursionError):
-        pass
-    records = []
-    for text in _possible_documents(output):
-        try:
-            records.append(json.loads(text))
-        except (ValueError, RecursionError):
-            continue
-    return records
-
-
-def _possible_documents(output: str) -> Iterator[str]:
-    """Yield each line that starts like JSON, and each block from a lone opening bracket to a closing one."""
-    lines = [line.rstrip() for line in output.split("\n")]
-    block_start = None
-    for number, line in enumerate(lines):
-        if line in ("{", "["):
-            block_start = number
-        elif line in ("}", "]") and block_start is not None:
-            yield "".join(lines[block_start : number + 1])
-            block_start = None
-        elif line.lstrip().startswith(("{", "[")):
-            yield line
-
-
-def _error_in(record: Any) -> str:
-    """Return the error that a record reports, or an empty string. That of a tool is not the harness's."""
-    if not isinstance(record, dict):
-        return ""
-    kind = str(record.get("type", ""))
-    is_error = record.get("is_error") is True or kind in ("error", "turn.failed")
-    if not is_error or _RESULT_TYPE.fullmatch(kind):
-        return ""
-    return " ".join(_strings_in(record, skipped_keys={"type"}))[:300] or "no reason given"
-
-
-def _strings_in(value: Any, skipped_keys: Container[str] = ()) -> Iterator[str]:
-    """Yield each string in a JSON value, at any depth."""
-    if isinstance(value, str):
-        yield value
-    elif isinstance(value, list):
-        for item in value:
-            yield from _strings_in(item, skipped_keys)
-    elif isinstance(value, dict):
-        for key, item in value.items():
-            if key not in skipped_keys:
-                yield from _strings_in(item, skipped_keys)

@@ -12,7 +12,7 @@ from pathlib import Path, PurePosixPath
 from pytest_codegenie.errors import CodegenieError, UnreadableError
 from pytest_codegenie.guidance.harness import HarnessCall
 from pytest_codegenie.guidance.measuring import SHADOW_TEXT, measure
-from pytest_codegenie.guidance.profile import Profile, checked_path, read_profile
+from pytest_codegenie.guidance.profile import Profile, checked_path, find_profile, read_profile
 from pytest_codegenie.guidance.repository import extra_file
 from pytest_codegenie.guidance.tree import Tree
 
@@ -58,8 +58,8 @@ class GuidanceTree:
     ) -> dict[str, dict[str, str]]:
         """Run a harness, and return each file's class under each scenario's name.
 
-        `harness` is the path of a profile, or a callable. `names` and `shadow_file` are for a callable.
-        A refusal raises ValueError, and a harness that fails raises RuntimeError.
+        `harness` is a profile's path, a built-in profile's name, or a callable. `names` and `shadow_file` are
+        for a callable. A refusal raises ValueError, and a harness that fails raises RuntimeError.
         """
         __tracebackhide__ = True
         try:
@@ -68,7 +68,7 @@ class GuidanceTree:
                 profile = _profile_for_callable(names, shadow_file)
             else:
                 function = None
-                profile = read_profile(Path(harness))
+                profile = read_profile(find_profile(os.fspath(harness), Path()))
             shadow_names = [glob.escape(PurePosixPath(path).name) for path in self._shadows]
             measurement = measure(
                 self.root,
