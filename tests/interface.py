@@ -82,6 +82,13 @@ def in_pytest():
     )
 
 
+def named_values(metavar):
+    """Return the fixed words of an option that takes other values too: `a` and `b` of `a|b|FOLDER`."""
+    if "|" not in str(metavar):
+        return []
+    return [word for word in metavar.split("|") if word.islower()]
+
+
 def commands(parser):
     groups = [action.choices for action in parser._actions if isinstance(action.choices, dict)]
     for inner in groups[0].values() if groups else ():
@@ -89,7 +96,8 @@ def commands(parser):
     if not groups:
         for action in parser._actions:
             if "--help" not in action.option_strings:
-                choices = f" {'|'.join(action.choices)}" if action.choices else ""
+                named = action.choices or named_values(action.metavar)
+                choices = f" {'|'.join(named)}" if named else ""
                 yield f"{parser.prog} {' '.join(action.option_strings) or action.metavar}{choices}"
 
 

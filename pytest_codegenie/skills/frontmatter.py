@@ -29,8 +29,8 @@ _UNQUOTED_ENTRY = re.compile(
     """,
     re.MULTILINE | re.VERBOSE,
 )
-# An `applies_to_` entry, with the lines that continue it.
-_LIST_ENTRY = re.compile(r"(?m)^applies_to_\w++:.*+(?:\n[ \t-].*+)*+")
+# An `applies_to_` entry, at the top or indented under `metadata`, with the lines that continue it.
+_LIST_ENTRY = re.compile(r"(?m)^(?P<indent>[ \t]*+)applies_to_\w++:.*+(?:\n(?P=indent)[ \t-].*+)*+")
 # A `*` with no quotes or name beside it, which YAML takes for a broken alias.
 _BARE_WILDCARD = re.compile(r"""(?<![\w"'*])\*(?![\w"'*])""")
 # A colon that YAML takes for the end of a key.
@@ -118,8 +118,15 @@ def _description(frontmatter: Frontmatter) -> str | None:
 
 
 def _list_of_names(frontmatter: Frontmatter, key: str) -> list[str]:
-    """Return the names under `key`: a YAML list, or text with commas. The default is the wildcard."""
+    """Return the names under `key`: a YAML list, or text with commas. The default is the wildcard.
+
+    The key may be under `metadata`, the only place where the Agent Skills specification allows it.
+    """
     value: object = frontmatter.get(key)
+    metadata: object = frontmatter.get("metadata")
+    if value is None and isinstance(metadata, dict):
+        frontmatter = metadata
+        value = _unwrap_quoted_list(frontmatter.get(key))
     if value is None:
         return [WILDCARD]
     if isinstance(value, str):
@@ -127,6 +134,13 @@ def _list_of_names(frontmatter: Frontmatter, key: str) -> list[str]:
     if isinstance(value, list) and all(isinstance(name, str) and name.strip() for name in value):
         return [name.strip() for name in value]
     raise _bad_field(frontmatter, key, f'{key} must be a list of names, such as ["*"].')
+
+
+def _unwrap_quoted_list(value: object) -> object:
+    """Return the items of text such as `"[a, b]"`, which people write because `metadata` takes only text."""
+    if isinstance(value, str) and value.startswith("[") and value.endswith("]"):
+        return [item.strip(" \"'") for item in value[1:-1].split(",") if item.strip()]
+    return value
 
 
 def _bad_field(frontmatter: Frontmatter, key: str, message: str) -> RefusedError:

@@ -37,7 +37,7 @@ from pytest_codegenie.skills.probe import (
     register_probe,
 )
 from pytest_codegenie.skills.tiers import DEFAULT_PATHS, TIERS, Tier, expand_path
-from pytest_codegenie.skills.walk import SKILL_FILE
+from pytest_codegenie.skills.walk import SKILL_FILE, misnamed_warning
 
 __all__ = [
     "IndexedSkill",
@@ -174,7 +174,7 @@ def _run_probe(repo: RepoSnapshot, ctx: ProbeContext) -> ProbeOutput:
         raw_artifacts=artifacts,
         confidence=confidence,
         duration_ms=round((time.perf_counter() - started) * 1000),
-        warnings=[str(shadowed) for shadowed in outcome.shadowed_skills],
+        warnings=[*map(str, outcome.shadowed_skills), *map(misnamed_warning, outcome.misnamed_files)],
         errors=errors,
     )
 

@@ -23,7 +23,7 @@ from pytest_codegenie.skills.model import (
     Skill,
     SkillLoadError,
 )
-from pytest_codegenie.skills.tiers import DEFAULT_PATHS, Tier, tier_at
+from pytest_codegenie.skills.tiers import DEFAULT_PATHS, Tier, TierFolder, by_position
 from pytest_codegenie.skills.walk import FoundPath, walk_tier
 
 # How much frontmatter is read before any of it is parsed: a few hundred ordinary skills.
@@ -48,31 +48,37 @@ class SkillsLoader:
         """Return a loader of the three usual folders. The `repo` tier is in the working folder."""
         return cls(DEFAULT_PATHS.values())
 
-    @garbage_collection_paused()
     def load_all(self) -> Ok[LoadOutcome] | Err[FatalLoadError]:
         """Load every tier. The result is an `Err` only when some tiers exist and none can be read."""
-        roots = [absolute(path) for path in self.search_paths]
-        outcome = LoadOutcome()
-        winners: dict[str, Skill] = {}
-        any_tier_read = False
-        for tier, root in _distinct_tiers(roots):
-            try:
-                found = walk_tier(str(root))
-            except OSError as error:
-                if not _is_missing(root, error):
-                    message = str(refusal_for(error))
-                    outcome.per_file_errors.append(IoFailure(path=root, message=message, tier=tier))
-                continue
-            any_tier_read = True
-            _load_tier(found, tier, outcome, winners)
-        if outcome.per_file_errors and not any_tier_read:
-            return Err(error=FatalLoadError(attempted=roots))
-        return Ok(value=outcome)
+        return load_folders(by_position(self.search_paths))
 
     def find_applicable(self, task: str | None = None, languages: Iterable[str] | None = None) -> list[Skill]:
         """Load the skills, and return those that apply. Use `load_all` to see the files that did not load."""
         outcome = outcome_or_raise(self.load_all())
         return find_applicable(outcome.skills, task, languages)
+
+
+@garbage_collection_paused()
+def load_folders(folders: Iterable[TierFolder]) -> Ok[LoadOutcome] | Err[FatalLoadError]:
+    """Load these folders, in order of precedence. Several may belong to one tier."""
+    roots = [TierFolder(tier, absolute(path)) for tier, path in folders]
+    outcome = LoadOutcome()
+    winners: dict[str, Skill] = {}
+    any_tier_read = False
+    for tier, root in _distinct_folders(roots):
+        try:
+            listing = walk_tier(str(root))
+        except OSError as error:
+            if not _is_missing(root, error):
+                message = str(refusal_for(error))
+                outcome.per_file_errors.append(IoFailure(path=root, message=message, tier=tier))
+            continue
+        any_tier_read = True
+        outcome.misnamed_files.extend(map(Path, listing.misnamed))
+        _load_tier(listing.found, tier, outcome, winners)
+    if outcome.per_file_errors and not any_tier_read:
+        return Err(error=FatalLoadError(attempted=[root.path for root in roots]))
+    return Ok(value=outcome)
 
 
 def outcome_or_raise(result: Ok[LoadOutcome] | Err[FatalLoadError]) -> LoadOutcome:
@@ -106,15 +112,15 @@ def _overlap(offered: Iterable[str], wanted: set[str]) -> bool:
     return any(name == WILDCARD or name in wanted or WILDCARD in wanted for name in offered)
 
 
-def _distinct_tiers(roots: list[Path]) -> Iterator[tuple[Tier, Path]]:
-    """Yield each tier with its folder, unless an earlier tier has the same folder."""
+def _distinct_folders(folders: list[TierFolder]) -> Iterator[TierFolder]:
+    """Yield each folder, unless an earlier one is the same."""
     # In the home folder, the user and repo tiers are one folder, which must not shadow itself.
     seen: set[str] = set()
-    for position, root in enumerate(roots):
-        real_path = os.path.realpath(root)
+    for folder in folders:
+        real_path = os.path.realpath(folder.path)
         if real_path not in seen:
             seen.add(real_path)
-            yield tier_at(position), root
+            yield folder
 
 
 def _is_missing(root: Path, error: OSError) -> bool:

@@ -128,6 +128,8 @@ class LoadOutcome:
     skills: list[Skill] = field(default_factory=list)
     per_file_errors: list[SkillLoadError] = field(default_factory=list)
     shadowed_skills: list[ShadowedSkill] = field(default_factory=list)
+    #: Files such as `skill.md`, which are not loaded because of their letter case.
+    misnamed_files: list[Path] = field(default_factory=list)
 
 
 @dataclass(frozen=True)

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Iterable
 from pathlib import Path
-from typing import Literal, get_args
+from typing import Literal, NamedTuple, get_args
 
 Tier = Literal["user", "repo", "org"]
 TIERS: tuple[Tier, ...] = get_args(Tier)
@@ -15,9 +16,17 @@ DEFAULT_PATHS: dict[Tier, str] = {
 }
 
 
-def tier_at(position: int) -> Tier:
-    """Return the tier of the search path at this position. Any past the third count as `org`."""
-    return TIERS[min(position, len(TIERS) - 1)]
+class TierFolder(NamedTuple):
+    """A folder of skills, and the tier that they count in."""
+
+    tier: Tier
+    path: Path
+
+
+def by_position(paths: Iterable[Path]) -> list[TierFolder]:
+    """Give each search path the tier of its position. Any past the third count as `org`."""
+    last = len(TIERS) - 1
+    return [TierFolder(TIERS[min(position, last)], path) for position, path in enumerate(paths)]
 
 
 def expand_path(path: str | os.PathLike[str], base: Path) -> Path:

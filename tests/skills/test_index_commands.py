@@ -26,6 +26,7 @@ def test_commands(skill_tiers):
     data = envelope["data"]
     assert (envelope["ok"], envelope["command"], len(envelope["warnings"])) == (True, "skills index", 2)
     assert [skill.pop("path") for skill in data["skills"]] == [str(path)]
+    assert [skill.pop("description") for skill in data["skills"]] == ["A skill for a test."]
     assert data["tier_counts"] == {"user": 2, "repo": 1, "org": 1}
     assert_matches_schema(data, "skills_index")
     assert indexed(codegenie("skills", "index", "--language=c", "--json").envelope["data"]) == ["patch"]

@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from pytest_codegenie.cli.arguments import Commands, add_command
+from pytest_codegenie.cli.arguments import Commands, add_command, words
 from pytest_codegenie.cli.output import Answer, show_progress
 from pytest_codegenie.reports.text_table import table
 
@@ -23,8 +23,13 @@ def register(commands: Commands) -> None:
     """Declare `fetch` and its arguments."""
     parser = add_command(commands, "fetch", "download a skill to the cache", run)
     parser.add_argument("ref", metavar="REF", help="PROVIDER:NAME, or a name that only one provider has")
-    parser.add_argument("--install", choices=("user", "repo", "org"), help="also put it into this tier")
-    parser.add_argument("--force", action="store_true", help="overwrite an edited skill in that tier")
+    parser.add_argument(
+        "--install",
+        type=words,
+        metavar="user|repo|org|FOLDER",
+        help="also put it into this tier, or into a folder such as .claude/skills",
+    )
+    parser.add_argument("--force", action="store_true", help="overwrite an edited skill there")
 
 
 def run(options: argparse.Namespace) -> Answer:

@@ -2,18 +2,20 @@
 
 from __future__ import annotations
 
+import os
 from dataclasses import dataclass
 from pathlib import Path
 
 from pytest_codegenie._util.files import absolute
 from pytest_codegenie._util.progress import Progress, no_progress
-from pytest_codegenie.commands.skills.index import skills_loader
+from pytest_codegenie.commands.skills.index import search_folders
 from pytest_codegenie.commands.skills.providers import configured_providers
 from pytest_codegenie.errors import UsageError
 from pytest_codegenie.skills import Err
-from pytest_codegenie.skills.providers.install import install_skill
+from pytest_codegenie.skills.loader import load_folders
+from pytest_codegenie.skills.providers.install import check_holds_no_other_work, install_skill
 from pytest_codegenie.skills.providers.lookup import SkillLookup
-from pytest_codegenie.skills.tiers import DEFAULT_PATHS, Tier, expand_path
+from pytest_codegenie.skills.tiers import DEFAULT_PATHS, TIERS, TierFolder, expand_path
 
 
 @dataclass(frozen=True)
@@ -29,7 +31,7 @@ class SkillFetchResult:
     local_entry_path: Path
     #: Nothing had to be downloaded.
     is_cached: bool
-    #: Its SKILL.md in the tier, if it was installed.
+    #: Its SKILL.md in the tier or folder, if it was installed.
     installed_path: Path | None
     warnings: list[str]
 
@@ -38,24 +40,28 @@ def fetch_skill(
     project_folder: Path,
     ref: str,
     *,
-    install: Tier | None = None,
+    install: str | Path | None = None,
     force: bool = False,
     progress: Progress = no_progress,
 ) -> SkillFetchResult:
-    """Download a skill to the cache, and copy it into the tier `install` if one is given.
+    """Download a skill to the cache, and copy it to `install`, a tier or a folder, if one is given.
 
     `ref` is `PROVIDER:NAME`, or a name that only one provider has. `force` overwrites an edited skill.
     """
     if force and install is None:
-        raise UsageError("--force goes with --install TIER.")
+        raise UsageError("--force goes with --install.")
+    folder = None
+    if install is not None:
+        folder = _install_folder(install, project_folder)
     lookup = SkillLookup(configured_providers(progress))
     fetched = lookup.fetch(ref)
     warnings = lookup.warnings
     installed_path = None
-    if install is not None:
-        tier_folder = absolute(expand_path(DEFAULT_PATHS[install], project_folder))
-        installed_path = install_skill(fetched, tier_folder, force, progress)
-        warnings += _loading_problems(installed_path, project_folder)
+    if folder is not None:
+        if install not in TIERS:
+            check_holds_no_other_work(folder / fetched.skill.name)
+        installed_path = install_skill(fetched, folder, force, progress)
+        warnings += _loading_problems(installed_path, folder, project_folder)
     return SkillFetchResult(
         provider=fetched.provider,
         name=fetched.skill.name,
@@ -70,9 +76,30 @@ def fetch_skill(
     )
 
 
-def _loading_problems(skill_file: Path, project_folder: Path) -> list[str]:
-    """Return warnings if an installed skill does not load, is shadowed, or shadows another."""
-    result = skills_loader(project_folder).load_all()
+def _install_folder(install: str | Path, project_folder: Path) -> Path:
+    """Return the folder of the tier with this name, or else the folder at this path."""
+    for tier, path in DEFAULT_PATHS.items():
+        if install == tier:
+            return absolute(expand_path(path, project_folder))
+    folder = absolute(expand_path(install, project_folder))
+    if os.path.isdir(folder):
+        return folder
+    if os.path.lexists(folder):
+        raise UsageError(f"{install} is not a folder.", "Name the folder that holds skills.")
+    # A mistyped tier must not become a new folder.
+    if isinstance(install, str) and install.isalpha():
+        hint = f"The tiers are {', '.join(TIERS)}. For a new folder, write ./{install}."
+        raise UsageError(f"There is no tier or folder {install!r}.", hint)
+    return folder
+
+
+def _loading_problems(skill_file: Path, folder: Path, project_folder: Path) -> list[str]:
+    """Return warnings if a skill installed in `folder` does not load, is shadowed, or shadows another."""
+    folders = search_folders(project_folder)
+    if all(folder != absolute(known.path) for known in folders):
+        # No agent reads our tiers, so only this folder's other skills are its rivals.
+        folders = [TierFolder("repo", folder)]
+    result = load_folders(folders)
     if isinstance(result, Err):
         return []
     problems = [str(error) for error in result.value.per_file_errors if error.path == skill_file]

@@ -9,10 +9,12 @@ from pathlib import Path
 
 from pytest_codegenie._util.words import did_you_mean
 from pytest_codegenie.errors import CodegenieError
-from pytest_codegenie.skills import LoadOutcome, Skill, SkillsLoader, find_applicable, read_body
+from pytest_codegenie.skills import LoadOutcome, Skill, find_applicable, read_body
+from pytest_codegenie.skills.agent_folders import agent_folders, without_second_names
 from pytest_codegenie.skills.index import SkillsIndexSlice, count_per_tier, slice_of
-from pytest_codegenie.skills.loader import outcome_or_raise
-from pytest_codegenie.skills.tiers import DEFAULT_PATHS, expand_path
+from pytest_codegenie.skills.loader import load_folders, outcome_or_raise
+from pytest_codegenie.skills.tiers import DEFAULT_PATHS, TIERS, TierFolder, by_position, expand_path
+from pytest_codegenie.skills.walk import misnamed_warning
 
 
 @dataclass(frozen=True)
@@ -43,14 +45,16 @@ def index_skills(
     project_folder: Path,
     *,
     paths: Sequence[str | Path] = (),
+    agents: bool = False,
     task: str | None = None,
     languages: Sequence[str] | None = None,
 ) -> SkillIndexResult:
     """List the skills for a task and any one of some languages, without their bodies.
 
-    `paths` are folders to search in place of the three tiers, in order of precedence.
+    `paths` are folders to search in place of the three tiers, in order of precedence. `agents` adds
+    the folders in which coding agents keep skills.
     """
-    loaded, warnings = _load(project_folder, paths)
+    loaded, warnings = _load(project_folder, paths, agents)
     warnings += map(str, loaded.shadowed_skills)
     skills = sorted(find_applicable(loaded.skills, task, languages), key=lambda skill: skill.id)
     index = slice_of(replace(loaded, skills=skills))
@@ -58,29 +62,45 @@ def index_skills(
     return SkillIndexResult(skills, index, loaded, warnings)
 
 
-def show_skill(project_folder: Path, skill_id: str, *, paths: Sequence[str | Path] = ()) -> SkillBodyResult:
-    """Read the body of the skill that wins an ID. `paths` are as for `index_skills`."""
-    loaded, warnings = _load(project_folder, paths)
+def show_skill(
+    project_folder: Path, skill_id: str, *, paths: Sequence[str | Path] = (), agents: bool = False
+) -> SkillBodyResult:
+    """Read the body of the skill that wins an ID. `paths` and `agents` are as for `index_skills`."""
+    loaded, warnings = _load(project_folder, paths, agents)
     by_id: dict[str, Skill] = {skill.id: skill for skill in loaded.skills}
     if skill_id not in by_id:
-        hint = did_you_mean(skill_id, by_id) or "`codegenie skills index` lists them."
+        hint = (
+            did_you_mean(skill_id, by_id)
+            or "`codegenie skills index` lists them, and --agents adds those of agents."
+        )
         error = CodegenieError("SKILL_NOT_FOUND", f"There is no skill {skill_id!r}.", hint)
         return SkillBodyResult(None, warnings=warnings, errors=[error])
     skill = by_id[skill_id]
     return SkillBodyResult(skill, read_body(skill))
 
 
-def skills_loader(project_folder: Path, paths: Sequence[str | Path] = ()) -> SkillsLoader:
-    """Return a loader of these folders, or of the three tiers if none is given."""
-    return SkillsLoader(expand_path(path, project_folder) for path in paths or DEFAULT_PATHS.values())
+def search_folders(
+    project_folder: Path, paths: Sequence[str | Path] = (), *, agents: bool = False
+) -> list[TierFolder]:
+    """Return these folders, or else the three tiers, in order of precedence. `agents` adds the agents'."""
+    folders = by_position(expand_path(path, project_folder) for path in paths or DEFAULT_PATHS.values())
+    if agents:
+        folders += agent_folders(project_folder)
+    # Folders that the user names stay ahead of all others.
+    if not paths:
+        folders.sort(key=lambda folder: TIERS.index(folder.tier))
+    return folders
 
 
-def _load(project_folder: Path, paths: Sequence[str | Path]) -> tuple[LoadOutcome, list[str]]:
-    """Return the skills, and a warning for each given folder that is missing and each bad file."""
-    loaded = outcome_or_raise(skills_loader(project_folder, paths).load_all())
+def _load(project_folder: Path, paths: Sequence[str | Path], agents: bool) -> tuple[LoadOutcome, list[str]]:
+    """Return the skills, and a warning for each given folder that is missing and each file not loaded."""
+    loaded = outcome_or_raise(load_folders(search_folders(project_folder, paths, agents=agents)))
+    if agents:
+        loaded = without_second_names(loaded)
     warnings = []
     for path in paths:
         if not os.path.lexists(expand_path(path, project_folder)):
             warnings.append(f"{path} does not exist.")
     warnings += map(str, loaded.per_file_errors)
+    warnings += map(misnamed_warning, loaded.misnamed_files)
     return loaded, warnings

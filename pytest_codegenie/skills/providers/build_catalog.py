@@ -23,7 +23,7 @@ from pytest_codegenie.skills.providers.interface import (
 )
 from pytest_codegenie.skills.providers.manifest import MAX_MANIFEST_BYTES, is_manifest
 from pytest_codegenie.skills.providers.skill_metadata import describe_skill
-from pytest_codegenie.skills.walk import SKILL_FILE, SKIPPED_FOLDERS
+from pytest_codegenie.skills.walk import SKILL_FILE, SKIPPED_FOLDERS, is_misnamed, misnamed_warning
 
 _COMMIT_ID_LENGTH = 40
 
@@ -50,8 +50,10 @@ def build_catalog(configured: ConfiguredProvider) -> BuiltCatalog:
         skills=[],
     )
     built = BuiltCatalog(catalog, warnings=list(listing.warnings))
-    skills = _read_skills(provider, _RepositoryFiles(listing.files), built)
+    repository = _RepositoryFiles(listing.files)
+    skills = _read_skills(provider, repository, built)
     catalog.skills = _one_per_name(skills, built)
+    built.warnings += map(misnamed_warning, _misnamed_files(repository, skills))
     files = _fill_in_digests(catalog, provider)
     if not catalog.commit:
         catalog.commit = fingerprint_files(files)[:_COMMIT_ID_LENGTH]
@@ -123,6 +125,13 @@ def _manifests_and_skill_files(repository: _RepositoryFiles, built: BuiltCatalog
     if not_followed:
         built.warnings.append(f"Symbolic links and submodules are not followed: {first_few(not_followed)}.")
     return wanted
+
+
+def _misnamed_files(repository: _RepositoryFiles, skills: list[CatalogSkill]) -> list[str]:
+    """Return the files such as `skill.md` that are part of no skill."""
+    used = {file.path for skill in skills for file in skill.files}
+    unused = sorted(repository.by_path.keys() - used)
+    return [path for path in unused if is_misnamed(posixpath.basename(path))]
 
 
 def _attach_files(skill: CatalogSkill, repository: _RepositoryFiles, built: BuiltCatalog) -> None:

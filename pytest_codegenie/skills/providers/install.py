@@ -1,4 +1,4 @@
-"""Put a fetched skill into a tier. Files are copied, and nothing is run."""
+"""Put a fetched skill into a tier or another folder. Files are copied, and nothing is run."""
 
 from __future__ import annotations
 
@@ -13,25 +13,26 @@ from pathlib import Path
 import yaml
 
 from pytest_codegenie._util.progress import Progress
+from pytest_codegenie.errors import CodegenieError
 from pytest_codegenie.skills.fences import split_file
 from pytest_codegenie.skills.frontmatter import parse_frontmatter, skill_fields
 from pytest_codegenie.skills.model import RefusedError
 from pytest_codegenie.skills.providers.cache import FetchedSkill
 from pytest_codegenie.skills.providers.home import codegenie_home, write_lock
 from pytest_codegenie.skills.providers.receipt import RECEIPT_FILE, check_replaceable, write_receipt
-from pytest_codegenie.skills.walk import SKILL_FILE
+from pytest_codegenie.skills.walk import SKILL_FILE, STAGING_PREFIX
 
 # A frontmatter's `id` or `name` entry, with the indented lines that continue it.
 _ID_OR_NAME_ENTRY = re.compile(r"(?m)^(?:id|name)[ \t]*:.*(?:\n[ \t].*)*\n?")
 
 
-def install_skill(fetched: FetchedSkill, tier_folder: Path, force: bool, progress: Progress) -> Path:
-    """Copy a skill into a tier, and return its SKILL.md there. Only `force` overwrites an edited skill."""
-    target = tier_folder / fetched.skill.name
+def install_skill(fetched: FetchedSkill, skills_folder: Path, force: bool, progress: Progress) -> Path:
+    """Copy a skill into a folder, and return its SKILL.md there. Only `force` overwrites an edited skill."""
+    target = skills_folder / fetched.skill.name
     with write_lock(codegenie_home() / "install.lock", progress):
-        tier_folder.mkdir(parents=True, exist_ok=True)
-        # Beside the tier, so that the indexer never sees half a skill.
-        with tempfile.TemporaryDirectory(prefix=".installing-", dir=tier_folder.resolve().parent) as scratch:
+        skills_folder.mkdir(parents=True, exist_ok=True)
+        # Not beside the folder: its parent may be read-only, or on another file system.
+        with tempfile.TemporaryDirectory(prefix=STAGING_PREFIX, dir=skills_folder) as scratch:
             staged = Path(scratch, "new")
             _copy_files(fetched, staged)
             receipt = write_receipt(staged, fetched.provider, fetched.commit)
@@ -39,6 +40,17 @@ def install_skill(fetched: FetchedSkill, tier_folder: Path, force: bool, progres
                 check_replaceable(target, receipt)
             _move_into_place(staged, target, backup=Path(scratch, "old"))
     return target / SKILL_FILE
+
+
+def check_holds_no_other_work(target: Path) -> None:
+    """Refuse a target that is something other than a skill, such as a project's own `docs` folder."""
+    if not os.path.exists(target) or any(
+        os.path.lexists(target / name) for name in (SKILL_FILE, RECEIPT_FILE)
+    ):
+        return
+    if target.is_file() or any(target.glob("*")):
+        hint = "Move it away, or install into another folder. --force replaces only skills."
+        raise CodegenieError("SKILL_EDITED", f"{target} exists, and is not a skill.", hint)
 
 
 def _copy_files(fetched: FetchedSkill, staged: Path) -> None:

@@ -55,7 +55,7 @@ def check_replaceable(target: Path, new: InstallReceipt) -> None:
         changed = sorted({path for path, _ in present.items() ^ old.files.items()})
         raise CodegenieError("SKILL_EDITED", f"{target} was edited ({first_few(changed)}).", hint)
     if old.provider != new.provider:
-        hint = "Replace it with --force, or install into another tier."
+        hint = "Replace it with --force, or install into another tier or folder."
         raise CodegenieError("SKILL_EDITED", f"{target} came from the provider {old.provider}.", hint)
 
 

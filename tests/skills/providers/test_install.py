@@ -45,7 +45,7 @@ def test_install_into_each_tier(skills, source, skill_tiers, skill_tier, tmp_pat
     assert (str(skill.path), skill.tier, read_body(skill)) == (path, skill_tier, b"Read.")
     assert skill.path.with_name("install.sh").stat().st_mode & 0o100
     assert not (tmp_path / "ran").exists()
-    assert list(skill_tiers[skill_tier].parent.glob(".installing*")) == []
+    assert [path.name for path in skill_tiers[skill_tier].iterdir()] == ["pdf"]
 
 
 @pytest.mark.req("TEST-SKILLPROV-19")
@@ -130,3 +130,70 @@ def test_a_newer_receipt(skills, github):
     assert "/7, and this version" in skills.error(
         "SKILL_EDITED", "fetch", "uds_trace_minimal", "--install=user"
     )
+
+
+@pytest.fixture
+def docs_skill(skills, registry):
+    registry.add_file("x/SKILL.md", "---\nname: docs\n---\nWrite.")
+    skills.data("provider", "add", "acme", registry.folder, "--auto-refresh")
+
+
+@pytest.mark.req("TEST-SKILLPROV-29")
+@pytest.mark.parametrize("folder", [".claude/skills", "~/.agents/skills/", "./user"])
+def test_install_into_a_folder(skills, docs_skill, skill_tiers, folder):
+    skill_tiers.add_skill("docs")
+    expected = Path(folder).expanduser().absolute() / "docs/SKILL.md"
+    assert skills.data("fetch", "docs", "--install", folder)["installed_path"] == str(expected)
+    assert skills.warnings == ""
+    assert [skill["path"] for skill in skills.data("index", folder)["skills"]] == [str(expected)]
+
+    expected.write_text("Mine")
+    assert "was edited" in skills.error("SKILL_EDITED", "fetch", "docs", "--install", folder)
+    skills.data("fetch", "docs", "--install", folder, "--force")
+    assert expected.read_text().endswith("Write.")
+
+
+@pytest.mark.req("TEST-SKILLPROV-29")
+def test_a_rival_in_the_same_folder_is_named(skills, docs_skill, skill_tiers):
+    Sandbox(skill_tiers.root).write("mine/a/SKILL.md", "---\nname: docs\n---\n")
+    skills.data("fetch", "docs", "--install", "mine")
+    assert "docs is shadowed by" in skills.warnings
+
+
+@pytest.mark.req("TEST-SKILLPROV-29")
+def test_force_replaces_no_folder_that_is_not_a_skill(skills, docs_skill, skill_tiers):
+    page = Sandbox(skill_tiers.root).write("docs/manual.md", "A year's work")
+    assert "is not a skill" in skills.error("SKILL_EDITED", "fetch", "docs", "--install=.", "--force")
+    assert page.read_text() == "A year's work"
+
+
+@pytest.mark.req("TEST-SKILLPROV-29")
+@pytest.mark.parametrize(
+    ("written", "says"), [("usr", "write ./usr"), ("notes.txt", "is not a folder"), ("", "it is empty")]
+)
+def test_a_mistaken_folder_is_refused(skills, docs_skill, skill_tiers, written, says):
+    Sandbox(skill_tiers.root).write("notes.txt", "Notes")
+    run = skills.text("fetch", "docs", "--install", written)
+    assert (run.status, says in run.words) == (2, True)
+    assert Sandbox(skill_tiers.root).files() == {"notes.txt"}
+
+
+@pytest.mark.req("TEST-SKILLPROV-29")
+def test_the_indexer_never_sees_half_an_install(skills, docs_skill, monkeypatch):
+    seen = []
+    monkeypatch.setattr(
+        "pytest_codegenie.skills.providers.install._move_into_place",
+        lambda staged, *_, **__: seen.append(((staged / "SKILL.md").exists(), indexed())),
+    )
+    skills.data("fetch", "docs", "--install=repo")
+    assert seen == [(True, {})]
+
+
+@pytest.mark.req("AC-LOAD-12")
+def test_a_provider_warns_of_a_lower_case_file(skills, source):
+    source.add_file("low/skill.md", "---\nname: low\n---\n")
+    source.add_file("x/SKILL.md", "---\nname: pdf\n---\n")
+    source.add_file("x/references/skill.md", "On skills")
+    skills.data("cache", "refresh")
+    assert skills.warnings.count("Rename it to SKILL.md") == 1
+    assert "low/skill.md" in skills.warnings
