@@ -6,7 +6,7 @@ import argparse
 import tempfile
 from pathlib import Path
 
-from benchmarks import checks, code_map, cold, matrix, mutation, office, scale, show, skills, specs
+from benchmarks import checks, code_map, cold, link, matrix, mutation, office, scale, show, skills, specs
 
 #: Each takes an empty folder and the number of runs, and returns its ratios.
 BENCHMARKS = {
@@ -23,6 +23,7 @@ BENCHMARKS = {
     "office": office.run,
     "scale": scale.run,
     "show": show.run,
+    "link": link.run,
     "skills": skills.run,
     "mutation": mutation.run,
 }

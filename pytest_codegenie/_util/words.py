@@ -5,7 +5,7 @@ from __future__ import annotations
 import difflib
 import re
 from bisect import bisect_left
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 _NUMBER = re.compile(r"([0-9]+)")
 _PADDED_DIGITS = 12
@@ -64,8 +64,8 @@ class Suggester:
         self._backwards = sorted(spelling[::-1] for spelling in self._by_spelling)
         self._searches = 0
 
-    def did_you_mean(self, word: str) -> str:
-        """Return a question that suggests a near name, or nothing."""
+    def did_you_mean(self, word: str, may_mean: Callable[[str, str], bool] | None = None) -> str:
+        """Return a question that suggests a near name, or nothing. `may_mean` can rule a name out."""
         spelling = _normal_spelling(word)
         if spelling in self._by_spelling:
             return did_you_mean(word, [self._by_spelling[spelling]])
@@ -75,7 +75,8 @@ class Suggester:
         # One slip leaves the start or the end of a name as it was.
         candidates = _neighbours(spelling, self._forwards)
         candidates += [backwards[::-1] for backwards in _neighbours(spelling[::-1], self._backwards)]
-        return did_you_mean(word, [self._by_spelling[candidate] for candidate in candidates])
+        names = [self._by_spelling[candidate] for candidate in candidates]
+        return did_you_mean(word, [name for name in names if may_mean is None or may_mean(word, name)])
 
 
 def _neighbours(word: str, ordered: list[str]) -> list[str]:

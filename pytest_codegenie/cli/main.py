@@ -16,6 +16,7 @@ from pytest_codegenie.cli import (
     diff,
     impact,
     init,
+    link,
     lock,
     merge,
     mutate,
@@ -33,7 +34,7 @@ from pytest_codegenie.cli.output import Answer, print_json, print_text, show_pro
 from pytest_codegenie.errors import CodegenieError, UsageError
 
 _COMMANDS_BY_PURPOSE = {
-    "Set up": (init, specs),
+    "Set up": (init, specs, link),
     "From requirement to code and back": (show, code, impact),
     "Work with traces": (report, merge, diff),
     "Gather stronger evidence": (lock, attest, mutate, red, probes, task),

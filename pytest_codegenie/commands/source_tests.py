@@ -10,7 +10,7 @@ import os
 import re
 import sys
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache, cached_property
 from pathlib import Path
 
@@ -23,11 +23,12 @@ from pytest_codegenie.config.rootdir import pytest_settings
 from pytest_codegenie.evidence.checkout.files import code_files
 from pytest_codegenie.findings import Source
 from pytest_codegenie.markers.source_text import imported_names, may_add_marks, names_of_module
-from pytest_codegenie.markers.static.collection import Conventions
+from pytest_codegenie.markers.static.collection import Conventions, ScannedTest
 from pytest_codegenie.markers.static.evaluate import Evaluator
 from pytest_codegenie.markers.static.modules import ModuleFinder, content_of
 from pytest_codegenie.markers.static.possible_ids import ANYTHING
 from pytest_codegenie.markers.static.scan import Scanner
+from pytest_codegenie.markers.static.values import Module
 from pytest_codegenie.specs.lookup import Item
 from pytest_codegenie.trace.results import Results, SuiteTest
 
@@ -54,11 +55,24 @@ class SourceTests:
             self._add_package(package, leads, results)
         return results
 
+    def files(self) -> Iterator[tuple[str, Evaluator, dict[str, ScannedTest]]]:
+        """Yield each test file's name, the evaluator that has read it, and its tests by their node IDs."""
+        root = self._project.root
+        for package in self._packages:
+            evaluator, scanner = self._readers(package)
+            candidates = self._test_files(package, self._names)
+            for name in sorted(candidates):
+                if self._package_of(root / name) is package:
+                    yield name, evaluator, self._tests_in(name, evaluator.module(root / name), scanner)
+
+    @cached_property
+    def _names(self) -> list[str]:
+        root = self._project.root
+        return [name for name in code_files(root) if name.endswith(".py") and os.path.isfile(root / name)]
+
     @cached_property
     def _sources(self) -> dict[str, bytes]:
-        root = self._project.root
-        names = [name for name in code_files(root) if name.endswith(".py") and os.path.isfile(root / name)]
-        return {name: content_of(root / name) for name in names}
+        return {name: content_of(self._project.root / name) for name in self._names}
 
     def _files_that_may_name(self, items: Sequence[Item]) -> set[str]:
         """Return the files that have one of the items' names, or a marker whose IDs are not plain strings."""
@@ -92,18 +106,23 @@ class SourceTests:
                 waiting += new
         return found
 
-    def _add_package(self, package: Package, leads: set[str], results: Results) -> None:
+    def _readers(self, package: Package) -> tuple[Evaluator, Scanner]:
+        """Return what reads the source of a package, by its settings for pytest."""
         root = self._project.root
         settings = pytest_settings(package.folder) or {}
         import_paths = [absolute(package.folder / path) for path in settings.get("pythonpath", ())]
         import_paths += [Path(entry) for entry in sys.path if entry]
-        evaluator = Evaluator(ModuleFinder(root, import_paths, lambda: [root / n for n in self._sources]))
+        evaluator = Evaluator(ModuleFinder(root, import_paths, lambda: [root / n for n in self._names]))
         conventions = Conventions(
             self._project.config.marker_names,
             tuple(settings.get("python_classes", Conventions.python_classes)),
             tuple(settings.get("python_functions", Conventions.python_functions)),
         )
-        scanner = Scanner(evaluator, conventions)
+        return evaluator, Scanner(evaluator, conventions)
+
+    def _add_package(self, package: Package, leads: set[str], results: Results) -> None:
+        root = self._project.root
+        evaluator, scanner = self._readers(package)
         own = [name for name in sorted(leads) if self._package_of(root / name) is package]
         test_files = self._test_files(package, own)
         for name in own:
@@ -115,16 +134,18 @@ class SourceTests:
                 continue
             results.add_unknown(Source(name, 1), "its code adds markers", scanner.side_effects(module))
             if name in test_files:
-                self._add_tests(name, scanner, evaluator, results)
+                self._add_tests(name, self._tests_in(name, module, scanner), results)
 
-    def _add_tests(self, name: str, scanner: Scanner, evaluator: Evaluator, results: Results) -> None:
-        root = self._project.root
+    def _tests_in(self, name: str, module: Module, scanner: Scanner) -> dict[str, ScannedTest]:
+        """Return the file's tests that are not excluded, by their node IDs."""
         # Of two definitions with one name, the later one counts.
-        for test in {each.names: each for each in scanner.tests(evaluator.module(root / name))}.values():
-            nodeid = "::".join([name, *test.names])
-            if self._exclusions.excludes_test(nodeid, test.marker_names):
-                continue
-            source = Source(relative(test.path, root), test.line)
+        tests = {"::".join([name, *test.names]): test for test in scanner.tests(module)}
+        excludes = self._exclusions.excludes_test
+        return {nodeid: test for nodeid, test in tests.items() if not excludes(nodeid, test.marker_names)}
+
+    def _add_tests(self, name: str, tests: dict[str, ScannedTest], results: Results) -> None:
+        for nodeid, test in tests.items():
+            source = Source(relative(test.path, self._project.root), test.line)
             found = SuiteTest(nodeid, source, test.reading.claims, collected=False)
             found.default_spec = test.reading.default_spec
             if self._project.config.docstrings:

@@ -28,6 +28,11 @@ def _code_of(source: bytes) -> str:
     return _STRING_OR_COMMENT.sub("", source.decode("utf-8", "replace"))
 
 
+def comments_in(code: str) -> list[str]:
+    """Return the comments of some whole statements."""
+    return [found for found in _STRING_OR_COMMENT.findall(code) if found.startswith("#")]
+
+
 def names_a_marker(source: bytes, marker_names: frozenset[str]) -> bool:
     """Return whether the source could make one of the markers without the help of another module."""
     pattern = rf"mark[\s\\]*\.[\s\\]*(?:{'|'.join(sorted(marker_names))})\b"

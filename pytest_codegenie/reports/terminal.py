@@ -83,7 +83,10 @@ def render_matrix(trace: Trace, terminal: Terminal) -> list[str]:
         lines += ["", *matrix(trace.requirements, trace, terminal)]
     if trace.findings:
         lines += ["", *render_findings(trace.findings, terminal)]
-    return [*lines, "", *render_totals(trace, terminal)]
+    lines.append("")
+    if _links_nothing(trace):
+        lines += terminal.say("No test links a requirement yet. To find the links, run `codegenie link`.")
+    return lines + render_totals(trace, terminal)
 
 
 def render_totals(trace: Trace, terminal: Terminal) -> list[str]:
@@ -116,6 +119,14 @@ def render_findings(findings: list[Finding], terminal: Terminal) -> list[str]:
     if hidden:
         lines += terminal.say(f"and {plural(hidden, 'more finding')}; -v shows all", "dim")
     return lines
+
+
+def _links_nothing(trace: Trace) -> bool:
+    """Return whether the suite has tests, of which none links or may link anything."""
+    if not trace.tests or trace.is_narrowed or trace.run.blind_spots:
+        return False
+    has_links = any(test.claims or test.requirements or test.cases for test in trace.tests)
+    return not has_links and "untested" in trace.summary.by_verdict
 
 
 def _unread(trace: Trace, terminal: Terminal) -> list[str]:

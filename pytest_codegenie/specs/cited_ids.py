@@ -6,9 +6,10 @@ import re
 from collections.abc import Iterable
 from functools import cached_property
 
-from pytest_codegenie.specs.ids import normalise
+from pytest_codegenie.errors import UnreadableError
+from pytest_codegenie.specs.ids import IdRules, normalise
 from pytest_codegenie.specs.model import Catalog
-from pytest_codegenie.specs.rules.references import numeric_ids
+from pytest_codegenie.specs.rules.references import find_references, numeric_ids
 
 # A run of digits, or of letters. In `TestREQ_3Loads` the letters are `Test`, `REQ` and `Loads`.
 _PART = re.compile(r"\d+|[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[^\W\d_]+")
@@ -18,6 +19,8 @@ NUMBERED_REQUIREMENTS = re.compile(r"(?i)\brequirements?\b[:* ]*+((?:[\d., ]|and
 # What would make a longer ID of it: `REQ-1.2`, `REQ-1-2`, `REQ-1-AC2` or `REQ-1a`.
 _GOES_ON = re.compile(r"[.-]\d|-[A-Z]+-?\d(?![a-z])|[a-z]|[A-Z](?![a-z])")
 _AFTER_ANOTHER_PREFIX = re.compile(r"(?<![A-Za-z\d-])[A-Z]{2,}-$")
+# What may follow the first ID of a range or a short list: `REQ-1..3`, `REQ-1 to REQ-3` or `REQ-1/2`.
+_SHORTHAND = re.compile(r"\d(?:\s?(?:\.\.|[…–—~]|--)|\s(?:through|thru|to)\s|\s?[/,]\s?-?\d)")
 _QUALIFIER = re.compile(r"[\w./-]+(?=:$)")
 
 
@@ -43,6 +46,30 @@ class CitedIds:
     @cached_property
     def _beginnings(self) -> set[tuple[str, ...]]:
         return {parts[:length] for parts in self._by_parts for length in range(1, len(parts) + 1)}
+
+    @cached_property
+    def _sign_of_an_id(self) -> re.Pattern[str]:
+        """What every citation has in lower case: the start of an ID, or the word before a bare number."""
+        starts = {rf"{parts[0]}[-_.~]?{parts[1][0]}" for parts in self._by_parts}
+        if any(name[0].isdecimal() for name in self._names):
+            starts.add(r"requirements?[:* ]*\d")
+        return re.compile("|".join(sorted(starts)) or "(?!)")
+
+    def may_be_in(self, text: str) -> bool:
+        """Return whether the text may cite an ID. This is far quicker than finding them."""
+        return self._sign_of_an_id.search(normalise(text).lower()) is not None
+
+    def in_prose(self, text: str, rules: IdRules) -> list[str]:
+        """Like `in_text`, and with the defined IDs that a range or a short list stands for."""
+        cited = self.in_text(text)
+        if not cited or not _SHORTHAND.search(text):
+            return cited
+        try:
+            listed = find_references(normalise(text), rules).ids
+        except UnreadableError:  # A range of many thousands, which is a slip.
+            return cited
+        with_qualifier = {name.rpartition(":")[2] for name in cited}
+        return cited + [name for name in listed if name in self._names and name not in with_qualifier]
 
     def in_text(self, text: str) -> list[str]:
         """Return the IDs that the text cites, as the specs write them, or as keys where it gives one."""

@@ -102,6 +102,24 @@ def names_area(identifier: str) -> bool:
     return _SEPARATOR.search(family(identifier)) is not None
 
 
+def is_same_area(written: str, identifier: str) -> bool:
+    """Return whether a mistyped ID is of another's area: `LOAN` for `REQ-LOAN-01`, and `FR` for `FR-1`.
+
+    Only two letters may have changed places, since `LOAD` is as much an area as `LOAN`.
+    """
+    if not any(map(str.isdecimal, identifier)):
+        return True
+    typed, area = _area(written), _area(identifier)
+    swaps = [area[:at] + area[at + 1] + area[at] + area[at + 2 :] for at in range(len(area) - 1)]
+    return typed == area or (len(area) > 2 and typed in swaps)
+
+
+def _area(identifier: str) -> str:
+    """Return the words of an ID's family after its prefix, or the prefix if it has no others."""
+    words = re.findall(r"[^\W_]+", family(identifier.upper()))
+    return "".join(words[1:] or words)
+
+
 def is_numbered_under(child: str, parent: str) -> bool:
     """Return whether `child` extends the ID `parent`, as `FR-1.2` and `FR-1-AC2` extend `FR-1`."""
     return child.startswith(parent) and child.startswith((".", "-", "_"), len(parent))

@@ -11,7 +11,7 @@ from pathlib import PurePosixPath
 
 from pytest_codegenie._util.words import Suggester, first_few
 from pytest_codegenie.findings import Code
-from pytest_codegenie.specs.ids import names_area, normalise
+from pytest_codegenie.specs.ids import is_same_area, names_area, normalise
 from pytest_codegenie.specs.model import Case, Catalog, Requirement
 from pytest_codegenie.specs.restating import RESTATED_ADVICE, Restating
 from pytest_codegenie.specs.rules.vocabulary import REQUIREMENT_NOUNS
@@ -180,7 +180,7 @@ class Lookup:
 
     def hint(self, identifier: str) -> str:
         """Return what to do about an ID that no spec defines, with the nearest one if there is any."""
-        return self._suggester.did_you_mean(identifier) or "Define it, or correct the ID."
+        return self._suggester.did_you_mean(identifier, is_same_area) or "Define it, or correct the ID."
 
     def _is_known(self, written: str) -> bool:
         """Return whether some spec defines the ID, as it is or without its qualifier."""

@@ -11,7 +11,7 @@ from pytest_codegenie._util.words import Suggester, first_few
 from pytest_codegenie.errors import UnreadableError
 from pytest_codegenie.findings import Code, Finding, Source
 from pytest_codegenie.specs.classifying import take_attributes
-from pytest_codegenie.specs.ids import family, names_area
+from pytest_codegenie.specs.ids import family, is_same_area, names_area
 from pytest_codegenie.specs.index import Designs, ItemIndex
 from pytest_codegenie.specs.model import Case, Document, Requirement, Row
 from pytest_codegenie.specs.ranges import RangeBudget, expand_range
@@ -112,7 +112,7 @@ class RowLinker:
         return found
 
     def _hint(self, unknown: str) -> str:
-        return self._suggester.did_you_mean(unknown) or "Define it, or remove the link."
+        return self._suggester.did_you_mean(unknown, is_same_area) or "Define it, or remove the link."
 
     @cached_property
     def _suggester(self) -> Suggester:

@@ -9,6 +9,8 @@ from pytest_codegenie._util.files import write_file
 LOCK_FILE = "codegenie.lock"
 #: One file for each record, so that two branches never conflict.
 ATTESTATIONS = "codegenie-attestations"
+#: The suggestions of `codegenie link` that were rejected for good.
+REJECTED_FILE = "codegenie-rejected.toml"
 #: The folder for results that took extra runs.
 EVIDENCE = ".codegenie/evidence"
 CODE_FILE = f"{EVIDENCE}/code.json"

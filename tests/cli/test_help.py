@@ -14,7 +14,7 @@ def test_the_help_groups_the_commands_by_purpose(project):
     for heading, lines in re.findall(r"(?m)^([A-Z][a-z ]+):\n((?:  .+\n)+)", run.stdout):
         groups[heading] = [line.split()[0] for line in lines.splitlines()]
     assert groups == {
-        "Set up": ["init", "specs"],
+        "Set up": ["init", "specs", "link"],
         "From requirement to code and back": ["show", "code", "impact"],
         "Work with traces": ["report", "merge", "diff"],
         "Gather stronger evidence": ["lock", "attest", "mutate", "red", "probes", "task"],

@@ -2,6 +2,7 @@ import json
 
 import pytest
 
+from pytest_codegenie.commands.link.rejections import REJECTED_FORMAT
 from pytest_codegenie.evidence.attestations.store import ATTESTATION_FORMAT
 from pytest_codegenie.evidence.code.store import CODE_FORMAT
 from pytest_codegenie.evidence.kinds import facts_in
@@ -24,6 +25,7 @@ FORMATS = {
     "red": RED_FORMAT,
     "code": CODE_FORMAT,
     "attestation": ATTESTATION_FORMAT,
+    "rejected": REJECTED_FORMAT,
 }
 
 

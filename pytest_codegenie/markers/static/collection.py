@@ -14,6 +14,7 @@ from pytest_codegenie.markers.static.marks import AppliedMarks, MarkReader
 from pytest_codegenie.markers.static.possible_ids import PossibleIds
 from pytest_codegenie.markers.static.values import (
     Class,
+    Definition,
     External,
     Function,
     Mark,
@@ -55,6 +56,10 @@ class ScannedTest:
     docstring: str
     #: What it might link besides, as `PossibleIds` gives it.
     could_link: set[str]
+    #: None where it stands for tests whose source we do not have.
+    definition: Definition | None = None
+    #: The classes that it is collected in, the outermost first.
+    classes: tuple[Class, ...] = ()
 
 
 @dataclass
@@ -69,6 +74,8 @@ class _Container:
     #: Its marks and those around it, nearest first.
     marks: list[AppliedMarks]
     is_unittest: bool = False
+    #: The class that it is, after those around it.
+    classes: tuple[Class, ...] = ()
 
 
 class SourceCollector:
@@ -122,9 +129,12 @@ class SourceCollector:
     def _function_test(self, function: Function, name: str, container: _Container) -> ScannedTest:
         marks = [self._mark_reader.read(reversed(function.decorators)), *container.marks]
         docstring = ast.get_docstring(function.node) or ""
-        return _new_test(
+        test = _new_test(
             (*container.names, name), function.scope.path, first_line(function.node), marks, docstring
         )
+        test.definition = function.node
+        test.classes = container.classes
+        return test
 
     def _possible_tests(
         self, computed: list[tuple[str, object]], container: _Container, has_other_tests: bool
@@ -162,7 +172,9 @@ class SourceCollector:
             return []
 
         marks = [self._class_marks(lineage, unread_bases), *outer.marks]
-        container = _Container(cls.scope, members, (*outer.names, name), marks, is_unittest)
+        container = _Container(
+            cls.scope, members, (*outer.names, name), marks, is_unittest, (*outer.classes, cls)
+        )
         tests = self._collect_members(container)
         if not tests and is_test_class and not all(_is_from_unittest(base) for base in unread_bases):
             # The class stands for the tests that it inherits from a base which we cannot read.

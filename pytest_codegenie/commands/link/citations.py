@@ -1,0 +1,171 @@
+"""Find the defined IDs that a test's source names, and the requirement or case that each means."""
+
+from __future__ import annotations
+
+import ast
+import re
+from collections.abc import Iterator
+from functools import cache
+
+from pytest_codegenie._util.words import first_few
+from pytest_codegenie.commands.link.model import Citation, Place
+from pytest_codegenie.commands.link.named_specs import specs_named
+from pytest_codegenie.commands.link.parameter_ids import parameter_ids
+from pytest_codegenie.commands.link.suite import PythonFile, WrittenTest
+from pytest_codegenie.config import Config
+from pytest_codegenie.findings import Code
+from pytest_codegenie.markers.source_text import comments_in
+from pytest_codegenie.markers.static.values import Definition, first_line
+from pytest_codegenie.specs.cited_ids import CitedIds
+from pytest_codegenie.specs.default_specs import DefaultSpecs
+from pytest_codegenie.specs.ids import IdRules
+from pytest_codegenie.specs.lookup import Item, Lookup, Unresolved
+from pytest_codegenie.specs.model import Catalog, Requirement
+
+# A line that names an ID without claiming it: work to do, or code that is commented out.
+_NO_CLAIM = re.compile(r"\b(?:TODO|FIXME|XXX)\b|^#\s*(?:@|(?:async )?def |class \w+[(:])")
+# The rest of a clause that says what the test does not cover.
+_DENIAL = re.compile(
+    r"""(?ix)
+    (?: \b(?:not|never|unlike|except|excluding|instead\ of|rather\ than) (?:\ for)? :?\ (?=[^\s\d]*\d)
+      | (?:\bnot|n't) (?:\ yet)? \ (?:cover|test|verif|check)\w*
+    ) (?:[^.;]|\.\S)*
+    """
+)
+_COVERED_ELSEWHERE = re.compile(r"(?i)\b(?:not|n't) (?:yet )?(?:covered|tested|verified)|\belsewhere\b")
+
+#: An ID as the specs write it, its place, the text around it, and whether that text claims it.
+_Mention = tuple[str, Place, str, bool]
+
+
+class Citations:
+    """Reads the citations of tests."""
+
+    def __init__(self, catalog: Catalog, config: Config) -> None:
+        self._config = config
+        self._ids = CitedIds(catalog)
+        self._lookup = Lookup(catalog)
+        self._defaults = DefaultSpecs(config.test_specs)
+        self._items = {item.key: item for item in [*catalog.clauses, *catalog.items]}
+        # Many tests share each file and class.
+        self._may_cite = cache(self._may_cite_anything)
+        self._in_class = cache(self._mentions_in_class)
+        self._in_module = cache(self._mentions_in_module)
+        self._named_by_file = cache(_specs_named_by_file)
+
+    def of(self, test: WrittenTest) -> list[Citation]:
+        """Return what the test cites, from its name outwards, with each requirement or case once."""
+        mentions: list[_Mention] = []
+        if self._may_cite(test.file):
+            mentions += self._mentions_in_test(test)
+        for node, file in reversed(test.classes):
+            mentions += self._in_class(node, file)
+        mentions += self._in_module(test.collector)
+        found: dict[tuple[str, ...], Citation] = {}
+        for name, place, text, is_claim in mentions:
+            items = self._items_meant(name, text, test)
+            keys = tuple(item.key for item in items)
+            citation = Citation(name, place, list(keys), _doubt(items, is_claim))
+            # What a test denies, its class or module cannot claim for it.
+            is_firmer = keys in found and found[keys].doubt and place not in ("class", "module")
+            if keys and (keys not in found or is_firmer):
+                found[keys] = citation
+        return list(found.values())
+
+    def default_spec(self, test: WrittenTest) -> str | None:
+        """Return the qualifier that a lone `spec=` marker or `test_specs` gives the test's IDs."""
+        return test.scanned.reading.default_spec or self._defaults.qualifier_for(test.collector.name)
+
+    def _may_cite_anything(self, file: PythonFile) -> bool:
+        return self._ids.may_be_in(file.text)
+
+    def _mentions_in_test(self, test: WrittenTest) -> Iterator[_Mention]:
+        yield from self._mentions(test.scanned.names[-1], "name")
+        yield from self._mentions(test.scanned.docstring, "docstring")
+        for text in parameter_ids(test.definition.decorator_list, test.file):
+            yield from self._mentions(text, "parameter")
+        comments = _comments_above(test.definition, test.file) + _comments_inside(test)
+        yield from self._mentions("\n".join(comments), "comment")
+
+    def _mentions_in_class(self, node: ast.ClassDef, file: PythonFile) -> list[_Mention]:
+        texts = [node.name, ast.get_docstring(node) or "", *_comments_above(node, file)]
+        texts += parameter_ids(node.decorator_list, file)
+        return list(self._mentions("\n".join(texts), "class"))
+
+    def _mentions_in_module(self, file: PythonFile) -> list[_Mention]:
+        texts = [*file.lines[: _length_of_header(file)], file.docstring]
+        return list(self._mentions("\n".join(texts), "module"))
+
+    def _mentions(self, text: str, place: Place) -> Iterator[_Mention]:
+        if not self._ids.may_be_in(text):
+            return
+        rules = IdRules(self._config.prefixes, self._config.id_pattern)
+        for line in filter(self._ids.may_be_in, text.split("\n")):
+            names = self._ids.in_prose(line, rules)
+            claimed = names
+            if _NO_CLAIM.search(line) or _COVERED_ELSEWHERE.search(line):
+                claimed = []
+            elif _DENIAL.search(line):
+                claimed = self._ids.in_prose(_DENIAL.sub("", line), rules)
+            for name in names:
+                yield name, place, text, name in claimed
+
+    def _items_meant(self, name: str, text: str, test: WrittenTest) -> list[Item]:
+        """Return the one item that an ID in the text means, or else all that it could."""
+        answer = self._lookup.resolve(name, None, self.default_spec(test))[0]
+        if isinstance(answer, Unresolved) and answer.code != Code.AMBIGUOUS_ID:
+            answer = self._lookup.resolve(name, None)[0]
+        if not isinstance(answer, Unresolved):
+            return [answer]
+        items = [self._items[key] for key in answer.subjects[1:]]
+        paths = sorted({item.source.path for item in items})
+        named = specs_named(text, paths) or self._named_by_file(test.collector, tuple(paths))
+        return [item for item in items if item.source.path in named] or items
+
+
+def _specs_named_by_file(file: PythonFile, paths: tuple[str, ...]) -> list[str]:
+    """Return the specs that the file's path or docstring names, else those that the rest of it does."""
+    return specs_named(f"{file.name}\n{file.docstring}", list(paths)) or specs_named(file.text, list(paths))
+
+
+def _doubt(items: list[Item], is_claim: bool) -> str:
+    """Return why a citation must not become a marker unasked, or an empty string."""
+    if len(items) > 1:
+        return f"it could be {first_few(item.key for item in items)}"
+    if not is_claim:
+        return "its line does not claim it"
+    if items and isinstance(items[0], Requirement) and items[0].status == "withdrawn":
+        return "it is withdrawn"
+    return ""
+
+
+def _length_of_header(file: PythonFile) -> int:
+    """Return how many lines at the top are the module's comments, and not those of a first test or class."""
+    if not file.statements:
+        return 0
+    first = file.statements[0]
+    if not isinstance(first, Definition | ast.ClassDef):
+        return first.lineno - 1
+    length = first_line(first) - 1
+    while length and file.lines[length - 1].strip():
+        length -= 1
+    return length
+
+
+def _comments_above(node: Definition | ast.ClassDef, file: PythonFile) -> list[str]:
+    line = first_line(node)
+    start = max(file.start_of_comments_above(line) - 1, _length_of_header(file))
+    return [text.strip() for text in file.lines[start : line - 1]]
+
+
+def _comments_inside(test: WrittenTest) -> list[str]:
+    """Return the comments among the test's lines, and those that are indented below its last statement."""
+    comments = comments_in("\n".join(test.lines))
+    lines = test.file.lines
+    for index in range(test.definition.end_lineno or 0, len(lines)):
+        words = lines[index].lstrip()
+        is_indented = len(lines[index]) - len(words) > test.definition.col_offset
+        if words and not (is_indented and words.startswith("#")):
+            break
+        comments.append(words)
+    return comments

@@ -1,0 +1,174 @@
+"""Add markers to a Python file as whole lines, so that every other byte stays."""
+
+from __future__ import annotations
+
+import ast
+import codecs
+import difflib
+import io
+import re
+import sys
+import tokenize
+from collections import defaultdict
+from collections.abc import Mapping
+
+from pytest_codegenie.commands.link.suite import PythonFile, last_name
+from pytest_codegenie.errors import UnreadableError
+from pytest_codegenie.markers.static.modules import parse_source
+from pytest_codegenie.markers.static.values import Definition, first_line
+
+_INDENT = re.compile(rb"[ \t\f]*")
+# They count only on the first two lines.
+_SHEBANG_OR_CODING = re.compile(r"#!|[ \t\f]*#.*?coding[:=]")
+
+
+class CannotEditError(Exception):
+    """A file cannot take a marker safely. The message is a clause that says why."""
+
+
+def with_markers(file: PythonFile, marker_name: str, ids: Mapping[Definition, list[str]]) -> bytes:
+    """Return the file's content with a marker for each ID on its function, and `import pytest` if needed."""
+    encoding = tokenize.detect_encoding(io.BytesIO(file.content).readline)[0].removesuffix("-sig")
+    body = file.content.removeprefix(codecs.BOM_UTF8)
+    lines = body.splitlines(keepends=True)
+    first_marked = min(first_line(definition) for definition in ids)
+    earlier = [statement for statement in file.statements if (statement.end_lineno or 0) < first_marked]
+
+    # By the number of lines that come before them.
+    added: dict[int, list[bytes]] = defaultdict(list)
+    mark = _name_of_mark(earlier)
+    if mark is None:
+        mark = "pytest.mark"
+        position, texts = _import_lines(file, earlier)
+        added[position] += [text.encode() + _line_end(lines, position) for text in texts]
+    for definition, written_ids in ids.items():
+        position = _line_for_marker(definition) - 1
+        indent = _INDENT.findall(lines[position])[0]
+        for written in written_ids:
+            text = f"@{mark}.{marker_name}({_literal(written, file)})"
+            added[position].append(
+                indent + text.encode(encoding, "backslashreplace") + _line_end(lines, position)
+            )
+
+    for position in sorted(added, reverse=True):
+        lines[position:position] = added[position]
+    content = file.content[: len(file.content) - len(body)] + b"".join(lines)
+    _check(content, file, ids)
+    return content
+
+
+def unified_diff(name: str, before: bytes, after: bytes) -> bytes:
+    """Return the change to a file in the form that `git apply` and `patch -p1` take."""
+    # For those programs only `\n` ends a line.
+    sides = [io.BytesIO(content).readlines() for content in (before, after)]
+    names = [f"{side}/{name}".encode(errors="surrogateescape") for side in "ab"]
+    lines = []
+    for line in difflib.diff_bytes(difflib.unified_diff, sides[0], sides[1], names[0], names[1]):
+        lines.append(line)
+        if not line.endswith(b"\n"):
+            lines.append(b"\n\\ No newline at end of file\n")
+    return b"".join(lines)
+
+
+def _name_of_mark(statements: list[ast.stmt]) -> str | None:
+    """Return how the file can write `pytest.mark` after these statements, or None if it lacks an import."""
+    names = []
+    for statement in statements:
+        if isinstance(statement, ast.Import):
+            names += [f"{each.asname or 'pytest'}.mark" for each in statement.names if each.name == "pytest"]
+        elif isinstance(statement, ast.ImportFrom) and statement.module == "pytest" and not statement.level:
+            names += [each.asname or "mark" for each in statement.names if each.name == "mark"]
+        elif "pytest" in _names_bound_by(statement):
+            raise CannotEditError(f"line {statement.lineno} gives the name pytest to something else")
+    if "pytest.mark" in names:
+        return "pytest.mark"
+    return next(iter(names), None)
+
+
+def _names_bound_by(statement: ast.stmt) -> list[str]:
+    if isinstance(statement, Definition | ast.ClassDef):
+        return [statement.name]
+    if isinstance(statement, ast.Assign):
+        return [target.id for target in statement.targets if isinstance(target, ast.Name)]
+    return []
+
+
+def _import_lines(file: PythonFile, earlier: list[ast.stmt]) -> tuple[int, list[str]]:
+    """Return how many lines come before `import pytest`, and that line with the blank ones around it.
+
+    It follows the docstring and the opening imports from the standard library, where isort would have it.
+    """
+    position = 0
+    for index, statement in enumerate(earlier):
+        is_docstring = index == 0 and bool(file.docstring)
+        if not is_docstring and not _imports_standard_library(statement):
+            break
+        position = statement.end_lineno or 0
+    if position:
+        return position, ["", "import pytest"]
+
+    first = file.statements[0]
+    if not isinstance(first, Definition | ast.ClassDef):
+        if first.lineno == 1 and earlier and file.content.startswith(codecs.BOM_UTF8):
+            # The first line has the BOM, and would change if it moved down.
+            return first.end_lineno or 1, ["import pytest"]
+        return first.lineno - 1, ["import pytest"]
+    # The comments right above a test stay with it.
+    position = first_line(first) - 1
+    while position and file.lines[position - 1].strip():
+        if position <= 2 and _SHEBANG_OR_CODING.match(file.lines[position - 1]):
+            break
+        position -= 1
+    return position, ["import pytest", "", ""]
+
+
+def _imports_standard_library(statement: ast.stmt) -> bool:
+    if isinstance(statement, ast.Import):
+        return statement.names[0].name.partition(".")[0] in sys.stdlib_module_names
+    if isinstance(statement, ast.ImportFrom) and statement.module and not statement.level:
+        return statement.module.partition(".")[0] in sys.stdlib_module_names
+    return False
+
+
+def _line_for_marker(definition: Definition) -> int:
+    """Return the line that a marker goes above: the first, since a decorator may drop the marks below it."""
+    for decorator in definition.decorator_list:
+        # These two give no function that could be marked.
+        if last_name(decorator) not in ("staticmethod", "classmethod"):
+            return decorator.lineno
+    return definition.lineno
+
+
+def _line_end(lines: list[bytes], position: int) -> bytes:
+    """Return the line end of the line at a position, or of the one before if it has none."""
+    for line in (lines[position], lines[position - 1]):
+        end = line[len(line.rstrip(b"\r\n")) :]
+        if end:
+            return end
+    return b"\n"
+
+
+def _literal(text: str, file: PythonFile) -> str:
+    """Return a string literal, in the quotes that the file has more of."""
+    code = file.text.replace('"""', "")
+    if code.count("('") > code.count('("') or '"' in text or "'" in text:
+        return repr(text)
+    return f'"{repr(text)[1:-1]}"'
+
+
+def _check(content: bytes, file: PythonFile, ids: Mapping[Definition, list[str]]) -> None:
+    """Raise unless the new content is valid Python, in which just those functions have more decorators."""
+    try:
+        after = _decorator_counts(parse_source(content).body, {})
+    except UnreadableError as error:
+        raise CannotEditError(f"a new line would break the statement at line {error.line}") from error
+    if after != _decorator_counts(file.statements, ids):
+        raise CannotEditError("a marker would not land on its test")
+
+
+def _decorator_counts(statements: list[ast.stmt], extra: Mapping[Definition, list[str]]) -> list[int]:
+    counts = []
+    for node in ast.walk(ast.Module(statements, [])):
+        if isinstance(node, Definition):
+            counts.append(len(node.decorator_list) + len(extra.get(node, ())))
+    return counts
