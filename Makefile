@@ -5,6 +5,8 @@ BIN := $(VENV)/bin
 BDD := pytest-bdd mako parse parse-type six
 # Plugins that we test beside. They are installed apart, since some would change how our own suite runs.
 COMPANY := flaky py pytest-asyncio $(BDD) pytest-check pytest-cov pytest-forked pytest-mock pytest-randomly pytest-split pytest-timeout pytest-verifies==1.1.1 syrupy
+# The MCP SDK and pre-commit, with all that they need. They are apart too: the SDK brings anyio's pytest plugin.
+AGENT_TOOLS := 'mcp>=2.4,<3' pre-commit
 TOUCHING_PYTEST := tests/run tests/observer tests/markers tests/kit tests/test_plugin.py tests/product/test_company.py
 
 .PHONY: matrix test lint test-oldest-pytest reports evidence benchmark
@@ -26,7 +28,7 @@ test-oldest-pytest:
 lint: $(VENV)/installed
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
-	$(BIN)/mypy --strict
+	PYTHONPATH=$(VENV)/agents $(BIN)/mypy --strict
 	$(BIN)/lint-imports
 
 ## This project's own matrix, in reports/.
@@ -46,4 +48,6 @@ $(VENV)/installed: pyproject.toml Makefile
 	$(PYTHON) -m venv $(VENV)
 	$(BIN)/python -m pip install --quiet --editable '.[dev]' $(PINS)
 	$(BIN)/python -m pip install --quiet --upgrade --no-deps --target $(VENV)/company $(COMPANY)
+	rm -rf $(VENV)/agents
+	$(BIN)/python -m pip install --quiet --target $(VENV)/agents $(AGENT_TOOLS)
 	touch $@

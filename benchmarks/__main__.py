@@ -6,7 +6,20 @@ import argparse
 import tempfile
 from pathlib import Path
 
-from benchmarks import checks, code_map, cold, link, matrix, mutation, office, scale, show, skills, specs
+from benchmarks import (
+    checks,
+    code_map,
+    cold,
+    hook,
+    link,
+    matrix,
+    mutation,
+    office,
+    scale,
+    show,
+    skills,
+    specs,
+)
 
 #: Each takes an empty folder and the number of runs, and returns its ratios.
 BENCHMARKS = {
@@ -24,6 +37,7 @@ BENCHMARKS = {
     "scale": scale.run,
     "show": show.run,
     "link": link.run,
+    "hook": hook.run,
     "skills": skills.run,
     "mutation": mutation.run,
 }

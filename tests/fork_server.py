@@ -19,7 +19,8 @@ from importlib import import_module
 import forking
 
 # Parts that pytest must import itself, or that work only inside the processes that our commands start.
-NOT_PRELOADED = ("kit", "child", "__main__")
+# The MCP server needs an SDK that is not installed here.
+NOT_PRELOADED = ("kit", "child", "__main__", "server")
 LIBRARIES = ["chardet", "libcst.matchers", "libcst.metadata", "pdb", "tabulate", "tomlkit", "tomllib"]
 
 

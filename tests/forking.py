@@ -91,10 +91,10 @@ class ForkedProcess:
         return NUMBER.unpack(self.connection.recv(NUMBER.size, socket.MSG_WAITALL))[0]
 
 
-def run_forked(command, cwd, env, timeout):
+def run_forked(command, cwd, env, timeout, input_file=os.devnull):
     """Return the command's exit status, its standard output and its standard error."""
     with (
-        open(os.devnull) as stdin,
+        open(input_file) as stdin,
         tempfile.TemporaryFile("w+", encoding="utf-8") as stdout,
         tempfile.TemporaryFile("w+", encoding="utf-8") as stderr,
     ):

@@ -56,7 +56,7 @@ def describe(root: Path, ignoring: Iterable[Path] = (), ignored_suffix: str = ""
         excluded.append(f":(exclude)*{ignored_suffix}")
     commit = None
     is_dirty = False
-    for line in _git_text(root, "status", "--porcelain=v2", "--branch", "--", ".", *excluded).splitlines():
+    for line in git_text(root, "status", "--porcelain=v2", "--branch", "--", ".", *excluded).splitlines():
         if not line.startswith("#"):
             is_dirty = True
         elif line.startswith("# branch.oid ") and line != "# branch.oid (initial)":
@@ -66,12 +66,12 @@ def describe(root: Path, ignoring: Iterable[Path] = (), ignored_suffix: str = ""
 
 def has_ignored_files(root: Path) -> bool:
     """Tell whether the folder holds a file that git ignores."""
-    return bool(_git_text(root, "ls-files", "--others", "--ignored", "--exclude-standard", "--directory"))
+    return bool(git_text(root, "ls-files", "--others", "--ignored", "--exclude-standard", "--directory"))
 
 
 def web_address(root: Path) -> str | None:
     """Return where `origin` can be browsed. CI puts tokens into remotes, so credentials are dropped."""
-    remote = _REMOTE_URL.fullmatch(_git_text(root, "config", "--get", "remote.origin.url"))
+    remote = _REMOTE_URL.fullmatch(git_text(root, "config", "--get", "remote.origin.url"))
     if remote is None:
         return None
     scheme = remote["scheme"] or "https"
@@ -81,20 +81,20 @@ def web_address(root: Path) -> str | None:
 
 def top_folder(root: Path) -> Path:
     """Return the top folder of the repository, or `root` if it is in none."""
-    return Path(_git_text(root, "rev-parse", "--show-toplevel") or root)
+    return Path(git_text(root, "rev-parse", "--show-toplevel") or root)
 
 
 def folder_in_repository(root: Path) -> str:
     """Return the path from the repository's top to `root`. It ends in `/`, or is empty at the top."""
-    return _git_text(root, "rev-parse", "--show-prefix")
+    return git_text(root, "rev-parse", "--show-prefix")
 
 
 def resolve(root: Path, ref: str) -> str:
     """Return the commit that a branch, tag or other ref names. Raise `UsageError` if there is none."""
-    commit = _git_text(root, "rev-parse", "--verify", "--quiet", "--end-of-options", f"{ref}^{{commit}}")
+    commit = git_text(root, "rev-parse", "--verify", "--quiet", "--end-of-options", f"{ref}^{{commit}}")
     if commit:
         return commit
-    is_shallow = _git_text(root, "rev-parse", "--is-shallow-repository")
+    is_shallow = git_text(root, "rev-parse", "--is-shallow-repository")
     if not is_shallow:
         raise UsageError(f"Found no git repository at {root}, or git is not installed.")
     hint = "Name a branch, tag or commit."
@@ -126,7 +126,7 @@ def present_files(root: Path) -> tuple[set[str], set[str]]:
 
 def head(root: Path) -> str:
     """Return the current commit. It is empty without one."""
-    return _git_text(root, "rev-parse", "--verify", "--quiet", "HEAD")
+    return git_text(root, "rev-parse", "--verify", "--quiet", "HEAD")
 
 
 def ignored_among(root: Path, names: Iterable[str]) -> set[str]:
@@ -183,7 +183,7 @@ def _diff(root: Path, commit: str, *options: str) -> bytes | None:
     with tempfile.TemporaryDirectory() as folder:
         index_copy = Path(folder, "index")
         with suppress(OSError):
-            shutil.copy2(root / _git_text(root, "rev-parse", "--git-path", "index"), index_copy)
+            shutil.copy2(root / git_text(root, "rev-parse", "--git-path", "index"), index_copy)
         env = os.environ | {"GIT_INDEX_FILE": str(index_copy)}
         _unhide_files(root, env)
         names_only = ("--name-only", "--no-renames", "--relative", "-z")
@@ -265,7 +265,7 @@ def _git(root: Path, *args: str, stdin: bytes = b"", env: dict[str, str] | None 
     return finished.stdout
 
 
-def _git_text(root: Path, *args: str) -> str:
+def git_text(root: Path, *args: str) -> str:
     """Run git in `root` and return its output as stripped text, which is empty if it failed."""
     return os.fsdecode(_git(root, *args) or b"").strip()
 

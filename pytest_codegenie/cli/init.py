@@ -13,6 +13,7 @@ from pytest_codegenie.cli.arguments import Commands, add_command, current_projec
 from pytest_codegenie.cli.output import Answer
 
 if TYPE_CHECKING:
+    from pytest_codegenie.agents.setup import SetupResult
     from pytest_codegenie.commands.init import InitResult
     from pytest_codegenie.commands.init.trial import Trial
     from pytest_codegenie.reports.terminal import Terminal
@@ -23,16 +24,54 @@ def register(commands: Commands) -> None:
     summary = "find the markers and specs in use, and propose the configuration"
     parser = add_command(commands, "init", summary, run)
     parser.add_argument(
-        "--write", action="store_true", help="add the proposal to pyproject.toml or codegenie.toml"
+        "--agent",
+        choices=["claude", "codex"],
+        help="propose this coding agent's skill, hooks and MCP server instead",
+    )
+    parser.add_argument(
+        "--write",
+        action="store_true",
+        help="add the proposal to pyproject.toml or codegenie.toml, or to the agent's files",
     )
 
 
 def run(options: argparse.Namespace) -> Answer:
     """Propose a configuration for the project that holds the working folder."""
+    if options.agent:
+        return _set_up_agent(options)
     from pytest_codegenie.commands.init import init
 
     result = init(current_project(), write=options.write)
     return Answer(asdict(result), partial(_text, result))
+
+
+def _set_up_agent(options: argparse.Namespace) -> Answer:
+    from pytest_codegenie.agents.setup import set_up
+
+    result = set_up(current_project(), options.agent, write=options.write)
+    files = [{"file": each.file, "what": each.what, "adds": each.text} for each in result.additions]
+    data = {"agent": options.agent, "files": files, "written": options.write}
+    return Answer(data, partial(_agent_text, result, options), result.warnings)
+
+
+def _agent_text(result: SetupResult, options: argparse.Namespace, terminal: Terminal) -> list[str]:
+    lines = []
+    for each in result.additions:
+        if not each.text:
+            lines += terminal.say(f"{each.file} has {each.what} already.")
+        elif options.write:
+            lines += terminal.say(f"Added {each.what} to {each.file}.")
+        elif each.file.endswith(".md") and not terminal.verbose:
+            lines += [*terminal.say(f"{each.file} would get {each.what}, which -v shows."), ""]
+        else:
+            lines += [*terminal.say(f"{each.file} would get {each.what}:"), "", *each.text.splitlines(), ""]
+    if not any(each.text for each in result.additions):
+        return lines
+    if options.write:
+        return lines + terminal.say(
+            "Commit these files. Start the agent anew, and approve them when it asks."
+        )
+    return lines + terminal.say(f"Run `codegenie init --agent {options.agent} --write` to add these.")
 
 
 def _text(result: InitResult, terminal: Terminal) -> list[str]:

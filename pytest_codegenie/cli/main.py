@@ -12,12 +12,15 @@ from typing import NoReturn
 from pytest_codegenie import __version__
 from pytest_codegenie.cli import (
     attest,
+    check,
     code,
     diff,
+    hook,
     impact,
     init,
     link,
     lock,
+    mcp,
     merge,
     mutate,
     probes,
@@ -38,6 +41,7 @@ _COMMANDS_BY_PURPOSE = {
     "From requirement to code and back": (show, code, impact),
     "Work with traces": (report, merge, diff),
     "Gather stronger evidence": (lock, attest, mutate, red, probes, task),
+    "Commit hooks and coding agents": (check, hook, mcp),
     "Skills and agent guidance": (skills, reach),
 }
 _INTERRUPTED = 130
@@ -73,6 +77,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         answer = Answer(errors=[CodegenieError("INTERNAL_ERROR", message, "Please report this.")])
     finally:
         show_progress("")
+    if command.startswith("hook") and not answer.data and answer.errors:
+        answer = hook.without_blocking(answer, as_json)
     return _print(command, answer, as_json, verbose)
 
 

@@ -40,7 +40,7 @@ class ImpactResult:
     warnings: list[str] = field(default_factory=list)
 
 
-def impact(project: Project, base: str) -> ImpactResult:
+def impact(project: Project, base: str, timeout: float | None = None) -> ImpactResult:
     """Return what the change between a git ref and the working tree can affect. No test runs."""
     git.resolve(project.root, base)
     catalog = load_catalog(project, extensions.spec_readers())
@@ -62,7 +62,7 @@ def impact(project: Project, base: str) -> ImpactResult:
             "--req-no-gate",
             f"--codegenie-job={job}",
         ]
-        run = scratch.run(command, project.root)
+        run = scratch.run(command, project.root, timeout=timeout)
         if file.exists():
             found = json.loads(file.read_bytes())
         else:

@@ -143,6 +143,12 @@ def show(
     return result
 
 
+def last_results(project: Project, catalog: Catalog) -> dict[str, LastResult | None]:
+    """Return the last result of each requirement, by key."""
+    gatherer = _Gatherer(project, catalog)
+    return {each.key: _last_result(gatherer.latest(each)) for each in catalog.requirements}
+
+
 def _requirements_named(written: str, catalog: Catalog) -> list[Requirement]:
     if not catalog.items:
         raise UsageError("No requirement was found.", "Name your specs with --spec, or run `codegenie init`.")
@@ -186,9 +192,12 @@ class _Gatherer:
             for parent in each.parents:
                 self._children[parent].append(each)
 
+    def latest(self, requirement: Requirement) -> Latest | None:
+        return self.last_results.of(requirement, self._descendants(requirement))
+
     def show(self, requirement: Requirement) -> ShownRequirement:
         cases = [case for case in self._catalog.cases if case.key in requirement.cases]
-        latest = self.last_results.of(requirement, self._descendants(requirement))
+        latest = self.latest(requirement)
         is_current = latest is not None and not latest.outdated
         results = Results()
         if not is_current:

@@ -7,6 +7,7 @@ import os
 import re
 import shlex
 import tomllib
+from collections.abc import Container
 from pathlib import Path
 from typing import Any
 
@@ -47,15 +48,18 @@ def pytest_rootdir(start: Path) -> Path:
     return start
 
 
-def pytest_settings(folder: Path) -> dict[str, list[str]] | None:
-    """Return where the folder's settings put its tests and its cache, or None if it has none for pytest."""
+def pytest_settings(folder: Path, keys: Container[str] = _WHERE_TESTS_ARE) -> dict[str, list[str]] | None:
+    """Return where the folder's settings put its tests and its cache, or None if it has none for pytest.
+
+    `keys` asks for other settings in place of those for the tests.
+    """
     for name in (*_PYTESTS_OWN_FILES, "pyproject.toml", *_SECTION_IN_SHARED_FILE):
         content = _bytes_or_nothing(folder / name)
         if not _is_for_pytest(folder / name, content):
             continue
         try:
             section = _section(name, content.decode("utf-8-sig"))
-            settings = {key: _as_words(value) for key, value in section.items() if key in _WHERE_TESTS_ARE}
+            settings = {key: _as_words(value) for key, value in section.items() if key in keys}
             if "cache_dir" in section:
                 settings["cache_dir"] = [str(section["cache_dir"])]
             return settings

@@ -18,6 +18,7 @@ def test_the_help_groups_the_commands_by_purpose(project):
         "From requirement to code and back": ["show", "code", "impact"],
         "Work with traces": ["report", "merge", "diff"],
         "Gather stronger evidence": ["lock", "attest", "mutate", "red", "probes", "task"],
+        "Commit hooks and coding agents": ["check", "hook", "mcp"],
         "Skills and agent guidance": ["skills", "reach"],
     }
     assert project.codegenie("task", "start", "--help").stdout.startswith("usage: codegenie task start")
