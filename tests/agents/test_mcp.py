@@ -28,7 +28,7 @@ def states(answer):
 def test_a_session(project):
     append(project, SPEC, NEW_REQUIREMENT)
     append(project, TESTS, HOLLOW_TEST)
-    project.tests("def test_the_fan_stops(): pass", "tests/test_unlinked.py")
+    append(project, TESTS, "def test_the_fan_stops(): pass\n")
     before = project.git("diff"), project.git("status", "--porcelain")
     client = Path(__file__).with_name("mcp_client.py")
     run = project.run(sys.executable, client, json.dumps(CALLS), PYTHONPATH=str(AGENT_TOOLS))
@@ -52,7 +52,7 @@ def test_a_session(project):
     assert [each["key"] for each in answers["impact"]["requirements"]] == ["REQ-3"]
     (unlinked,) = answers["suggested"]["tests"]
     assert (unlinked["nodeid"], unlinked["suggested"][0]["key"]) == (
-        "tests/test_unlinked.py::test_the_fan_stops",
+        "tests/test_it.py::test_the_fan_stops",
         "REQ-3",
     )
     assert answers["change"]["done"] is False

@@ -72,6 +72,16 @@ def test_a_regression_blocks(project, agent, file, old, new, said):
 
 
 @pytest.mark.req("REQ-AGENT-02")
+def test_the_base_runs_its_own_code_where_the_project_is_installed(project):
+    project.write("src/fan.py", (project.root / "fan.py").read_bytes())
+    (project.root / "fan.py").unlink()
+    project.commit()
+    project.edit("src/fan.py", "* 100", "* 99")
+    text = Agent(project).is_blocked_for(PYTHONPATH=str(project.root / "src"))
+    assert "REQ-1 was verified, and is now failed" in text
+
+
+@pytest.mark.req("REQ-AGENT-02")
 def test_a_change_that_keeps_pytest_from_starting_blocks(project, agent):
     project.write("conftest.py", "import gone\n")
     assert "pytest gave no result: ModuleNotFoundError" in agent.is_blocked_for()

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import time
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -110,4 +111,7 @@ def base_side(
     files = ChangedFiles(workspace, repository, commit, lambda: observer.layout)
     with files.reverted(files.changed):
         then = find_project(workspace.root, workspace.root)
-        yield Side(then, scratch, deadline, observer.environment(), f" at {commit[:7]}"), files.changed
+        # These make the tests import the copy, however the project is installed.
+        paths = [*observer.import_paths, os.environ.get("PYTHONPATH", "")]
+        env = {"PYTHONPATH": os.pathsep.join(path for path in paths if path)}
+        yield Side(then, scratch, deadline, env, f" at {commit[:7]}"), files.changed
