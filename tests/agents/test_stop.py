@@ -34,6 +34,17 @@ def test_an_old_gap_must_be_closed_once_it_is_touched(project, agent):
     assert "REQ-8" not in text
 
 
+@pytest.mark.req("REQ-AGENT-01")
+def test_a_new_parent_follows_its_children(project, agent):
+    rows = ["ID,Text,Parent", "SYS-1,It shall cool.,", "SYS-2,It shall last.,"]
+    rows += ["SW-1,It shall turn.,SYS-1", "SW-2,It shall rest.,SYS-2"]
+    project.write("specs/system.csv", "\n".join(rows))
+    append(project, TESTS, '@pytest.mark.req("SW-1")\ndef test_turn(): fan.speed(1)\n')
+    append(project, TESTS, '@pytest.mark.req("SW-2", waive="smoke")\ndef test_rest(): fan.speed(0)\n')
+    text = agent.is_blocked_for()
+    assert ("SYS-1 is new, and is not checked" in text, "SYS-2" in text) == (True, False)
+
+
 @pytest.mark.req("REQ-AGENT-02")
 def test_old_gaps_do_not_block_though_they_are_affected(project):
     append(project, TESTS, '@pytest.mark.req("REQ-7")\ndef test_broken(): assert fan.speed(1) == 5\n')

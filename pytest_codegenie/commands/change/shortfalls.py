@@ -15,7 +15,7 @@ from pytest_codegenie.trace.checked import why_unchecked
 from pytest_codegenie.trace.diff import diff_traces
 from pytest_codegenie.trace.gates.require import RequireGate
 from pytest_codegenie.trace.gates.rule import RuleGate
-from pytest_codegenie.trace.model import Trace, TracedRequirement, TracedTest, summarise
+from pytest_codegenie.trace.model import NOT_COUNTED, Trace, TracedRequirement, TracedTest, summarise
 
 # The concessions name these, with or without a lock.
 _OF_THE_LOCK = (Code.TEST_WEAKENED, Code.DROPPED_REQUIREMENT)
@@ -39,6 +39,7 @@ class Judge:
     def __init__(self, comparison: Comparison, run: Trace, result: ChangeResult) -> None:
         self._comparison = comparison
         self._run = run
+        self._met = _met_keys(run)
         self._result = result
         self._config = comparison.now.project.config
 
@@ -47,10 +48,10 @@ class Judge:
         met = []
         in_doubt = []
         for requirement in self._run.requirements:
-            if not requirement.is_gap and requirement.verdict != "verified":
+            if requirement.verdict in NOT_COUNTED:
                 continue
             how = self._comparison.touched.get(requirement.key)
-            if how and not _is_met(requirement):
+            if how and requirement.key not in self._met:
                 self._add_unmet(requirement, how)
                 continue
             if how:
@@ -86,6 +87,8 @@ class Judge:
         if state == "verified":
             state = "not checked"
             reasons = why_unchecked(requirement, self._run.tests_by_nodeid)
+            if not requirement.tests:
+                reasons = ["one of its children is not"]
         return ": ".join([state, *reasons[:1]]).rstrip(".")
 
     def _tests_of(self, requirement: TracedRequirement) -> list[TracedTest]:
@@ -95,7 +98,7 @@ class Judge:
         """Return whether it can have been better at the base. Only then are its tests run there."""
         if requirement.verdict == "untested":
             return self._comparison.old[requirement.key].requirement.verdict != "untested"
-        return not _is_met(requirement) or not all(map(_passed_a_check, self._tests_of(requirement)))
+        return requirement.key not in self._met or not all(map(_passed_a_check, self._tests_of(requirement)))
 
     def _add_regressions(self, requirements: list[TracedRequirement]) -> None:
         if not requirements:
@@ -121,7 +124,8 @@ class Judge:
         """Return how a requirement is worse than at the base, or nothing."""
         # The copy has no mutation results, so nothing is hollow there.
         is_verified = now.verdict in ("verified", "hollow")
-        if (then.verdict == "verified" and not is_verified) or now.verdict == "failed" != then.verdict:
+        newly_fails = now.verdict == "failed" and then.verdict != "failed"
+        if (then.verdict == "verified" and not is_verified) or newly_fails:
             return f"{now.key} was {then.verdict}, and is now {self._state_of(now)}."
         for test in self._tests_of(now):
             old = base.tests_by_nodeid.get(test.nodeid)
@@ -131,7 +135,7 @@ class Judge:
                 return f"{now.key}: {test.nodeid} passed before, and its outcome is now {test.outcome}."
             if _passed_a_check(old) and not _passed_a_check(test) and not now.waivers:
                 return f"{now.key}: {test.nodeid} ran a check before, and now runs none that can fail."
-        if _is_met(then) and now.verdict == "verified" and not _is_met(now):
+        if then.checked and now.verdict == "verified" and now.key not in self._met:
             return f"{now.key} was checked, and is now {self._state_of(now)}."
         return ""
 
@@ -156,10 +160,19 @@ def _shortfalls(rules: list[Rule], trace: Trace) -> Iterator[str]:
         yield from RuleGate(rules, position, "rules").shortfalls(trace)
 
 
-def _is_met(requirement: TracedRequirement) -> bool:
-    """Return whether a requirement is verified, and is checked or need not be."""
-    needs_no_check = requirement.waivers or requirement.verified_by
-    return requirement.verdict == "verified" and bool(requirement.checked or needs_no_check)
+def _met_keys(trace: Trace) -> set[str]:
+    """Return the keys of the requirements that are verified, and are checked or need not be."""
+    verified = {each.key: each for each in trace.requirements if each.verdict == "verified"}
+    unexcused = {key: each for key, each in verified.items() if not (each.waivers or each.verified_by)}
+    unchecked = {key for key, each in unexcused.items() if each.tests and not each.checked}
+    # One with no test of its own follows its children.
+    waiting = list(unchecked)
+    while waiting:
+        for parent in verified[waiting.pop()].parents:
+            if parent in unexcused and not unexcused[parent].tests and parent not in unchecked:
+                unchecked.add(parent)
+                waiting.append(parent)
+    return verified.keys() - unchecked
 
 
 def _passed_a_check(test: TracedTest) -> bool:
