@@ -3,17 +3,19 @@
 from __future__ import annotations
 
 import argparse
+import gc
 import sys
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from pytest_codegenie._util.garbage import garbage_collection_paused
 from pytest_codegenie.cli.arguments import Commands, add_command, add_spec_argument, current_project, words
 from pytest_codegenie.cli.output import Answer
 from pytest_codegenie.errors import UsageError
 
 if TYPE_CHECKING:
-    from pytest_codegenie.commands.link.model import LinkResult
+    from pytest_codegenie.commands.link.model import LinkResult, UnlinkedTest
 
 
 def register(commands: Commands) -> None:
@@ -40,6 +42,14 @@ def register(commands: Commands) -> None:
 
 def run(options: argparse.Namespace) -> Answer:
     """Run the command in the current project."""
+    with garbage_collection_paused():
+        answer = _answer(options)
+        # The process ends soon, and a collection would only walk through the whole suite's syntax trees.
+        gc.freeze()
+    return answer
+
+
+def _answer(options: argparse.Namespace) -> Answer:
     from pytest_codegenie.cli import link_text
     from pytest_codegenie.commands import link
 
@@ -100,7 +110,7 @@ def _check_combination(options: argparse.Namespace) -> None:
 
 def _data(result: LinkResult) -> dict[str, Any]:
     return {
-        "tests": result.tests,
+        "tests": [_test_data(test) for test in result.tests],
         "total": result.total,
         "titles": result.titles,
         "markers": result.markers,
@@ -108,4 +118,17 @@ def _data(result: LinkResult) -> dict[str, Any]:
         "written": result.written,
         "diff": result.diff.decode(errors="replace"),
         "rejected": result.rejected,
+    }
+
+
+def _test_data(test: UnlinkedTest) -> dict[str, Any]:
+    """Return a test as plain data, which is written much faster than its records would be."""
+    return {
+        "nodeid": test.nodeid,
+        "source": {"path": test.source.path, "line": test.source.line},
+        "cited": test.cited,
+        "citations": test.citations,
+        "suggested": [
+            {"key": each.key, "score": each.score, "because": each.because} for each in test.suggested
+        ],
     }

@@ -11,6 +11,7 @@ from itertools import zip_longest
 from pathlib import Path
 
 from pytest_codegenie._util.garbage import garbage_collection_paused
+from pytest_codegenie.cli.link_text import reasons
 from pytest_codegenie.cli.output import Answer, print_text
 from pytest_codegenie.commands.link.linker import Linker
 from pytest_codegenie.commands.link.model import LinkResult, Marker, Suggestion
@@ -71,17 +72,18 @@ def _review_test(
 ) -> bool:
     """Ask about a test's suggestions until one is accepted. Return whether to go on to the next test."""
     # One marker links every test of a function that classes inherit.
-    sharing = linker.suite.sharing[test.definition]
+    sharing = linker.suite.tests_under[test.definition]
     if any(marker.nodeid == test.nodeid for marker in result.markers):
         return True
     for number, suggestion in enumerate(suggestions, 1):
         item = linker.items[suggestion.key]
-        notes = [f"Score {suggestion.score:.2f}: {', '.join(suggestion.because)}"]
+        notes = [f"Score {reasons(suggestion)}"]
         notes += [f"A marker also links {other.nodeid}." for other in sharing if other is not test]
         _show(f"{heading}, suggestion {number} of {len(suggestions)}: {test.nodeid}", item, test, notes)
         answer = _ask()
         if answer == "accept":
-            result.warnings += linker.mark({each: [item] for each in sharing}, result, write=True)
+            problems = linker.mark({each: [item] for each in sharing}, result, write=True)
+            print_text(Answer(warnings=problems), verbose=False)
             return True
         if answer == "reject":
             linker.reject([(test, item)])

@@ -39,7 +39,7 @@ def listing(result: LinkResult, terminal: Terminal) -> list[str]:
                 lines += terminal.say(
                     f"  maybe {suggestion.key}: {terminal.brief(result.titles[suggestion.key])}"
                 )
-                lines += terminal.say(f"    {_reasons(suggestion)}", "dim")
+                lines += terminal.say(f"    {reasons(suggestion)}", "dim")
         if not test.citations and not test.suggested:
             lines += terminal.say("  shares no word with a requirement", "dim")
     if len(shown) < len(result.tests):
@@ -56,7 +56,7 @@ def likeliest_tests(result: LinkResult, terminal: Terminal) -> list[str]:
     lines = terminal.say(f"{key}: {terminal.brief(result.titles[key])}")
     for test in result.tests:
         lines += terminal.say(f"  {test.nodeid}")
-        lines += terminal.say(f"    {_reasons(test.suggested[0])}", "dim")
+        lines += terminal.say(f"    {reasons(test.suggested[0])}", "dim")
     return [*lines, "", *terminal.say(f"To link one, run `codegenie link TEST --to {key}`.")]
 
 
@@ -94,8 +94,11 @@ def _colour_of(citation: Citation) -> str:
     return ""
 
 
-def _reasons(suggestion: Suggestion) -> str:
-    return f"{suggestion.score:.2f}: {', '.join(suggestion.because)}"
+def reasons(suggestion: Suggestion) -> str:
+    """Return a suggestion's score and reasons, without the words that a pair of words repeats."""
+    in_pairs = {word for reason in suggestion.because if reason.count(" ") == 1 for word in reason.split()}
+    shown = [reason for reason in suggestion.because if reason not in in_pairs]
+    return f"{suggestion.score:.2f}: {', '.join(shown)}"
 
 
 def _state_of(test: UnlinkedTest) -> str:

@@ -128,6 +128,7 @@ def test_no_page_is_left_out():
         "change",
         "ci",
         "device",
+        "link",
         "providers",
         "reach",
         "red",
@@ -141,6 +142,7 @@ def test_no_page_is_left_out():
         "README",
         "extending",
         "kit",
+        "link",
         "mutation",
         "probes",
         "reach",
@@ -156,6 +158,12 @@ def test_commands(fixed, page):
         (fixed.root / "tests").joinpath("unit").mkdir()
         (fixed.root / "tests/test_calc.py").rename(fixed.root / "tests/unit/test_calc.py")
     run_console(fixed, page)
+
+
+def test_link(project):
+    project.write("specs/till.md", *blocks("link", "markdown"))
+    project.write("test_till.py", *blocks("link", "python"))
+    run_console(project, "link")
 
 
 @pytest.mark.req("REQ-DEVICE-01")

@@ -30,6 +30,10 @@ _AMBIGUOUS_CITATION = 0.2
 # How many terms count, of one test and of several together.
 _TERMS_OF_A_TEST = 20
 _TERMS_OF_MANY = 60
+# What ranking may cost.
+_STEPS_OF_A_TEST = 150
+_STEPS_OF_A_FILE = 2000
+_BEST_OF_A_FILE = 20
 _MOST_REASONS = 4
 #: How the term for a function that a test runs starts. No word does.
 _RUNS = "()"
@@ -55,6 +59,7 @@ class Candidates:
         self._own_words = [_weighted(each, rarity) for each in terms]
 
         self._linked = self._linked_tests(suite, catalog, cited)
+        self._trust = _trust_in(self._linked)
         self._weights: Vector = {}
         self._vectors = self._test_vectors(suite, rarity, code_map)
         self._index = Index([self._with_linked_tests(position) for position in range(len(terms))])
@@ -62,14 +67,14 @@ class Candidates:
         for test in suite.tests:
             self._tests_by_file[test.collector].append(test)
         self._context = cache(self._context_of_file)
-        self._in_words = cache(self._describe)
+        self._in_words = cache(self._vocabulary.in_words)
 
     def for_test(
         self, test: WrittenTest, rejected: Collection[str] = (), perhaps_cited: Collection[str] = ()
     ) -> list[Suggestion]:
         """Return the likeliest requirements. `perhaps_cited` are those that an ambiguous ID could mean."""
         scores = self._context(test.collector)[1].copy()
-        self._index.add_scores(self._vectors[test], scores)
+        self._index.add_scores(self._vectors[test], scores, _STEPS_OF_A_TEST)
         favoured = [self._positions[key] for key in perhaps_cited if key in self._positions]
         for position in favoured:
             scores[position] = scores.get(position, 0.0) + _AMBIGUOUS_CITATION
@@ -86,10 +91,10 @@ class Candidates:
     def for_pair(self, test: WrittenTest, key: str) -> Suggestion | None:
         """Return how alike a test and a requirement are, or None if the test has none of its words."""
         position = self._positions[key]
-        score = sum(self._index.shared_terms(self._vectors[test], position).values())
+        score = self._index.likeness(self._vectors[test], position)
         if not score:
             return None
-        score += sum(self._index.shared_terms(self._context(test.collector)[0], position).values())
+        score += self._index.likeness(self._context(test.collector)[0], position)
         return self._suggestion(test, position, score)
 
     def _linked_tests(
@@ -149,10 +154,10 @@ class Candidates:
     def _with_linked_tests(self, position: int) -> Vector:
         """Return a requirement's vector, moved towards its tests. One or two tests move it little."""
         tests = self._linked.get(position)
-        if not tests:
+        if not tests or not self._trust:
             return self._own_words[position]
         vector = dict(self._own_words[position])
-        add_to(vector, self._centre(tests), _LINKED_TESTS * len(tests) / (len(tests) + _ENOUGH_TESTS))
+        add_to(vector, self._centre(tests), self._trust * len(tests) / (len(tests) + _ENOUGH_TESTS))
         return vector
 
     def _centre(self, tests: list[WrittenTest]) -> Vector:
@@ -169,28 +174,37 @@ class Candidates:
         docstring = {term: math.sqrt(count) * self._weights.get(term, 0) for term, count in counts.items()}
         add_to(context, unit(docstring, _TERMS_OF_MANY), _MODULE_DOCSTRING)
         scores: dict[int, float] = {}
-        self._index.add_scores(context, scores)
-        best = sorted(scores, key=scores.__getitem__, reverse=True)[:_TERMS_OF_MANY]
+        self._index.add_scores(context, scores, _STEPS_OF_A_FILE)
+        best = sorted(scores, key=scores.__getitem__, reverse=True)[:_BEST_OF_A_FILE]
         return context, {position: scores[position] for position in best if scores[position]}
 
     def _suggestion(self, test: WrittenTest, position: int, score: float) -> Suggestion:
-        shared = self._index.shared_terms(self._vectors[test], position)
-        remark = ""
-        if not shared:
-            shared = self._index.shared_terms(self._context(test.collector)[0], position)
-            remark = " (in its file)"
-        own_words = self._own_words[position]
-        because = []
-        for term in sorted(sorted(shared), key=shared.__getitem__, reverse=True)[:_MOST_REASONS]:
-            because.append(self._in_words(term, term in own_words) + remark)
+        shared = self._index.shared_terms(self._vectors[test], position)[:_MOST_REASONS]
+        if shared:
+            because = self._reasons(shared, position)
+        else:
+            shared = self._index.shared_terms(self._context(test.collector)[0], position)[:_MOST_REASONS]
+            because = [f"{reason} (elsewhere in the file)" for reason in self._reasons(shared, position)]
         return Suggestion(self._keys[position], round(min(score, 1.0), 3), because)
 
-    def _describe(self, term: str, is_in_requirement: bool) -> str:
-        if term.startswith(_RUNS):
-            return f"runs {term.partition('::')[2]} as its tests do"
-        if is_in_requirement:
-            return self._vocabulary.in_words(term)
-        return f"{self._vocabulary.in_words(term)} as in its tests"
+    def _reasons(self, terms: list[str], position: int) -> list[str]:
+        own_words = self._own_words[position]
+        reasons = []
+        for term in terms:
+            if term in own_words:
+                reasons.append(self._in_words(term))
+            elif term.startswith(_RUNS):
+                reasons.append(f"runs {term.partition('::')[2]} (like its linked tests)")
+            else:
+                reasons.append(f"{self._in_words(term)} (like its linked tests)")
+        return reasons
+
+
+def _trust_in(linked: Mapping[int, list[WrittenTest]]) -> float:
+    """Return the weight of linked tests. Where each requirement has just one, likeness to it misleads."""
+    if not linked:
+        return 0.0
+    return _LINKED_TESTS * (1 - len(linked) / sum(map(len, linked.values())))
 
 
 def _weighted(terms: Vector, rarity: Vector) -> Vector:

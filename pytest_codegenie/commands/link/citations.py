@@ -33,6 +33,8 @@ _DENIAL = re.compile(
     """
 )
 _COVERED_ELSEWHERE = re.compile(r"(?i)\b(?:not|n't) (?:yet )?(?:covered|tested|verified)|\belsewhere\b")
+# An import, a class's head, a docstring's end or nothing. After these, a comment is about what follows.
+_OPENING_LINE = re.compile(r"""^\s*(?:(?:import|from|class)\b|$)|["']{3}\s*$""")
 
 #: An ID as the specs write it, its place, the text around it, and whether that text claims it.
 _Mention = tuple[str, Place, str, bool]
@@ -155,7 +157,11 @@ def _length_of_header(file: PythonFile) -> int:
 def _comments_above(node: Definition | ast.ClassDef, file: PythonFile) -> list[str]:
     line = first_line(node)
     start = max(file.start_of_comments_above(line) - 1, _length_of_header(file))
-    return [text.strip() for text in file.lines[start : line - 1]]
+    comments = [text.strip() for text in file.lines[start : line - 1]]
+    # What hangs below the code before, and is set off from this, is about that code.
+    if start and "" in comments and not _OPENING_LINE.search(file.lines[start - 1]):
+        return comments[comments.index("") :]
+    return comments
 
 
 def _comments_inside(test: WrittenTest) -> list[str]:

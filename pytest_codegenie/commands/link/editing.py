@@ -12,10 +12,10 @@ import tokenize
 from collections import defaultdict
 from collections.abc import Mapping
 
-from pytest_codegenie.commands.link.suite import PythonFile, last_name
+from pytest_codegenie.commands.link.suite import Markable, PythonFile, last_name
 from pytest_codegenie.errors import UnreadableError
 from pytest_codegenie.markers.static.modules import parse_source
-from pytest_codegenie.markers.static.values import Definition, first_line
+from pytest_codegenie.markers.static.values import first_line
 
 _INDENT = re.compile(rb"[ \t\f]*")
 # They count only on the first two lines.
@@ -23,11 +23,11 @@ _SHEBANG_OR_CODING = re.compile(r"#!|[ \t\f]*#.*?coding[:=]")
 
 
 class CannotEditError(Exception):
-    """A file cannot take a marker safely. The message is a clause that says why."""
+    """A marker cannot be added safely. The message is a clause that says why."""
 
 
-def with_markers(file: PythonFile, marker_name: str, ids: Mapping[Definition, list[str]]) -> bytes:
-    """Return the file's content with a marker for each ID on its function, and `import pytest` if needed."""
+def with_markers(file: PythonFile, marker_name: str, ids: Mapping[Markable, list[str]]) -> bytes:
+    """Return the file's content with a marker for each ID, and `import pytest` if needed."""
     encoding = tokenize.detect_encoding(io.BytesIO(file.content).readline)[0].removesuffix("-sig")
     body = file.content.removeprefix(codecs.BOM_UTF8)
     lines = body.splitlines(keepends=True)
@@ -40,6 +40,8 @@ def with_markers(file: PythonFile, marker_name: str, ids: Mapping[Definition, li
     if mark is None:
         mark = "pytest.mark"
         position, texts = _import_lines(file, earlier)
+        if any(each.lineno <= position < (each.end_lineno or 0) for each in earlier):
+            raise CannotEditError(f"a new line would break the statement at line {position}")
         added[position] += [text.encode() + _line_end(lines, position) for text in texts]
     for definition, written_ids in ids.items():
         position = _line_for_marker(definition) - 1
@@ -86,7 +88,7 @@ def _name_of_mark(statements: list[ast.stmt]) -> str | None:
 
 
 def _names_bound_by(statement: ast.stmt) -> list[str]:
-    if isinstance(statement, Definition | ast.ClassDef):
+    if isinstance(statement, Markable):
         return [statement.name]
     if isinstance(statement, ast.Assign):
         return [target.id for target in statement.targets if isinstance(target, ast.Name)]
@@ -100,7 +102,7 @@ def _import_lines(file: PythonFile, earlier: list[ast.stmt]) -> tuple[int, list[
     """
     position = 0
     for index, statement in enumerate(earlier):
-        is_docstring = index == 0 and bool(file.docstring)
+        is_docstring = index == 0 and isinstance(statement, ast.Expr)
         if not is_docstring and not _imports_standard_library(statement):
             break
         position = statement.end_lineno or 0
@@ -108,7 +110,7 @@ def _import_lines(file: PythonFile, earlier: list[ast.stmt]) -> tuple[int, list[
         return position, ["", "import pytest"]
 
     first = file.statements[0]
-    if not isinstance(first, Definition | ast.ClassDef):
+    if not isinstance(first, Markable):
         if first.lineno == 1 and earlier and file.content.startswith(codecs.BOM_UTF8):
             # The first line has the BOM, and would change if it moved down.
             return first.end_lineno or 1, ["import pytest"]
@@ -130,7 +132,7 @@ def _imports_standard_library(statement: ast.stmt) -> bool:
     return False
 
 
-def _line_for_marker(definition: Definition) -> int:
+def _line_for_marker(definition: Markable) -> int:
     """Return the line that a marker goes above: the first, since a decorator may drop the marks below it."""
     for decorator in definition.decorator_list:
         # These two give no function that could be marked.
@@ -156,19 +158,21 @@ def _literal(text: str, file: PythonFile) -> str:
     return f'"{repr(text)[1:-1]}"'
 
 
-def _check(content: bytes, file: PythonFile, ids: Mapping[Definition, list[str]]) -> None:
-    """Raise unless the new content is valid Python, in which just those functions have more decorators."""
+def _check(content: bytes, file: PythonFile, ids: Mapping[Markable, list[str]]) -> None:
+    """Raise unless the new content is valid Python, in which just those definitions have more decorators."""
     try:
-        after = _decorator_counts(parse_source(content).body, {})
+        after = _decorator_counts(parse_source(content), {})
     except UnreadableError as error:
         raise CannotEditError(f"a new line would break the statement at line {error.line}") from error
-    if after != _decorator_counts(file.statements, ids):
+    added = {definition.lineno: len(written) for definition, written in ids.items()}
+    if after != _decorator_counts(parse_source(file.content), added):
         raise CannotEditError("a marker would not land on its test")
 
 
-def _decorator_counts(statements: list[ast.stmt], extra: Mapping[Definition, list[str]]) -> list[int]:
+def _decorator_counts(tree: ast.Module, added: Mapping[int, int]) -> list[int]:
+    """Return how many decorators each function and class has, with those that are `added` at its line."""
     counts = []
-    for node in ast.walk(ast.Module(statements, [])):
-        if isinstance(node, Definition):
-            counts.append(len(node.decorator_list) + len(extra.get(node, ())))
+    for node in ast.walk(tree):
+        if isinstance(node, Markable):
+            counts.append(len(node.decorator_list) + added.get(node.lineno, 0))
     return counts

@@ -28,12 +28,11 @@ def add_to(total: Vector, vector: Mapping[str, float], factor: float = 1) -> Non
 
 
 def unit(vector: Vector, most_terms: int | None = None) -> Vector:
-    """Return the vector at length 1, with only its weightiest terms."""
+    """Return the vector at length 1, or else that many of its terms, the weightiest first."""
     length = math.hypot(*vector.values()) or 1
-    if most_terms is None or len(vector) <= most_terms:
+    if most_terms is None:
         return {term: weight / length for term, weight in vector.items()}
-    # The first sort settles ties, so that no result depends on the order of a set.
-    kept = sorted(sorted(vector), key=vector.__getitem__, reverse=True)[:most_terms]
+    kept = sorted(vector, key=vector.__getitem__, reverse=True)[:most_terms]
     return {term: vector[term] / length for term in kept}
 
 
@@ -52,14 +51,24 @@ class Index:
                 del pairs[_MOST_HOLDERS:]
         self._holders = dict(holders)
 
-    def add_scores(self, vector: Vector, scores: dict[int, float]) -> None:
-        """Add its likeness to each of the vectors that share a term with it."""
+    def add_scores(self, vector: Vector, scores: dict[int, float], most_steps: int) -> None:
+        """Add a vector's likeness to those that share a term with it, in at most so many steps.
+
+        Its weightiest terms must come first. Those that would take too many steps are left out.
+        """
         score_of = scores.get
         for term, weight in vector.items():
-            for position, held in self._holders.get(term, ()):
-                scores[position] = score_of(position, 0.0) + weight * held
+            holders = self._holders.get(term)
+            if holders and len(holders) <= most_steps:
+                most_steps -= len(holders)
+                for position, held in holders:
+                    scores[position] = score_of(position, 0.0) + weight * held
 
-    def shared_terms(self, vector: Vector, position: int) -> Vector:
-        """Return what each term adds to its likeness to one of the vectors."""
+    def likeness(self, vector: Vector, position: int) -> float:
+        """Return a vector's likeness to one of the vectors."""
         other = self.vectors[position]
-        return {term: weight * other[term] for term, weight in vector.items() if term in other}
+        return sum(weight * other[term] for term, weight in vector.items() if term in other)
+
+    def shared_terms(self, vector: Vector, position: int) -> list[str]:
+        """Return those of a vector's terms that one of the vectors has too."""
+        return list(filter(self.vectors[position].__contains__, vector))

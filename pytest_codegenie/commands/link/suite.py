@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
+from functools import cached_property
 from importlib.util import decode_source
 from pathlib import Path
 
@@ -21,6 +22,9 @@ from pytest_codegenie.markers.static.values import Definition
 from pytest_codegenie.specs.model import Catalog
 from pytest_codegenie.trace import linking
 from pytest_codegenie.trace.results import SuiteTest
+
+#: What a marker can stand on.
+Markable = Definition | ast.ClassDef
 
 
 @dataclass(eq=False)
@@ -94,10 +98,18 @@ class Suite:
         self._files: dict[Path, PythonFile] = {}
         self._read_tests()
         self._add_links(catalog)
-        #: The tests of each `def`. A marker on it links them all.
-        self.sharing: dict[Definition, list[WrittenTest]] = defaultdict(list)
+
+    @cached_property
+    def tests_under(self) -> dict[Markable, list[WrittenTest]]:
+        """The tests that a marker would link, on each function and on each class that is no other's base."""
+        bases = {last_name(base) for file in self._files.values() for base in _bases_in(file.statements)}
+        found: dict[Markable, list[WrittenTest]] = defaultdict(list)
         for test in self.tests:
-            self.sharing[test.definition].append(test)
+            found[test.definition].append(test)
+            for node, _ in test.classes:
+                if node.name not in bases:
+                    found[node].append(test)
+        return dict(found)
 
     def marker_name(self) -> str:
         """Return the marker that the suite uses most, else the first of the `markers` setting, else `req`."""
@@ -119,6 +131,8 @@ class Suite:
                 # A function that a later one replaced has a remark for its name, and never runs.
                 if test.definition is None or not all(map(str.isidentifier, test.names)):
                     continue
+                # Only its lines are needed from here on, and the bodies are most of a suite's memory.
+                del test.definition.body[1:]
                 classes = [(each.node, self._file(each.scope.path, evaluator)) for each in test.classes]
                 file = self._file(test.path, evaluator)
                 self.tests.append(WrittenTest(nodeid, test, test.definition, file, collector, classes))
@@ -149,6 +163,18 @@ class Suite:
             links = by_test[test.nodeid]
             test.links = links.requirements + links.cases
             test.is_linked = bool(test.links) or _links_at_run_time(test, config.marker_names)
+
+
+def _bases_in(statements: list[ast.stmt]) -> list[ast.expr]:
+    """Return the bases of all classes among the statements, with `Base` for `Base[int]`."""
+    bases = []
+    for node in ast.walk(ast.Module(statements, [])):
+        if isinstance(node, ast.ClassDef):
+            for base in node.bases:
+                if isinstance(base, ast.Subscript):
+                    base = base.value
+                bases.append(base)
+    return bases
 
 
 def _links_at_run_time(test: WrittenTest, marker_names: frozenset[str]) -> bool:

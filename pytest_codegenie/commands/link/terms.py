@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 import string
 from collections import Counter
+from functools import cache
 from itertools import chain, pairwise
 
 # A run of digits or of letters. In `HTTPServer_v2` they are `HTTP`, `Server`, `v` and `2`.
@@ -27,9 +28,9 @@ class Vocabulary(dict[bytes, tuple[str, ...]]):
     """From each name or word that was met to its terms. Each is worked out once."""
 
     def __init__(self) -> None:
-        #: For each stem, the first word that gave it.
+        #: For each stem, the shortest word that gave it.
         self._words: dict[str, str] = {}
-        self._stems: dict[str, str] = {}
+        self._stem = cache(self._stem_of)
 
     def __missing__(self, name: bytes) -> tuple[str, ...]:
         text = name.decode(errors="replace")
@@ -39,9 +40,9 @@ class Vocabulary(dict[bytes, tuple[str, ...]]):
         terms = self[name] = (*stems, *map(" ".join, pairwise(stems)))
         return terms
 
-    def in_code(self, text: str) -> set[str]:
-        """Return the terms of a text. Only the words inside one name, such as `read_bytes`, make pairs."""
-        return set(chain.from_iterable(map(self.__getitem__, _names_in(text))))
+    def in_code(self, text: str) -> dict[str, float]:
+        """Return each term of a text, with the weight 1. Only words inside one name make pairs."""
+        return dict.fromkeys(chain.from_iterable(map(self.__getitem__, _names_in(text))), 1.0)
 
     def in_prose(self, text: str) -> Counter[str]:
         """Return how often a text has each term. Any two neighbouring words make a pair."""
@@ -50,21 +51,20 @@ class Vocabulary(dict[bytes, tuple[str, ...]]):
         return Counter([*stems, *map(" ".join, pairwise(stems))])
 
     def in_words(self, term: str) -> str:
-        """Return a term as it was first written."""
+        """Return a term in whole words."""
         return " ".join(map(self._words.__getitem__, term.split(" ")))
 
-    def _stem(self, written: str) -> str:
+    def _stem_of(self, written: str) -> str:
         """Return what the forms of a word have in common, or an empty string for one that says nothing."""
-        if written not in self._stems:
-            word = written.lower()
-            stem = _ENDING.sub("", word)
-            if len(stem) > 3 and stem[-1] == stem[-2] and not stem.isdecimal():
-                stem = stem[:-1]
-            if word in _COMMON_WORDS or (len(word) == 1 and word.isascii()):
-                stem = ""
-            self._stems[written] = stem
-            self._words.setdefault(stem, word)
-        return self._stems[written]
+        word = written.lower()
+        if word in _COMMON_WORDS or (len(word) == 1 and word.isascii()):
+            return ""
+        stem = _ENDING.sub("", word)
+        if len(stem) > 3 and stem[-1] == stem[-2] and not stem.isdecimal():
+            stem = stem[:-1]
+        if stem not in self._words or len(word) < len(self._words[stem]):
+            self._words[stem] = word
+        return stem
 
 
 def _names_in(text: str) -> list[bytes]:

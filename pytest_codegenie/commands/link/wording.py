@@ -7,7 +7,7 @@ import math
 from collections import defaultdict
 from pathlib import PurePosixPath
 
-from pytest_codegenie.commands.link.ranking import Vector
+from pytest_codegenie.commands.link.ranking import Vector, add_to
 from pytest_codegenie.commands.link.suite import WrittenTest
 from pytest_codegenie.commands.link.terms import Vocabulary
 from pytest_codegenie.specs.ids import family
@@ -16,8 +16,7 @@ from pytest_codegenie.specs.model import Case, Requirement
 # Beside 1 for a requirement's text, and for a test's source.
 _TITLE = 2.0
 _SPEC_NAME = 1.5
-_TEST_NAME = 1.2
-_DOCSTRING = 1.0
+_TEST_NAME = 2.0
 _FILE_OR_CLASS = 1.5
 
 
@@ -46,23 +45,20 @@ class TermsOfTests:
 
     def __init__(self, vocabulary: Vocabulary) -> None:
         self._vocabulary = vocabulary
-        self._around: dict[str, set[str]] = {}
+        self._around: dict[str, Vector] = {}
 
     def of(self, test: WrittenTest) -> Vector:
-        """Return the terms of a test's source, name, docstring, class and path, and of the comments above."""
+        """Return the terms of a test's source, name, class and path, and of the comments above it."""
         in_code = self._vocabulary.in_code
         first = test.file.start_of_comments_above(test.scanned.line)
         source = "\n".join(test.file.lines[first - 1 : test.definition.end_lineno])
-        terms = dict.fromkeys(in_code(source), 1.0)
-        parts = [(in_code(test.definition.name), _TEST_NAME), (self._of_surroundings(test), _FILE_OR_CLASS)]
-        if test.scanned.docstring:
-            parts.append((in_code(test.scanned.docstring), _DOCSTRING))
-        for found, weight in parts:
-            for term in found:
-                terms[term] = terms.get(term, 0.0) + weight
+        terms = in_code(source)
+        for term in self._vocabulary[test.definition.name.encode()]:
+            terms[term] = _TEST_NAME
+        add_to(terms, self._of_surroundings(test), _FILE_OR_CLASS)
         return terms
 
-    def _of_surroundings(self, test: WrittenTest) -> set[str]:
+    def _of_surroundings(self, test: WrittenTest) -> Vector:
         parent = test.nodeid.rpartition("::")[0]
         if parent not in self._around:
             docstrings = [ast.get_docstring(node, clean=False) or "" for node, _ in test.classes]
