@@ -47,6 +47,8 @@ class ReportFormat:
     console: Callable[[Trace], Iterable[str]] = lambda trace: ()
     #: An environment variable that names a file to add to, when no path is given.
     appends_to: str | None = None
+    #: Raises `CodegenieError` if the report cannot be written, as for lack of a library. No test has run yet.
+    check: Callable[[], None] = lambda: None
 
 
 @_hookspec

@@ -35,6 +35,7 @@ _OPTIONS = (
     ("--req-matrix", "store_true", None, "print the requirement matrix"),
     ("--req-spec", "append", "PATH", "file, folder or glob of specs; repeatable"),
     ("--req-report", "append", "KIND[:PATH]", "write a report, by default under reports/; repeatable"),
+    ("--req-no-report", "store_true", None, "write no report, whatever the settings or addopts ask for"),
     ("--req-fail-under", "store", "N", "fail below N percent of requirements verified"),
     ("--req-strict", "store_true", None, "fail on an error finding or a requirement that is not verified"),
     ("--req-require", "store", "LEVEL", "the strict gate, at verified, checked or sensitive"),

@@ -14,5 +14,5 @@ jobs:
     # Debian's, for its Chromium.
     container: python:3.11-bookworm
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
       - run: bash .ci/run

@@ -17,7 +17,7 @@ def register(commands: Commands) -> None:
     """Declare the command and its arguments."""
     parser = add_command(commands, "report", "render a stored trace", run)
     parser.add_argument("trace", type=Path, metavar="TRACE")
-    kinds = "text (default), html, md, csv, junit, sarif, needs, github, baseline or json"
+    kinds = "text (default), html, md, csv, xlsx, junit, sarif, needs, github, baseline or json"
     parser.add_argument("--format", default="text", metavar="KIND", help=kinds)
     parser.add_argument("--output", metavar="PATH", help="default: standard output")
     add_gate_arguments(parser)

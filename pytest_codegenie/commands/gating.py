@@ -10,9 +10,9 @@ from pathlib import Path
 from pytest_codegenie.config import Config, Project
 from pytest_codegenie.config.value_types import REQUIRED_LEVELS, RequiredLevel
 from pytest_codegenie.errors import CheckFailedError, CodegenieError, UsageError
-from pytest_codegenie.trace.gates import Gate, GateResult
+from pytest_codegenie.trace.gates import Gate
 from pytest_codegenie.trace.gates.strict import StrictGate
-from pytest_codegenie.trace.model import Trace
+from pytest_codegenie.trace.model import GateOutcome, Trace
 
 
 @dataclass(frozen=True)
@@ -84,7 +84,7 @@ def choose_gates(project: Project, options: GateOptions, writes: Iterable[Path] 
     return gates
 
 
-def gate_errors(results: Iterable[GateResult]) -> list[CodegenieError]:
+def gate_errors(results: Iterable[GateOutcome]) -> list[CodegenieError]:
     """Return an error for each gate that failed."""
     errors: list[CodegenieError] = []
     for result in results:
@@ -94,7 +94,7 @@ def gate_errors(results: Iterable[GateResult]) -> list[CodegenieError]:
     return errors
 
 
-def gate_notes(results: Iterable[GateResult]) -> list[str]:
+def gate_notes(results: Iterable[GateOutcome]) -> list[str]:
     """Return what the gates say of their reach."""
     return [note for result in results for note in result.notes]
 

@@ -14,6 +14,7 @@ from pytest_codegenie.commands.merge_inputs import shards_of, sort_inputs
 from pytest_codegenie.commands.stored_traces import StoredTraces
 from pytest_codegenie.config import Project
 from pytest_codegenie.errors import CheckFailedError, CodegenieError, UsageError
+from pytest_codegenie.evidence.attestations.facts import AttestationKind
 from pytest_codegenie.reports.targets import ReportTarget, parse_target, target_at
 from pytest_codegenie.storage.unfinished import mark_unfinished
 from pytest_codegenie.trace.gates import check_gates
@@ -65,12 +66,13 @@ def merge(
     _refuse_to_overwrite([*inputs.files, target.path], others)
     writes = [each.path for each in (target, *others)]
     stored = StoredTraces(project)
-    trace = judge(merge_facts(shards_of(project, inputs, stored, writes), [*expect, *project.config.expect]))
+    facts = merge_facts(shards_of(project, inputs, stored, writes), [*expect, *project.config.expect])
+    trace = judge(AttestationKind(project).with_todays_records(facts))
     gates = choose_gates(project, gate_options or GateOptions(), writes)
-    results = check_gates(trace, gates, is_merged=True)
+    trace.gates = check_gates(trace, gates, is_merged=True)
     target.write(trace)
 
-    errors = _missing_runs(trace.run) + gate_errors(results)
+    errors = _missing_runs(trace.run) + gate_errors(trace.gates)
     console: list[str] = []
     for other in others:
         try:
@@ -79,7 +81,7 @@ def merge(
             errors.append(error)
         else:
             console += other.format.console(trace)
-    warnings = stored.warnings(trace, [*writes, *inputs.files]) + gate_notes(results)
+    warnings = stored.warnings(trace, [*writes, *inputs.files]) + gate_notes(trace.gates)
     if trace.code_map is not None and any(
         os.path.exists(project.root / name) for name in trace.code_map.files
     ):

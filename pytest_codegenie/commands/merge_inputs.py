@@ -19,6 +19,7 @@ from pytest_codegenie.findings import Code
 from pytest_codegenie.specs.discovery import expand
 from pytest_codegenie.specs.model import Case, Catalog, Requirement
 from pytest_codegenie.trace.facts import Facts
+from pytest_codegenie.trace.model import RunPart
 from pytest_codegenie.trace.results import Results
 
 
@@ -97,12 +98,14 @@ def shards_of(
         catalog = Catalog(list(first.specs), list(requirements.values()), list(cases.values()))
     cited = CitedIds(catalog)
     for label, files in inputs.junit.items():
-        results = read_run(label, files, project.root, cited)
+        results, started = read_run(label, files, project.root, cited)
         if first is None:
             facts = _of_the_project(project, catalog, results, [*inputs.files, *outputs])
         else:
             facts = _beside(first, project, catalog, results)
-        yield f"{label}={files[0]}", replace(facts, run=replace(facts.run, labels=[label]))
+        part = RunPart(label, started, {"results": "JUnit XML"})
+        run = replace(facts.run, labels=[label], parts=[part], started=facts.run.started or started)
+        yield f"{label}={files[0]}", replace(facts, run=run)
 
 
 def _of_the_project(project: Project, catalog: Catalog, results: Results, reports: list[Path]) -> Facts:

@@ -60,6 +60,7 @@ def report(
     trace = judge(stored.facts_in(trace_file))
     gates = choose_gates(project, gate_options or GateOptions(), writes)
     results = check_gates(trace, gates)
+    trace.gates = results or stored.gates
     result = ReportResult(
         trace, gate_errors(results), warnings=stored.warnings(trace, writes) + gate_notes(results)
     )

@@ -15,7 +15,7 @@ from pytest_codegenie.evidence.kinds import facts_in
 from pytest_codegenie.storage.trace_file import read_latest_trace
 from pytest_codegenie.storage.unfinished import NOTE_SUFFIX
 from pytest_codegenie.trace.facts import Facts
-from pytest_codegenie.trace.model import Trace
+from pytest_codegenie.trace.model import GateOutcome, Trace
 from pytest_codegenie.trace.versions import differing_files
 
 
@@ -25,6 +25,8 @@ class StoredTraces:
     def __init__(self, project: Project) -> None:
         self._project = project
         self._read: list[Path] = []
+        #: What the gates said of the last one when it was written.
+        self.gates: list[GateOutcome] = []
         #: How many of the traces have hashes, and how many of those have each file of code.
         self._with_hashes = 0
         self._having: Counter[str] = Counter()
@@ -33,6 +35,10 @@ class StoredTraces:
         """Return the facts of one trace, under the project's `severity`."""
         trace = read_latest_trace(file)
         self._read.append(file.absolute())
+        self.gates = trace.gates
+        for name in trace.run.stale_traces[:1]:
+            doubt = f"{name} is of an earlier run, since the last did not finish"
+            self.gates = [GateOutcome(gate.name, False, [doubt]) for gate in trace.gates]
         if trace.files:
             self._with_hashes += 1
             self._having.update({each.path for each in trace.files if each.path.endswith(CODE_SUFFIXES)})

@@ -6,7 +6,9 @@ Each format's module is imported only when its report is written, so that other 
 from __future__ import annotations
 
 from collections.abc import Iterable
+from importlib.util import find_spec
 
+from pytest_codegenie.errors import UsageError
 from pytest_codegenie.hookspecs import ReportFormat, hookimpl
 from pytest_codegenie.storage.trace_file import dump_trace
 from pytest_codegenie.trace.model import Trace
@@ -21,6 +23,7 @@ def codegenie_report_formats() -> list[ReportFormat]:
         ReportFormat("html", "req-matrix.html", _render_html),
         ReportFormat("md", "req-matrix.md", _render_markdown),
         ReportFormat("csv", "req-matrix.csv", _render_csv),
+        ReportFormat("xlsx", "req-matrix.xlsx", _render_workbook, check=_check_workbook),
         ReportFormat("junit", "req-junit.xml", _render_junit),
         ReportFormat("sarif", "req-findings.sarif", _render_sarif),
         ReportFormat("needs", "req-needs.json", _render_needs),
@@ -57,6 +60,17 @@ def _render_csv(trace: Trace) -> Iterable[str]:
     from pytest_codegenie.reports import csv_matrix
 
     return csv_matrix.render(trace)
+
+
+def _check_workbook() -> None:
+    if find_spec("openpyxl") is None:
+        raise UsageError("The xlsx report needs an extra.", "Run `pip install 'pytest-codegenie[office]'`.")
+
+
+def _render_workbook(trace: Trace) -> bytes:
+    from pytest_codegenie.reports import workbook
+
+    return workbook.render(trace)
 
 
 def _render_junit(trace: Trace) -> Iterable[str]:

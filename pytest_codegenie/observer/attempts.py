@@ -5,10 +5,12 @@ from __future__ import annotations
 import re
 from collections import defaultdict
 from dataclasses import dataclass
+from pathlib import Path
 from typing import TYPE_CHECKING
 
-from .outcomes import Attempt, AttemptOutcome
+from .outcomes import Attempt, AttemptOutcome, cut_message
 from .pytest_reports import is_worse, message_of_report, outcome_of_report
+from .tracebacks import short_traceback
 
 if TYPE_CHECKING:
     import pytest
@@ -33,6 +35,7 @@ class _OpenAttempt:
 
     outcome: AttemptOutcome = "passed"
     message: str = ""
+    traceback: tuple[str, ...] = ()
     duration: float = 0.0
     was_set_up: bool = False
     was_called: bool = False
@@ -44,7 +47,7 @@ class _OpenAttempt:
         """Take on this outcome if it is the worst so far."""
         if is_worse(outcome, self.outcome):
             self.outcome = outcome
-            self.message = _ADDRESS.sub("", message[:_MAX_MESSAGE_LENGTH])
+            self.message = _ADDRESS.sub("", cut_message(message, _MAX_MESSAGE_LENGTH))
 
     def add_subtest(self, report: pytest.TestReport) -> None:
         """Count a subtest's report, since its parent may report a pass even after it failed."""
@@ -70,7 +73,10 @@ class _OpenAttempt:
 class AttemptLog:
     """The attempts of one run, built up report by report."""
 
-    def __init__(self, label: str | None) -> None:
+    def __init__(self, label: str | None, root: Path, cwd: Path) -> None:
+        """Paths in tracebacks start at `cwd` in pytest's reports, and at `root` in the attempts."""
+        self._root = root
+        self._cwd = cwd
         self._label = label
         self._closed: dict[str, list[Attempt]] = defaultdict(list)
         self._open: dict[_Key, _OpenAttempt] = {}
@@ -89,6 +95,8 @@ class AttemptLog:
         if current is None:
             current = self._open[key] = _OpenAttempt()
 
+        if report.outcome not in ("passed", "skipped") and not current.traceback:
+            current.traceback = short_traceback(report.longrepr, self._root, self._cwd)
         if phase == "setup":
             current.was_set_up = True
         elif phase == "call":
@@ -133,7 +141,9 @@ class AttemptLog:
         elif outcome == "passed" and current.skipped_subtest is not None:
             outcome = "partly-skipped" if current.has_passed_subtest else "skipped"
             message = current.skipped_subtest
-        attempt = Attempt(self._label, outcome, round(current.duration, 4), message)
+        attempt = Attempt(
+            self._label, outcome, round(current.duration, 4), message, traceback=current.traceback
+        )
         self._closed[key[0]].append(attempt)
         # The flaky package withholds the report of a failure that it will try again.
         if outcome == "unfinished" and finished:

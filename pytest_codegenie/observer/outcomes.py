@@ -38,6 +38,15 @@ class Attempt:
     checked: bool | None = None
     #: Why not, or why it could not be measured.
     why_unchecked: str = ""
+    #: Where it failed, the innermost call last. Each line is `path:line`, and the code there if it is known.
+    traceback: tuple[str, ...] = ()
+
+
+def cut_message(message: str, most: int) -> str:
+    """Return the start of a message that is longer than `most`, and say that it is cut."""
+    if len(message) <= most:
+        return message
+    return f"{message[:most]}\n[cut after {most:,} characters]"
 
 
 def outcome_of(attempts: list[Attempt]) -> tuple[Outcome, str]:

@@ -55,11 +55,16 @@ def matrix_rows(trace: Trace) -> Iterator[list[str]]:
 
 def as_text(value: str) -> str:
     """Return the value as a cell that fits Excel's limit, and that no spreadsheet takes for a formula."""
-    value = printable(value)
     if value.lstrip().startswith(_STARTS_A_FORMULA):
         value = f"'{value}"
+    return fitted(value)
+
+
+def fitted(value: str) -> str:
+    """Return the value without control characters, cut to the length that Excel allows."""
+    value = printable(value)
     if len(value) > _EXCEL_CELL_LIMIT:
-        value = value[: _EXCEL_CELL_LIMIT - 1] + "…"
+        return value[: _EXCEL_CELL_LIMIT - 1] + "…"
     return value
 
 

@@ -10,6 +10,7 @@ from pytest_codegenie.findings import Finding, Source
 from pytest_codegenie.reports import markdown
 from pytest_codegenie.reports.grouping import gaps_by_urgency
 from pytest_codegenie.reports.repository_links import path_in_repository
+from pytest_codegenie.reports.run_text import gates_in_short, run_facts
 from pytest_codegenie.trace.model import Run, Trace, TracedRequirement
 
 # GitHub drops a step's whole summary above 1 MiB. The rest is left for other tools in the step.
@@ -58,6 +59,7 @@ def workflow_commands(trace: Trace) -> list[str]:
 def _whole_summary(trace: Trace) -> Iterator[str]:
     """Yield the summary with what needs attention first, so that it survives a cut."""
     yield from markdown.overview(trace)
+    yield from _gates_and_run(trace)
     yield from markdown.findings(_errors(trace), "## Errors")
     gaps = gaps_by_urgency(trace)
     if gaps:
@@ -68,6 +70,15 @@ def _whole_summary(trace: Trace) -> Iterator[str]:
     if others:
         yield "\n## Verified, or not counted\n"
         yield from markdown.matrix(others, trace)
+
+
+def _gates_and_run(trace: Trace) -> Iterator[str]:
+    """Yield what the gates said, and when and where the tests ran."""
+    yield f"\n**{gates_in_short(trace)}.**\n\n"
+    for gate in trace.gates:
+        yield f"- {markdown.text(gate.name)}: {markdown.text('; '.join(gate.shortfalls) or 'passed')}\n"
+    for label, value in run_facts(trace.run):
+        yield f"- {markdown.text(label)}: {markdown.text(value)}\n"
 
 
 def _errors(trace: Trace) -> list[Finding]:

@@ -29,6 +29,8 @@ def _counts(requirements: list[TracedRequirement]) -> dict[str, str]:
 def _test_suite(path: str, requirements: list[TracedRequirement], trace: Trace) -> Element:
     skipped = sum(requirement.verdict in NOT_COUNTED for requirement in requirements)
     suite = Element("testsuite", {"name": printable(path), "skipped": str(skipped)} | _counts(requirements))
+    if trace.run.started:
+        suite.set("timestamp", trace.run.started.removesuffix("Z"))
     if not trace.run.complete:
         properties = SubElement(suite, "properties")
         reasons = printable("; ".join(trace.run.partial_reasons))

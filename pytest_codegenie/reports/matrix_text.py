@@ -46,7 +46,18 @@ def attribute_lines(requirement: Requirement) -> list[str]:
         lines.append(f"level: {requirement.level}")
     if requirement.methods != ["test"]:
         lines.append(f"methods: {', '.join(requirement.methods)}")
-    return lines + [f"{key}: {value}" for key, value in requirement.attributes.items()]
+    for key, value in requirement.attributes.items():
+        if not is_in_text(key, requirement):
+            lines.append(f"{key}: {value}")
+    return lines
+
+
+def is_in_text(key: str, requirement: Requirement) -> bool:
+    """Return whether an attribute is the text or a labelled line of it, which a report need not show twice."""
+    value = requirement.attributes[key]
+    return (
+        value == requirement.text or f"{key.replace('_', ' ')}: {value}".lower() in requirement.text.lower()
+    )
 
 
 def not_read(findings: Iterable[Finding]) -> str:

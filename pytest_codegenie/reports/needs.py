@@ -36,6 +36,8 @@ def render(trace: Trace) -> str:
         "needs": needs,
         "needs_amount": len(needs),
     }
+    if trace.run.started:
+        version["created"] = trace.run.started
     data = {"current_version": _VERSION, "project": "requirements", "versions": {_VERSION: version}}
     return json.dumps(data, indent=2, ensure_ascii=False) + "\n"
 

@@ -9,19 +9,24 @@ from pytest_codegenie import __version__
 from pytest_codegenie._util.words import printable
 from pytest_codegenie.findings import Code, Finding, Source, apply_severity
 from pytest_codegenie.reports.evidence_text import evidence_lines
+from pytest_codegenie.reports.finding_help import help_for
 from pytest_codegenie.reports.repository_links import path_in_repository
 from pytest_codegenie.trace.model import Run, Trace
+
+#: GitHub refuses a file with more. The errors come first.
+MOST_RESULTS = 25_000
 
 
 def render(trace: Trace) -> str:
     """Return the file's text, with one result for each finding and each hollow requirement."""
     evidence = _evidence_by_key(trace)
     hollow, _ = apply_severity(_hollow_findings(trace, evidence), trace.run.severity)
-    findings = trace.findings + hollow
+    findings = sorted(trace.findings + hollow, key=lambda finding: finding.severity != "error")
+    left_out = max(len(findings) - MOST_RESULTS, 0)
     run: dict[str, object] = {
         "tool": {"driver": {"name": "pytest-codegenie", "version": __version__, "rules": _rules(findings)}},
-        "invocations": [_invocation(trace.run)],
-        "results": [_result(finding, trace.run) for finding in findings],
+        "invocations": [_invocation(trace.run, left_out)],
+        "results": [_result(finding, trace.run) for finding in findings[:MOST_RESULTS]],
     }
     if evidence:
         run["properties"] = {"proof": evidence}
@@ -55,18 +60,26 @@ def _rules(findings: list[Finding]) -> list[dict[str, object]]:
         {
             "id": code,
             "shortDescription": {"text": code.replace("-", " ")},
+            "fullDescription": {"text": help_for(code)[0]},
+            "help": {"text": " ".join(help_for(code))},
             "defaultConfiguration": {"level": level},
         }
         for code, level in sorted(levels.items())
     ]
 
 
-def _invocation(run: Run) -> dict[str, object]:
+def _invocation(run: Run, left_out: int) -> dict[str, object]:
     """Describe the run itself, with a warning for each reason that it was partial."""
     warnings = []
     for reason in run.partial_reasons:
         warnings.append({"level": "warning", "message": _message(f"Partial run: {reason}")})
-    return {"executionSuccessful": True, "toolExecutionNotifications": warnings}
+    if left_out:
+        notice = f"{left_out:,} findings are left out, since GitHub takes at most {MOST_RESULTS:,}."
+        warnings.append({"level": "warning", "message": _message(notice)})
+    invocation: dict[str, object] = {"executionSuccessful": True, "toolExecutionNotifications": warnings}
+    if run.started.endswith("Z"):
+        invocation["startTimeUtc"] = run.started
+    return invocation
 
 
 def _result(finding: Finding, run: Run) -> dict[str, object]:

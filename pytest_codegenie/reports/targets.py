@@ -65,6 +65,7 @@ def format_named(kind: str, formats: Mapping[str, ReportFormat]) -> ReportFormat
     if kind not in formats:
         hint = f"{did_you_mean(kind, formats)} The kinds are {', '.join(sorted(formats))}."
         raise UsageError(f"There is no report of the kind {kind!r}.", hint.strip())
+    formats[kind].check()
     return formats[kind]
 
 

@@ -76,7 +76,7 @@ class Controller:
             self._map_maker = code_recording.MapMaker(options.project, collector)
             self._evidence.append(self._map_maker)
             config.pluginmanager.register(self._map_maker)
-        self._attempts = AttemptLog(options.label)
+        self._attempts = AttemptLog(options.label, options.project.root, options.cwd)
         self._output = RunOutput(config)
         self._inventories_seen: set[int] = set()
         self._has_collection_errors = False
@@ -87,8 +87,10 @@ class Controller:
         if targets:
             # Only reports show it. It is read now, because the tests may leave files behind.
             from pytest_codegenie.run.checkout import describe_checkout, record_checkout
+            from pytest_codegenie.run.invocation import describe_invocation
 
             self._checkout = describe_checkout(options, [target.path for target in targets])
+            self._checkout |= describe_invocation(config, options)
             if any(target.is_trace for target in targets) and not config.option.codegenie_job:
                 self._files = [record_checkout(options.project, catalog, self._checkout, targets)]
         self._keeper: ResultKeeper | None = None
@@ -219,6 +221,7 @@ class Controller:
             except CodegenieError as error:
                 self._output.failures.append(f"ERROR: {error}")
                 status = pytest.ExitCode.INTERNAL_ERROR
+        trace.gates = check_gates(trace, self._gates)
         console: list[str] = []
         for target in self._targets:
             try:
@@ -232,7 +235,7 @@ class Controller:
         if self._keeper:
             self._keeper.keep(trace)
 
-        for gate in check_gates(trace, self._gates):
+        for gate in trace.gates:
             if gate.shortfalls:
                 self._output.failures.append(
                     f"FAILED requirements gate {gate.name}: {'; '.join(gate.shortfalls)}"

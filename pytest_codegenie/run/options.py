@@ -116,6 +116,9 @@ def read_options(config: pytest.Config) -> RunOptions:
     if option.req_no_gate:
         # The level then only says what to measure, as a shard must for the merge.
         options = replace(options, gate_options=replace(options.gate_options, require=None))
+    if option.req_no_report:
+        project = replace(project, config=replace(project.config, reports=()))
+        options = replace(options, project=project, reports=(), show_matrix=True)
     if option.codegenie_job:
         job = json.loads(option.codegenie_job)
         options = replace(options, changed=None, affected=None, records_code=False, where=())

@@ -21,6 +21,8 @@ def mark_expected_traces(config: pytest.Config) -> list[Path]:
     No mistake is reported here. The run does that later, if it gets so far.
     """
     known = config.known_args_namespace
+    if known.req_no_report:
+        return []
     cwd = config.invocation_params.dir
     root, configured = written_setting(config, "reports")
     base = cwd if known.req_report else root

@@ -13,7 +13,6 @@ from pytest_codegenie.specs.attribute_links import link_by_attributes
 from pytest_codegenie.specs.classifying import classify
 from pytest_codegenie.specs.clauses import clauses_of
 from pytest_codegenie.specs.definitions import choose_definitions
-from pytest_codegenie.specs.ids import IdRules
 from pytest_codegenie.specs.index import Designs, ItemIndex
 from pytest_codegenie.specs.lookup import assign_keys
 from pytest_codegenie.specs.model import Case, Catalog, Document, Requirement
@@ -56,10 +55,10 @@ def assemble(
     findings += linker.findings
     findings += _find_files_of_one_id(requirements.items)
     findings += _resolve_parents(requirements)
-    findings += link_by_attributes(requirements, IdRules(project.config.prefixes, project.config.id_pattern))
+    findings += _apply_deferred_setting(requirements.items, project)
+    findings += link_by_attributes(requirements, project.config)
     findings += _find_parent_cycles(requirements.items)
     findings += _find_orphan_cases(requirements.items, cases.items)
-    findings += _apply_deferred_setting(requirements.items, project)
     catalog = Catalog(
         requirements=sorted(requirements.items, key=_by_file_and_id), cases=cases.items, findings=findings
     )

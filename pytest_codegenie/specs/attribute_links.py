@@ -6,12 +6,14 @@ import re
 from bisect import insort
 from collections.abc import Iterator
 from contextlib import suppress
+from fnmatch import fnmatchcase
 from typing import Literal
 
 from pytest_codegenie._util.words import natural_key
+from pytest_codegenie.config import Config
 from pytest_codegenie.errors import UnreadableError
 from pytest_codegenie.findings import Code, Finding
-from pytest_codegenie.specs.ids import HAZARD_PREFIXES, IdRules, family, prefix
+from pytest_codegenie.specs.ids import DEFAULT_RULES, HAZARD_PREFIXES, IdRules, family, is_case_id, prefix
 from pytest_codegenie.specs.index import ItemIndex
 from pytest_codegenie.specs.model import Requirement
 from pytest_codegenie.specs.rules.references import find_references
@@ -39,25 +41,43 @@ _UPPER_PREFIXES = {*HAZARD_PREFIXES, "UN", "NEED", "UR", "URS", "STK", "GOAL"}
 _Direction = Literal["up", "down", "either"]
 
 
-def link_by_attributes(index: ItemIndex[Requirement], id_rules: IdRules) -> list[Finding]:
-    """Add the parents that attributes give, as keys. Report a child that no spec defines."""
-    families = {family(requirement.id) for requirement in index.items}
+def link_by_attributes(index: ItemIndex[Requirement], config: Config) -> list[Finding]:
+    """Add the parents that attributes give, as keys. Note and report a child that no spec defines."""
+    linker = _Linker(index, config)
     directions: dict[str, _Direction | None] = {}
-    findings = []
     for item in index.items:
-        for key, value in item.attributes.items():
+        for key in item.attributes:
             if key not in directions:
                 directions[key] = _direction_of(header_name(key))
-            if directions[key] is None:
-                continue
-            for name in _ids_in(value, id_rules):
-                found = index.nearest(name, item.source.path)
-                if len(found) == 1:
-                    _link(item, found[0], directions[key])
-                elif directions[key] == "down" and family(name) in families:
-                    # Or a hazard would pass on the strength of its other controls.
-                    findings.append(_lost_child(item, key, name, found))
-    return findings
+            if directions[key] is not None:
+                linker.follow(item, key, directions[key])
+    return linker.findings
+
+
+class _Linker:
+    def __init__(self, index: ItemIndex[Requirement], config: Config) -> None:
+        self.findings: list[Finding] = []
+        self._index = index
+        self._rules = IdRules(config.prefixes, config.id_pattern)
+        self._ignored = config.ignore_ids
+        self._families = {family(requirement.id) for requirement in index.items}
+
+    def follow(self, item: Requirement, key: str, direction: _Direction | None) -> None:
+        value = item.attributes[key]
+        for name in dict.fromkeys([*_ids_in(value, self._rules), *_ids_in(value, DEFAULT_RULES)]):
+            found = self._index.nearest(name, item.source.path)
+            if len(found) == 1:
+                _link(item, found[0], direction)
+            elif direction == "down" and not any(fnmatchcase(name, glob) for glob in self._ignored):
+                self._note_lost_child(item, key, name, found)
+
+    def _note_lost_child(self, item: Requirement, key: str, name: str, found: list[Requirement]) -> None:
+        """Keep a hazard from passing on the strength of its other controls."""
+        if family(name) in self._families:
+            self.findings.append(_lost_child(item, key, name, found))
+            item.lacking.append(f"its {key} names {name}, which is no single requirement")
+        elif prefix(item.id) in HAZARD_PREFIXES and "-" in name and not is_case_id(name):
+            item.lacking.append(f"its {key} names {name}, which no spec defines and ignore_ids does not list")
 
 
 def _direction_of(name: str) -> _Direction | None:
@@ -89,6 +109,8 @@ def _link(item: Requirement, other: Requirement, direction: _Direction | None) -
         child, parent = other, item
     if parent.key not in child.parents and child.key not in parent.parents:
         insort(child.parents, parent.key, key=natural_key)
+        if child.status == "deferred" and prefix(parent.id) in HAZARD_PREFIXES:
+            parent.lacking.append(f"its control {child.key} is deferred")
 
 
 def _lost_child(item: Requirement, key: str, name: str, found: list[Requirement]) -> Finding:

@@ -27,7 +27,7 @@ def classify(catalog: Catalog, project: Project) -> list[Finding]:
     for requirement in catalog.requirements:
         globs = [glob for glob in settings if requirement.matches(glob)]
         unused.difference_update(globs)
-        requirement.level = level_of(requirement.text, requirement.attributes)
+        requirement.level = level_of(_words_of(requirement), requirement.attributes)
         requirement.methods = methods_in(requirement.attributes) or ["test"]
         if globs and not methods_in(requirement.attributes):
             requirement.methods = list(settings[_most_specific(globs)])
@@ -43,6 +43,13 @@ def classify(catalog: Catalog, project: Project) -> list[Finding]:
         message = f"methods names {glob}, which matches no requirement or case. Correct or remove it."
         findings.append(Code.UNUSED_SETTING.finding(message, project.source_of("methods"), glob))
     return findings
+
+
+def _words_of(requirement: Requirement) -> str:
+    """Return the text, after a title that is not taken from it. In a table the title may be the statement."""
+    if requirement.text.startswith(requirement.title.rstrip("`…")):
+        return requirement.text
+    return f"{requirement.title}\n{requirement.text}"
 
 
 def _most_specific(globs: Sequence[str]) -> str:

@@ -13,6 +13,7 @@ from pytest_codegenie.config import Config
 from pytest_codegenie.config.value_types import Method
 from pytest_codegenie.findings import Finding, Source
 from pytest_codegenie.specs.ids import IdRules
+from pytest_codegenie.specs.rules.titles import title_of, whole_title_of
 
 __all__ = ["Case", "Document", "Requirement", "Row", "SpecFile", "SpecInfo"]
 
@@ -20,6 +21,8 @@ __all__ = ["Case", "Document", "Requirement", "Row", "SpecFile", "SpecInfo"]
 GENERATED_MARK = "<!-- Written by pytest-codegenie"
 #: The same for a baseline, which may have any name.
 BASELINE_MARK = "# Written by pytest-codegenie."
+#: And for a workbook, among its properties.
+WORKBOOK_CREATOR = "pytest-codegenie"
 
 Status = Literal["active", "deferred", "withdrawn"]
 #: A case is planned by a spec, or is a Gherkin scenario. One that `docs/` merely holds is a sample.
@@ -74,6 +77,16 @@ def is_decoded(file: SpecFile) -> bool:
     return vars(file)["text"] is not None
 
 
+@dataclass(frozen=True)
+class Passage:
+    """Some lines of a requirement's text that are code, or the rows of a table with ` | ` between cells."""
+
+    kind: Literal["code", "table"]
+    #: The position of its first line, from 0, and of the first after it.
+    start: int
+    end: int
+
+
 @dataclass
 class Requirement:
     """Something that a spec asks for.
@@ -104,12 +117,17 @@ class Requirement:
     #: The catalog sets these two, from the attributes, the text and the settings.
     level: Firmness = "must"
     methods: list[Method] = field(default_factory=lambda: ["test"])
+    passages: list[Passage] = field(default_factory=list)
+    #: Why its children cannot verify it, such as a control of a hazard that no spec defines.
+    lacking: list[str] = field(default_factory=list)
 
     @property
     def written_title(self) -> str:
         """The title as the spec gives it. Hashes take this one, as the stored ones of every release do."""
         if self.titled_by_id:
             return self.id
+        if self.title.endswith("`…") and self.title == whole_title_of(self.text):
+            return title_of(self.text)
         return self.title
 
     @property

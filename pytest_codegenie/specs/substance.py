@@ -19,11 +19,12 @@ BOOKKEEPING = (
     # People.
     "owner", "author", "assignee", "assigned_to", "responsible", "reviewer", "tester", "team", "approved_by",
     # Dates.
-    "date", "due", "*_date", "created*", "updated*", "modified*", "changed_on", "changed_by", "last_*",
-    "reqif.foreign*",
+    "date", "due", "due_date", "start_date", "end_date", "target_date", "review_date", "*ed_date", "date_*ed",
+    "creation_date", "created*", "updated*", "modified*", "changed_on", "changed_by",
+    "last_*ed*", "last_change*", "last_update*", "reqif.foreign*",
     # Progress.
-    "status", "state", "*_status", "progress", "done", "implemented", "implemented_in", "implementation",
-    "result", "sprint", "milestone", "estimate", "effort", "task", "tasks", "task_id*", "ticket*", "issue",
+    "status", "*_status", "progress", "done", "implemented", "implemented_in", "implementation",
+    "sprint", "milestone", "estimate", "effort", "task", "tasks", "task_id*", "ticket*", "issue",
     # Links to tests, and the number of a row.
     "test", "tests", "test_id*", "test_case*", "test_file*", "test_function*", "test_name*", "test_ref*",
     "test_result*", "tested_by", "cases", "tc", "tcs", "evidence", "coverage", "#", "no", "no.", "nr",

@@ -21,9 +21,11 @@ from pytest_codegenie.trace.model import Run, Summary, Trace, TracedCase, Traced
 
 #: The fields that a file leaves out while they are empty.
 _ONLY_WHERE_SET: dict[type, tuple[str, ...]] = {
-    Requirement: ("titled_by_id",),
+    Requirement: ("titled_by_id", "passages", "lacking"),
     TracedRequirement: (
         "titled_by_id",
+        "passages",
+        "lacking",
         "lock_changes",
         "locked_by",
         "locked_at",
@@ -43,8 +45,13 @@ _ONLY_WHERE_SET: dict[type, tuple[str, ...]] = {
         "followed_files",
         "spec_paths",
         "stale_traces",
+        "project",
+        "started",
+        "environment",
+        "parts",
+        "rerun_with",
     ),
-    Attempt: ("why_unchecked",),
+    Attempt: ("why_unchecked", "traceback"),
     Source: ("place",),
     Trace: ("files", "ignored_findings"),
     CodePlace: ("outdated",),

@@ -16,6 +16,7 @@ from pytest_codegenie.trace.merge_tests import TestMerger, union_in_order
 from pytest_codegenie.trace.model import BlindSpot, Run, TracedTest
 
 AnyItem = TypeVar("AnyItem", Requirement, Case)
+_Value = TypeVar("_Value", str, tuple[str, str])
 
 _SHOWN_OF_A_VALUE = 40
 
@@ -130,8 +131,14 @@ def _first_difference(ours: Mapping[str, str], theirs: Mapping[str, str]) -> tup
 def _merge_runs(
     runs: list[Run], requirement_count: int, tests: list[TracedTest], expected: Iterable[str]
 ) -> Run:
+    parts = {repr(part): part for run in runs for part in run.all_parts}
     merged = replace(
         runs[0],
+        project=max(run.project for run in runs),
+        started=min((run.started for run in runs if run.started), default=""),
+        environment=dict(_shared([list(run.environment.items()) for run in runs if run.environment])),
+        parts=[parts[key] for key in sorted(parts)],
+        rerun_with=_shared([run.rerun_with for run in runs]),
         dirty=any(run.dirty for run in runs),
         repository=min((run.repository for run in runs if run.repository), default=None),
         folder=max(run.folder for run in runs),
@@ -158,6 +165,11 @@ def _merge_runs(
             merged, selection=[], changed_since=None, uncompared_files=[], unexamined_files=[], catalog_ids={}
         )
     return merged
+
+
+def _shared(lists: list[list[_Value]]) -> list[_Value]:
+    """Return the values that every list has."""
+    return [value for value in min(lists, default=[]) if all(value in listed for listed in lists)]
 
 
 def _lost_runs(runs: list[Run], expected: Iterable[str]) -> list[str]:

@@ -128,6 +128,26 @@ class BlindSpot:
 
 
 @dataclass
+class RunPart:
+    """One of the runs that a merge joins."""
+
+    label: str
+    started: str
+    environment: dict[str, str]
+
+
+@dataclass
+class GateOutcome:
+    """What one gate said of a trace."""
+
+    name: str
+    passed: bool
+    shortfalls: list[str]
+    #: What a reader must know of its reach.
+    notes: list[str] = field(default_factory=list)
+
+
+@dataclass
 class Run:
     """How the evidence came about. Judging works out the first two fields, and the others are facts."""
 
@@ -174,6 +194,21 @@ class Run:
     lost_markers: list[LostMarker] = field(default_factory=list)
     #: The files that pytest imported, and whose markers were followed to its tests.
     followed_files: list[str] = field(default_factory=list)
+    #: The project's name, when the run began in ISO 8601, and the versions and platform that it had.
+    project: str = ""
+    started: str = ""
+    environment: dict[str, str] = field(default_factory=dict)
+    #: Only in a merge, whose `started` is the earliest of these and whose `environment` is what they share.
+    parts: list[RunPart] = field(default_factory=list)
+    #: The arguments that it takes to run some of its tests again, from the project.
+    rerun_with: list[str] = field(default_factory=list)
+
+    @property
+    def all_parts(self) -> list[RunPart]:
+        """The runs of a merge, or this one alone. There is none in a trace that does not say when it ran."""
+        if self.parts or not (self.started or self.environment):
+            return self.parts
+        return [RunPart(", ".join(self.labels), self.started, self.environment)]
 
 
 @dataclass
@@ -208,6 +243,8 @@ class Trace:
     #: Only with `--req-code`: the functions that no requirement's tests run, and the map that `merge` needs.
     untraced: list[CodePlace] | None = None
     code_map: StoredCodeMap | None = None
+    #: The gates that it was put through.
+    gates: list[GateOutcome] = field(default_factory=list)
 
     @property
     def all_findings(self) -> list[Finding]:

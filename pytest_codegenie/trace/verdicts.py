@@ -126,6 +126,7 @@ def _incomplete(requirement: TracedRequirement, grounds: Grounds) -> Ruling | No
     for child in grounds.children:
         if child.verdict != "verified":
             reasons.append(f"its child {child.key} is {child.verdict}")
+    reasons += requirement.lacking
     for key in grounds.circular:
         reasons.append(f"its child {key} is also its ancestor")
     attested = {each.subject for each in grounds.attested.passes}

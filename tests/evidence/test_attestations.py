@@ -235,3 +235,13 @@ def test_the_stored_sample_opens_whole(project):
     (stored,) = run.requirement("REQ-4")["attestations"]
     assert (stored["by"], stored["files"], stored["expires"]) == ("QA", ["hardware/buzzer.txt"], "2999-01-01")
     assert run.verdicts["REQ-4"] == "verified"
+
+
+@pytest.mark.req("REQ-ATTEST-02", "REQ-ATTEST-03")
+def test_merge_holds_a_trace_against_todays_records(lid):
+    attest(lid, "FR-1", "pass", "--watch=labels")
+    lid.save_trace("t.json")
+    lid.write("labels/lid.txt", "Cold")
+    assert lid.merge("t.json").verdicts["FR-1"] == "suspect"
+    attest(lid, "FR-1", "fail")
+    assert lid.merge("t.json").verdicts["FR-1"] == "failed"

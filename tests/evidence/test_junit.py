@@ -106,8 +106,9 @@ def test_ids_in_names(project, name, cited):
         (PASSING.replace('name="s"', 'tests="2"'), 1, "it counts 2 tests, and lists 1"),
         (PASSING.replace('name="s"', 'errors="1"'), 1, "it counts 1 failures and errors, and lists 0"),
         (PASSING.replace("</", '<error message="no db"/></'), 1, "the suite s failed: no db"),
+        (f"<testsuites>{PASSING}<!-- fail 1 --></testsuites>", 1, "it counts 1 failures and errors"),
     ],
-    ids=range(9),
+    ids=range(10),
 )
 def test_a_file_that_is_not_whole_passes_no_gate(product, content, status, message):
     product.write("ok.xml", PASSING)

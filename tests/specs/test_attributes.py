@@ -93,6 +93,7 @@ def test_a_matrix_in_another_file_gives_only_priority_and_method(project):
         ("It shall stop.", {"priority": "Nice to have"}, "may"),
         ("It shall stop.", {"moscow": "C"}, "may"),
         ("It shall stop.", {"priority": "C"}, "must"),
+        ("It should stop.", {"priority": "M"}, "must"),
         ("It should stop.", {"priority": "High"}, "should"),
         ("It stops.", {"priority": "Not optional"}, "must"),
         ("It MAY beep.", {}, "may"),
@@ -122,6 +123,8 @@ def test_levels(text, attributes, level):
         ({"verification": "Review of the user manual"}, "inspection"),
         ({"verification": "TC-04, demo"}, "test demonstration"),
         ({"analysis": "X", "t": "✓"}, "test analysis"),
+        ({"verification": "HIL / Analysis"}, "test analysis"),
+        ({"verification": "I, UT"}, "test inspection"),
         ({"verification": "N/A"}, ""),
         ({"method": "POST", "notes": "Inspection"}, ""),
     ],
@@ -184,3 +187,30 @@ def test_a_control_that_no_spec_defines_is_an_error(project):
     project.write("codegenie.toml", 'prefixes = ["FR", "HAZ"]')
     (finding,) = project.catalog().findings
     assert (finding.code, finding.severity, finding.subjects) == ("unknown-id", "error", ("HAZ-1", "FR-2"))
+
+
+@pytest.mark.req("REQ-ATTR-04")
+@pytest.mark.parametrize(
+    ("control", "setting", "verdict"),
+    [
+        ("FR-9", "", "incomplete"),
+        ("HW-4", "", "incomplete"),
+        ("HW-4", 'ignore_ids = ["HW-*"]', "verified"),
+        ("FR-2", 'deferred = ["FR-2"]', "incomplete"),
+    ],
+)
+def test_a_hazard_does_not_pass_on_its_other_controls(project, control, setting, verdict):
+    project.spec("FR-1", "FR-2")
+    project.write("specs/hazards.csv", HAZARDS["hazards.csv"].replace("FR-2", control))
+    project.write("codegenie.toml", f'prefixes = ["FR", "HAZ"]\n{setting}')
+    project.tests('@pytest.mark.req("FR-1")\ndef test_a(): assert len("a") == 1')
+    project.save_trace("t.json")
+    assert project.merge("t.json").verdicts["HAZ-1"] == verdict
+
+
+@pytest.mark.req("REQ-ATTR-01", "REQ-ATTR-02")
+def test_criteria_that_are_longer_than_their_statement(project):
+    rows = "FR-1,It shall stop.,The alarm should then sound\n,,At most 10 mg\n"
+    (requirement,) = project.read(f"ID,Requirement,Acceptance criteria\n{rows}", "r.csv").requirements
+    assert requirement.attributes == {"acceptance_criteria": "The alarm should then sound\nAt most 10 mg"}
+    assert requirement.level == "must"

@@ -160,3 +160,14 @@ def test_shards_with_different_attributes_are_refused(graded):
     graded.save_trace("b.json")
     run = graded.merge("a.json", "b.json")
     assert (run.status, "FR-3 has priority: Could and Must" in run.words) == (3, True)
+
+
+@pytest.mark.req("REQ-ATTR-07", "REQ-SUBSTANCE-02")
+def test_a_locked_gap_leaves_no_rule_without_a_review(graded):
+    graded.edit("specs/requirements.csv", "Could", "Must")
+    graded.codegenie("lock")
+    graded.edit("specs/requirements.csv", "sings.,Must", "sings.,Could")
+    run = with_rules(graded, '{where = {level = "must"}, require = "verified"}')
+    assert (run.status, "cannot classify FR-3, changed since it was locked" in run.words) == (1, True)
+    graded.edit("specs/requirements.csv", "FR-3,It sings.,Could,planned,Test", "")
+    assert "with FR-3 dropped since the lock, is below 100%" in with_rules(graded, "{fail_under = 100}").words

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections import defaultdict
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any, Self
 
 from pytest_codegenie.config import Project
@@ -11,7 +12,7 @@ from pytest_codegenie.evidence.interface import EvidenceKind, LinkedRun
 from pytest_codegenie.findings import Code, Finding, Source
 from pytest_codegenie.storage.locations import ATTESTATIONS
 from pytest_codegenie.trace.evidence_records import Attestation
-from pytest_codegenie.trace.facts import Evidence
+from pytest_codegenie.trace.facts import Evidence, Facts
 from pytest_codegenie.trace.model import Trace
 
 if TYPE_CHECKING:
@@ -54,11 +55,20 @@ class AttestationKind(EvidenceKind):
 
     def in_run(self, run: LinkedRun) -> tuple[Evidence, list[Finding]]:
         """Return each requirement's attestations, and a finding for each record that is about nothing."""
+        return self._of(run.facts, run.files_read)
+
+    def with_todays_records(self, facts: Facts) -> Facts:
+        """Return stored facts with the project's records too, which may be newer or have lapsed since."""
+        today, _ = self._of(facts, frozenset())
+        evidence = [each.merged_with(today) if type(each) is type(today) else each for each in facts.evidence]
+        return replace(facts, evidence=evidence)
+
+    def _of(self, facts: Facts, files_read: frozenset[str] | None) -> tuple[Evidence, list[Finding]]:
         if not self._records:
             return AttestationEvidence({}), []
         from pytest_codegenie.evidence.attestations.matching import Matcher, superseded_among
 
-        matcher = Matcher(self.project, run.facts.requirements, run.facts.cases)
+        matcher = Matcher(self.project, facts.requirements, facts.cases)
         superseded = superseded_among(self._records)
         by_key: dict[str, list[Attestation]] = defaultdict(list)
         findings = []
@@ -68,7 +78,7 @@ class AttestationKind(EvidenceKind):
                 attestation = matcher.attestation(name, record, item, name in superseded)
                 for requirement in matcher.requirements_of(item):
                     by_key[requirement.key].append(attestation)
-            elif name not in superseded and (run.files_read is None or record.spec in run.files_read):
+            elif name not in superseded and (files_read is None or record.spec in files_read):
                 message = (
                     f"It records a {record.result} of {record.id}, which {record.spec} no longer defines."
                 )

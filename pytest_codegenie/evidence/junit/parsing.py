@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from io import BytesIO
@@ -14,6 +15,7 @@ import defusedxml.sax
 from defusedxml import DefusedXmlException
 
 from pytest_codegenie.errors import CodegenieError
+from pytest_codegenie.observer.outcomes import cut_message
 
 MOST_BYTES = 256 * 1024 * 1024
 MOST_DEPTH = 100
@@ -79,6 +81,10 @@ def parse_junit(file: Path) -> Element:
     if root.tag not in ("testsuites", "testsuite"):
         message = f"{file}:{root.line}: It starts with <{root.tag}>, and JUnit XML with <testsuites>."
         raise _error(message, "Choose the runner's JUnit reporter.")
+    # Node's own runner gives its totals only in comments, and lists no failure of a test that has subtests.
+    totals = re.findall(rb"<!-- (?:fail|cancelled) (\d{1,9}) -->", content[-1000:])
+    if totals:
+        root.attributes.setdefault("failures", str(sum(map(int, totals))))
     return root
 
 
@@ -108,8 +114,8 @@ class _TreeBuilder(ContentHandler):
 
     def characters(self, content: str) -> None:
         element = self._open[-1]
-        if len(element.text) < _MOST_CHARACTERS and (element.text or content.strip()):
-            element.text += content[:_MOST_CHARACTERS]
+        if len(element.text) <= _MOST_CHARACTERS and (element.text or content.strip()):
+            element.text = cut_message(element.text + content, _MOST_CHARACTERS)
 
 
 def _error(message: str, hint: str) -> CodegenieError:

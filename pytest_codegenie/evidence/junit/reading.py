@@ -26,20 +26,21 @@ _STAND_INS = ("", "initializationError", "classMethod", "TestMain")
 _ABORTED = re.compile(r"(?m)^(?:panic: |fatal error: |collection failure$)")
 
 
-def read_run(label: str, files: Sequence[Path], root: Path, cited: CitedIds) -> Results:
-    """Return the results in the files of one run."""
+def read_run(label: str, files: Sequence[Path], root: Path, cited: CitedIds) -> tuple[Results, str]:
+    """Return the results in the files of one run, and the earliest time that they give, if any."""
     reader = _RunReader(label, root, cited)
     for file in files:
         reader.add_file(file)
     results = reader.results
     if not results.tests:
         reader.doubt(Source(relative(absolute(files[0]), root), 1), "it lists no test")
-    return results
+    return results, min(reader.times, default="")
 
 
 class _RunReader:
     def __init__(self, label: str, root: Path, cited: CitedIds) -> None:
         self.results = Results()
+        self.times: list[str] = []
         self._label = label
         self._root = root
         self._cited = cited
@@ -61,6 +62,8 @@ class _RunReader:
 
     def _add_suite(self, suite: Element, inherited: list[str]) -> None:
         ids = [*inherited, *_ids_in_properties(suite), *self._cited.in_text(suite.get("name"))]
+        if re.match(r"2\d{3}-\d\d-\d\dT", suite.get("timestamp")):
+            self.times.append(suite.get("timestamp"))
         tests: dict[str, list[SuiteTest]] = {}
         cases = suite.named("testcase")
         for case in cases:

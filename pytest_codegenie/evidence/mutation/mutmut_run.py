@@ -38,7 +38,7 @@ _Stop = Literal["never", "on-failure", "always"]
 
 def mutmut_version() -> str:
     """Return the version of mutmut, or raise an error if none is installed that will do."""
-    hint = "Install this package with its `mutation` extra, or run `pip install 'mutmut>=3.10'`."
+    hint = "Run `pip install 'pytest-codegenie[mutation]'`, or `pip install 'mutmut>=3.10'`."
     try:
         version = metadata.version("mutmut")
     except metadata.PackageNotFoundError:

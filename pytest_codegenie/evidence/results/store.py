@@ -129,4 +129,5 @@ class ResultStore:
 
 
 def _checksum(content: bytes) -> bytes:
-    return fingerprint_of(_LAYOUT + content).hex().encode()
+    """Return a hash of the content and of the records' fields, so that another version's file holds nothing."""
+    return fingerprint_of(ascii((KeptRun._fields, KeptResult._fields)).encode() + content).hex().encode()

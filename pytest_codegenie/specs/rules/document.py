@@ -8,7 +8,7 @@ from pytest_codegenie.findings import Code, Source
 from pytest_codegenie.specs.model import AttributeRow, Case, Document, Requirement, Row, SpecInfo
 from pytest_codegenie.specs.rules.entries import SpecEntry
 from pytest_codegenie.specs.rules.methods import is_manual_case
-from pytest_codegenie.specs.rules.titles import title_of, title_without_id
+from pytest_codegenie.specs.rules.titles import title_of, title_without_id, whole_title_of
 from pytest_codegenie.specs.rules.vocabulary import OBLIGATION
 
 
@@ -138,7 +138,7 @@ def _is_heading(entry: SpecEntry) -> bool:
 def _new_requirement(entry: SpecEntry, source: Source) -> Requirement:
     """Return an active requirement with the entry's words."""
     text = entry.text
-    title = entry.title or title_of(text)
+    title = entry.title or whole_title_of(text)
     titled_by_id = title == entry.id
     if titled_by_id:
         title = title_without_id(text, entry.id)
@@ -154,4 +154,5 @@ def _new_requirement(entry: SpecEntry, source: Source) -> Requirement:
         aliases=aliases,
         titled_by_id=titled_by_id,
         attributes=dict(entry.attributes),
+        passages=entry.passages,
     )

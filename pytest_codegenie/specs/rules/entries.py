@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from pytest_codegenie.specs.ids import IdRules, is_case_id, is_other_item
-from pytest_codegenie.specs.model import Status
+from pytest_codegenie.specs.model import Passage, Status
 from pytest_codegenie.specs.rules.attributes import add_attribute
 from pytest_codegenie.specs.rules.references import find_references
 from pytest_codegenie.specs.rules.status import is_subject_of, status_of_value
@@ -16,6 +16,14 @@ from pytest_codegenie.specs.rules.status import is_subject_of, status_of_value
 #: - link: it only names the tests or the status of a requirement.
 #: - case: it describes a planned test.
 EntryKind = Literal["definition", "summary", "link", "case"]
+
+
+class CodeBlock(str):
+    """A paragraph that is code."""
+
+
+class TableRows(str):
+    """A paragraph that is a table, with a line for each row."""
 
 
 @dataclass(eq=False)
@@ -56,6 +64,20 @@ class SpecEntry:
     def text(self) -> str:
         """Its paragraphs, or its title if it has none."""
         return "\n".join(filter(None, self.paragraphs)) or self.title
+
+    @property
+    def passages(self) -> list[Passage]:
+        """The lines of its text that are code or a table."""
+        found = []
+        start = 0
+        for paragraph in filter(None, self.paragraphs):
+            end = start + paragraph.count("\n") + 1
+            if isinstance(paragraph, CodeBlock):
+                found.append(Passage("code", start, end))
+            elif isinstance(paragraph, TableRows):
+                found.append(Passage("table", start, end))
+            start = end
+        return found
 
     def add_attribute(self, name: str, value: str) -> None:
         """Keep a column or field that is not the ID, the title or the text."""

@@ -14,7 +14,7 @@ _PRIORITY_KEY = re.compile(
 )
 # A priority starts with its word, after a number or a sign such as "1 - " or "P2 (".
 _PRIORITY = re.compile(
-    r"(?im)^(?:\W|P?\d)*(?:(?P<must>must|shall|required|mandatory)|(?P<should>should|recommended)"
+    r"(?im)^(?:\W|P?\d)*(?:(?P<must>must|shall|required|mandatory|essential|M$)|(?P<should>should|recommended|desirable)"
     r"|(?P<may>may|could|optional|nice[ -]to[ -]have|won['’]?t))\b"
 )
 _FURTHER_PRIORITY = re.compile(r"(?i)[,;/(]|\b(?:or|and)\b")

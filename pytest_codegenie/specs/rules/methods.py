@@ -23,6 +23,8 @@ _MANUAL_TEST = re.compile(
     r"(?i)\b(manual(?:ly)?)[ -]test(?:s|ed|ing)?\b|\btest(?:s|ed)? \(?(manual(?:ly)?)\b"
 )
 _LETTERS = re.compile(r"(?i:[TIAD](?:\s*(?:[,;/+&]|and|\s)\s*[TIAD])*)|[TIAD]{2,4}")
+_NEXT_METHOD = re.compile(r"\s*(?:[,;/+&]|\band\b)\s*")
+_A_TEST: list[Method] = ["test"]
 _BY_LETTER: dict[str, Method] = {"T": "test", "I": "inspection", "A": "analysis", "D": "demonstration"}
 _TICK = re.compile(r"(?i)x|yes|y|true|[✓✔☑☒●•✅]\ufe0f?")
 _HOW_A_CASE_RUNS = re.compile(
@@ -47,7 +49,17 @@ def methods_in(attributes: Mapping[str, str]) -> list[Method]:
 
 def methods_named(text: str) -> list[Method]:
     """Return the methods that a cell gives in words, or as the letters T, I, A and D."""
-    text = text.strip(" .*`()[]")
+    parts = [part for part in _NEXT_METHOD.split(text.strip(" .*`()[]")) if part]
+    if len(parts) < 2 or any(len(part.split()) > 2 for part in parts) or text.upper().startswith("N/A"):
+        return _methods_in_words(text.strip(" .*`()[]"))
+    named = [_methods_in_words(part) for part in parts]
+    if not any(named):
+        return []
+    # In a list, a word that we do not know, such as "HIL", must not be lost: it asks for a test.
+    return [method for methods in named for method in methods or _A_TEST]
+
+
+def _methods_in_words(text: str) -> list[Method]:
     if _LETTERS.fullmatch(text):
         return [_BY_LETTER[letter] for letter in text.upper().replace("AND", "") if letter in _BY_LETTER]
     text = _MANUAL_TEST.sub("manual", text)

@@ -20,6 +20,19 @@ def title_of(text: str) -> str:
     return sentence[:_MAX_LENGTH].rsplit(" ", 1)[0] + "…"
 
 
+def whole_title_of(text: str) -> str:
+    """Return `title_of`, but go on to the end of a code span that it cuts. A long span is closed early."""
+    title = title_of(text)
+    start = title.removesuffix("…")
+    line = text.partition("\n")[0].strip()
+    if start.count("`") % 2 == 0 or "`" not in line[len(start) :] or not line.startswith(start):
+        return title
+    end = line.index("`", len(start))
+    if end > 2 * _MAX_LENGTH:
+        return f"{start}`…"
+    return f"{line[:end]}`…"
+
+
 def title_without_id(text: str, identifier: str) -> str:
     """Return a title from the first line of the text that says more than the ID does."""
     for line in text.split("\n", _LINES_TRIED)[:_LINES_TRIED]:

@@ -5,12 +5,11 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
 
 from pytest_codegenie._util.words import first_few, plural
 from pytest_codegenie.findings import Code
 from pytest_codegenie.specs.model import Requirement
-from pytest_codegenie.trace.model import Run, Trace
+from pytest_codegenie.trace.model import GateOutcome, Run, Trace
 from pytest_codegenie.trace.versions import mixed_evidence
 
 
@@ -36,23 +35,15 @@ class Gate(ABC):
         return {}
 
 
-@dataclass(frozen=True)
-class GateResult:
-    """What one gate said. It passed if there is no shortfall."""
-
-    name: str
-    shortfalls: list[str]
-    notes: list[str] = field(default_factory=list)
-
-
-def check_gates(trace: Trace, gates: Iterable[Gate], is_merged: bool = False) -> list[GateResult]:
+def check_gates(trace: Trace, gates: Iterable[Gate], is_merged: bool = False) -> list[GateOutcome]:
     """Put the trace through each gate. One whose totals cannot be trusted passes none."""
     results = []
     for gate in gates:
         if not trace.is_narrowed:
             gate.check_fits(trace.requirements)
         doubts = doubts_about_the_totals(trace, gate.known_blind_spots(), is_merged)
-        results.append(GateResult(gate.name, doubts + gate.shortfalls(trace), gate.notes(trace)))
+        shortfalls = doubts + gate.shortfalls(trace)
+        results.append(GateOutcome(gate.name, not shortfalls, shortfalls, gate.notes(trace)))
     return results
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from fractions import Fraction
 
-from pytest_codegenie._util.words import plural
+from pytest_codegenie._util.words import first_few, plural
 from pytest_codegenie.findings import Code
 from pytest_codegenie.trace.gates import Gate
 from pytest_codegenie.trace.model import Trace
@@ -18,15 +18,22 @@ class FailUnderGate(Gate):
         self._limit = limit
 
     def shortfalls(self, trace: Trace) -> list[str]:
-        """Return the totals if they are below the limit. An ID that was not read counts as not verified."""
+        """Return the totals if they are below the limit. An unread or dropped ID counts as not verified."""
         summary = trace.summary
         unread = _count_unread_ids(trace)
+        dropped = [
+            f.subjects[0]
+            for f in trace.findings
+            if f.code == Code.DROPPED_REQUIREMENT and f.severity == "error"
+        ]
         # Exact, since the percentage that is shown may have been rounded up to the limit.
-        if 100 * summary.verified >= Fraction(str(self._limit)) * (summary.total + unread):
+        if 100 * summary.verified >= Fraction(str(self._limit)) * (summary.total + unread + len(dropped)):
             return []
         totals = f"{summary.verified} of {summary.total} verified"
         if unread:
             totals += f", with {plural(unread, 'ID')} not read,"
+        if dropped:
+            totals = f"{totals.removesuffix(',')}, with {first_few(dropped)} dropped since the lock,"
         return [f"{totals} is below {self._limit:g}%"]
 
 

@@ -60,10 +60,9 @@ class RuleGate(Gate):
             notes.append(f"The {self.name} matches no requirement.")
         if unclassified:
             lacking = [c.key for c in self._conditions if any(c.holds(r) is None for r in unclassified)]
+            why = f"with no {' or '.join(lacking)}" if lacking else "changed since it was locked"
             keys = first_few(requirement.key for requirement in unclassified)
-            notes.append(
-                f"The {self.name} cannot classify {keys}, with no {' or '.join(lacking)}, so it applies."
-            )
+            notes.append(f"The {self.name} cannot classify {keys}, {why}, so it applies.")
         if self._is_last and not self._has_catch_all:
             notes += self._outside_all_rules(trace)
         return notes
@@ -86,6 +85,9 @@ class RuleGate(Gate):
     def _answer(self, conditions: list[Condition], requirement: Requirement) -> bool | None:
         """Return `all_hold`, except that a blank which another rule takes by `""` is in no doubt."""
         answer = all_hold(conditions, requirement)
+        # Or a gap could leave a rule by an edit of its priority that nobody has reviewed.
+        if not answer and requirement.lock == "changed" and requirement.is_gap:
+            return None
         if answer is not None:
             return answer
         blank = {condition.key for condition in conditions if condition.holds(requirement) is None}

@@ -1,46 +1,23 @@
 // A requirement's level, methods and attributes: the filter by them, and their list in its details.
 
-// An attribute with more values than this is free text, which the search finds.
-const MOST_VALUES = 30;
-const LONGEST_VALUE = 40;
-
-// Return each [key, value] that a requirement can be filtered by. A cell may list several values.
-function facetsOf(requirement) {
-  if (!requirement.facets) {
-    requirement.facets = [["level", requirement.level], ...requirement.methods.map((method) => ["method", method])];
-    for (const [key, written] of requirement.attributes) {
-      const name = ["level", "method"].includes(key) ? `${key} (spec)` : key;
-      for (const value of written.split(/[,;\n]/)) requirement.facets.push([name, value.trim()]);
-    }
-  }
-  return requirement.facets;
-}
-
+// Tell whether a requirement has what facets.py offers as `key=value`. A cell may list several values.
 function hasFacet(requirement, chosen) {
-  return facetsOf(requirement).some(([key, value]) => `${key}=${value}` === chosen);
+  const { level, methods, attributes } = detailsOf(requirement);
+  const facets = [`level=${level}`, ...methods.map((method) => `method=${method}`)];
+  for (const [key, written] of attributes) {
+    const name = ["level", "method"].includes(key) ? `${key} (spec)` : key;
+    facets.push(...written.split(/[,;\n]/).map((value) => `${name}=${value.trim()}`));
+  }
+  return facets.includes(chosen);
 }
 
-// Fill the select with a group for each key that tells some requirements from others.
-function fillAttributeFilter(select) {
-  const countsByKey = new Map();
-  for (const requirement of data.requirements) {
-    for (const [key, value] of facetsOf(requirement)) {
-      if (!countsByKey.has(key)) countsByKey.set(key, new Map());
-      const counts = countsByKey.get(key);
-      if (value) counts.set(value, (counts.get(value) ?? 0) + 1);
-    }
-  }
-  for (const [key, counts] of countsByKey) {
-    const values = [...counts.keys()].sort();
-    const isFreeText = values.length > MOST_VALUES || values.some((value) => value.length > LONGEST_VALUE);
-    if (isFreeText || values.every((value) => counts.get(value) >= data.requirements.length)) continue;
-    const options = values.map((value) => new Option(`${key}: ${value} (${counts.get(value)})`, `${key}=${value}`));
-    select.append(element("optgroup", { label: key }, options));
-  }
-  select.hidden = select.options.length === 1;
-}
-
-function attributeList(requirement) {
-  const pairs = [["level", requirement.level], ["method", requirement.methods.join(", ")], ...requirement.attributes];
-  return element("dl", "attributes", pairs.map(([key, value]) => [element("dt", {}, key), element("dd", {}, value)]));
+// Return the level, the methods, and the attributes that the text does not show. It is null for mere defaults.
+function attributeList({ level, methods, attributes, inText }) {
+  const others = attributes.filter(([key]) => !inText.includes(key));
+  if (others.length === 0 && level === "must" && methods.join() === "test") return null;
+  const pairs = [["level", level], ["method", methods.join(", ")], ...others];
+  const drawn = pairs.map(([key, value]) => {
+    return element("div", {}, element("dt", {}, key.replaceAll("_", " ")), element("dd", {}, withCodeAndLinks(value)));
+  });
+  return element("dl", "attributes", drawn);
 }

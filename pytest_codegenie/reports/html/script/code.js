@@ -6,18 +6,18 @@ const untracedList = new PagedList(byId("untraced-list"), untracedRow);
 
 // Return the function of this number in page_data.py. A negative number is an entry that is out of date.
 function functionAt(number) {
-  const [file, name, line] = data.functions[number < 0 ? ~number : number];
-  return { name, source: [data.files[file], line], outdated: number < 0 };
+  const [name, file, line] = storedCode().functions[number < 0 ? ~number : number];
+  return { name, source: [file, line], outdated: number < 0 };
 }
 
 // Return a requirement's code, with all but the most specific functions folded. It is null without a map.
-function codeList(requirement) {
-  if (!requirement.code) return null;
-  if (requirement.code.length === 0) return element("div", "muted", "The map has no function that its tests run.");
-  const caption = `Its tests run ${plural(requirement.code.length, "function")}, the most specific first.`;
+function codeList(code) {
+  if (!code) return null;
+  if (code.length === 0) return element("div", "muted", "The map has no function that its tests run.");
+  const caption = `Its tests run ${plural(code.length, "function")}, the most specific first.`;
   const list = element("div", "functions", element("div", "muted", caption));
-  list.append(bullets(requirement.code.slice(0, FUNCTIONS_UNFOLDED).map(describeFunction)));
-  const rest = requirement.code.slice(FUNCTIONS_UNFOLDED);
+  list.append(bullets(code.slice(0, FUNCTIONS_UNFOLDED).map(describeFunction)));
+  const rest = code.slice(FUNCTIONS_UNFOLDED);
   if (rest.length > 0) {
     let summary = `${thousands(rest.length)} more`;
     const outdated = rest.filter((number) => number < 0).length;
@@ -35,12 +35,9 @@ function describeFunction(number) {
 }
 
 // Show the untraced functions that pass the search.
-function showUntraced() {
-  const words = wordsIn(byId("untraced-search"));
-  const found = data.untraced.map(functionAt).filter(({ name, source }) => {
-    const text = `${source[0]} ${name}`.toLowerCase();
-    return words.every((word) => text.includes(word));
-  });
+function showUntraced(state) {
+  const matches = matcherFor(state.q);
+  const found = storedCode().untraced.map(functionAt).filter(({ name, source }) => matches(`${general.files[source[0]]} ${name}`));
   untracedList.show(found, `${plural(found.length, "function")} that no requirement's tests run`);
 }
 

@@ -1,88 +1,122 @@
-// Switching between the views, following the address, and printing. This file starts the page.
+// Draw what the address says, and turn each use of a control into a new address. This file starts the page.
 
 // The template has drawn the probes and the scope already.
-const VIEWS = new Map([
-  ["requirements", { draw: showRequirements, list: requirementList }],
-  ["grid", { draw: showGrid, list: gridList }],
-  ["tests", { draw: showTests, list: testList }],
-  ["untraced", { draw: showUntraced, list: untracedList }],
-  ["findings", { draw: showFindings, list: findingList }],
-  ["probes", {}],
-  ["scope", {}],
-]);
-const drawnViews = new Set();
+const VIEWS = {
+  requirements: { draw: showRequirements, list: requirementList, searches: "requirements" },
+  grid: { draw: showGrid, list: gridList, searches: "the grid" },
+  tests: { draw: showTests, list: testList, searches: "tests" },
+  untraced: { draw: showUntraced, list: untracedList, searches: "untraced code" },
+  findings: { draw: showFindings, list: findingList, searches: "findings" },
+  probes: { draw: showSearched, searches: "probes" },
+  scope: { draw: showSearched, searches: "the scope" },
+};
+const SELECTS = ["spec", "attribute", "order"];
+// With less of the list than this in view, a click would seem to do nothing.
+const LEAST_PIXELS_IN_VIEW = 250;
 
-function drawOnce(view) {
-  if (!drawnViews.has(view)) VIEWS.get(view).draw?.();
-  drawnViews.add(view);
+const verdictBoxes = [...byId("verdicts").querySelectorAll("input")];
+
+function showSearched(state) {
+  const matches = matcherFor(state.q);
+  for (const part of document.querySelectorAll(".searched")) part.hidden = !matches(part.textContent);
 }
 
-// Return the view that the address names, or else the matrix.
-function currentView() {
-  const named = location.hash.slice(1);
-  // A trace without a map does not say that no function is untraced.
-  if (named === "untraced" && !data.untraced) return "requirements";
-  return VIEWS.has(named) ? named : "requirements";
+// Make the whole page agree with the address. Return the row that it opens, if any.
+function draw() {
+  dropFiltersThatHideTheRow();
+  const state = readState();
+  setControls(state);
+  for (const name of Object.keys(VIEWS)) byId(`view-${name}`).hidden = name !== state.view;
+  VIEWS[state.view].draw(state);
+  byId("unknown").hidden = !state.req || requirementsByKey().has(state.req);
+  byId("unknown").textContent = `This report has no requirement ${state.req}.`;
+  const field = state.view === "tests" ? "test" : "req";
+  const row = [...byId(`view-${state.view}`).querySelectorAll(`[data-${field}]`)].find((each) => each.dataset[field] === state[field]);
+  if (row) openRow(row);
+  return row;
 }
 
-function switchTo(view) {
-  for (const name of VIEWS.keys()) byId(`view-${name}`).hidden = name !== view;
-  for (const tab of document.querySelectorAll("nav a")) {
-    tab.ariaCurrent = tab.hash === `#${view}` ? "page" : null;
+function dropFiltersThatHideTheRow() {
+  const state = readState();
+  const named = state.req && requirementsByKey().get(state.req);
+  if (named && !filteredRequirements(state).includes(named)) replaceState({ q: "", spec: "", verdict: "", attribute: "" });
+}
+
+function setControls(state) {
+  byId("search").value = state.q;
+  byId("search").ariaLabel = `Search ${VIEWS[state.view].searches}`;
+  byId("search").placeholder = `Search ${VIEWS[state.view].searches}  ( / )`;
+  for (const name of SELECTS) byId(name).value = state[name];
+  byId("unlinked").checked = state.unlinked;
+  for (const box of verdictBoxes) box.checked = state.verdict.split(",").includes(box.value);
+  for (const control of document.querySelectorAll("[data-views]")) {
+    control.hidden = !control.dataset.views.split(" ").includes(state.view);
   }
-  drawOnce(view);
+  for (const [position, tab] of document.querySelectorAll("nav a").entries()) {
+    const view = VIEW_NAMES[position + 1];
+    tab.setAttribute("aria-current", view === state.view ? "page" : "false");
+    // The list and the grid show the same requirements.
+    const kept = ["requirements", "grid"].includes(view) ? { spec: state.spec, verdict: state.verdict } : {};
+    tab.href = addressOf({ view, ...kept });
+  }
 }
 
-// Show what the address names: a view, or a row as `#req=KEY`.
+// Draw, and scroll to the open row or else to the list.
 function followAddress() {
-  switchTo(currentView());
-  const key = new URLSearchParams(location.hash.slice(1)).get("req");
-  if (requirementByKey.has(key)) reveal(requirementByKey.get(key));
+  const row = draw();
+  if (!row) return bringListIntoView();
+  row.scrollIntoView();
+  row.firstChild.focus({ preventScroll: true });
+}
+
+function bringListIntoView() {
+  const top = document.querySelector("nav").getBoundingClientRect().top;
+  if (top < 0 || top > innerHeight - LEAST_PIXELS_IN_VIEW) document.querySelector("nav").scrollIntoView();
+}
+
+function applyFilter(changes) {
+  pushState({ ...changes, req: "", test: "" });
+  followAddress();
+}
+
+function filterByVerdicts() {
+  const verdict = verdictBoxes.filter((box) => box.checked).map((box) => box.value).join(",");
+  if (["requirements", "grid"].includes(readState().view)) applyFilter({ verdict });
+  else applyFilter({ verdict, view: "requirements", q: "", unlinked: false });
+}
+
+// The first key of a search is a step that Back undoes, and the others only change that step.
+function search() {
+  const record = readState().q ? replaceState : pushState;
+  record({ q: byId("search").value, req: "", test: "" });
+  draw();
 }
 
 function focusSearch(event) {
   event.preventDefault();
-  if (currentView() !== "requirements") location.hash = "requirements";
-  switchTo("requirements");
   byId("search").focus();
 }
 
-function focusSearchOnSlash(event) {
-  const isTyping = event.target.matches("input[type=search], select");
-  if (event.key === "/" && !isTyping) focusSearch(event);
+function start() {
+  for (const part of document.querySelectorAll("header .linked")) part.replaceChildren(...withLinks(part.textContent));
+  for (const fold of document.querySelectorAll(".folds-when-narrow")) fold.open = matchMedia("(min-width: 44rem)").matches;
+  for (const name of SELECTS) byId(name).onchange = () => applyFilter({ [name]: byId(name).value });
+  byId("unlinked").onchange = () => applyFilter({ unlinked: byId("unlinked").checked });
+  byId("verdicts").onchange = filterByVerdicts;
+  byId("search").oninput = search;
+  byId("skip").onclick = focusSearch;
+  addEventListener("keydown", (event) => {
+    if (event.key === "/" && !event.target.matches("input[type=search]")) focusSearch(event);
+  });
+  addEventListener("hashchange", followAddress);
+  // A link to the present address changes nothing, and must still show its result.
+  addEventListener("click", (event) => {
+    if (event.target.closest("a")?.href === location.href) followAddress();
+  });
+  // The browser would go back to a position in rows that are no longer drawn.
+  history.scrollRestoration = "manual";
+  if (readState().req || readState().test) followAddress();
+  else draw();
 }
 
-function showOnlySpec(path) {
-  byId("spec").value = path;
-  byId("grid-spec").value = path;
-  if (currentView() !== "grid") location.hash = "requirements";
-  showRequirements();
-  showGrid();
-}
-
-// Draw every row, since paper has no "Show more". The matrix is printed with the findings, probes and scope.
-function prepareForPrint() {
-  for (const details of document.querySelectorAll("header details")) details.open = true;
-  const printed = [currentView()];
-  if (currentView() === "requirements") printed.push("findings", "probes", "scope");
-  for (const view of printed) {
-    drawOnce(view);
-    byId(`view-${view}`).hidden = false;
-    VIEWS.get(view).list?.showAll();
-  }
-}
-
-fillAttributeFilter(byId("attribute"));
-for (const id of ["search", "spec", "attribute", "verdicts"]) byId(id).oninput = () => showRequirements();
-for (const id of ["test-search", "unlinked"]) byId(id).oninput = showTests;
-byId("untraced-search").oninput = showUntraced;
-byId("grid-spec").oninput = showGrid;
-byId("skip").onclick = focusSearch;
-for (const button of document.querySelectorAll("[data-spec]")) {
-  button.onclick = () => showOnlySpec(button.dataset.spec);
-}
-addEventListener("keydown", focusSearchOnSlash);
-addEventListener("hashchange", followAddress);
-addEventListener("beforeprint", prepareForPrint);
-addEventListener("afterprint", () => switchTo(currentView()));
-followAddress();
+start();

@@ -8,7 +8,7 @@ from dataclasses import replace
 
 from openpyxl.reader.excel import ExcelReader
 
-from pytest_codegenie.specs.model import Document, SpecFile
+from pytest_codegenie.specs.model import WORKBOOK_CREATOR, Document, SpecFile
 from pytest_codegenie.specs.readers.archives import open_archive, reporting_damage
 from pytest_codegenie.specs.readers.office.excel_cells import rows_of_sheet
 from pytest_codegenie.specs.readers.office.shown_text import shown_text
@@ -72,6 +72,9 @@ def _load(data: bytes) -> dict[str, list[TableRow]]:
             io.BytesIO(data), read_only=True, data_only=True, keep_links=False, rich_text=True
         )
         reader.read()
+        # Our own report repeats the specs, and would keep a removed requirement alive.
+        if reader.wb.properties.creator == WORKBOOK_CREATOR:
+            return {}
         # In this mode openpyxl tells nothing of merged cells, so those come from the sheet's own XML.
         parts = {sheet.name: link.target for sheet, link in reader.parser.find_sheets()}
         contents = {name: archive.read(part) for name, part in parts.items()}

@@ -6,7 +6,7 @@ import re
 
 from pytest_codegenie.specs.ids import IdRules
 from pytest_codegenie.specs.rules.blocks.labelled_values import labelled_values
-from pytest_codegenie.specs.rules.entries import SpecEntry
+from pytest_codegenie.specs.rules.entries import CodeBlock, SpecEntry
 from pytest_codegenie.specs.rules.references import listed_requirements
 from pytest_codegenie.specs.rules.status import status_of_value
 from pytest_codegenie.specs.rules.styled_text import BOLD, END_BOLD, WRAP, plain, split_lines, without_struck
@@ -57,7 +57,7 @@ def add_paragraph(
 def add_code(entry: SpecEntry, code: str, id_rules: IdRules) -> None:
     """Add a code block to the entry. For a case, read the steps and fields in it."""
     lines = code.split("\n")
-    entry.paragraphs.append("\n".join(line.rstrip() for line in lines))
+    entry.paragraphs.append(CodeBlock("\n".join(line.rstrip() for line in lines)))
     if entry.kind != "case":
         return
     for statement in _statements(WRAP.join(line.strip() for line in lines)):

@@ -11,7 +11,7 @@ from pytest_codegenie.specs.rules.blocks.criterion_ids import qualify_criterion_
 from pytest_codegenie.specs.rules.blocks.labelled_values import says_level_or_method
 from pytest_codegenie.specs.rules.blocks.model import Block
 from pytest_codegenie.specs.rules.blocks.sections import Section, SectionByBlock
-from pytest_codegenie.specs.rules.entries import SpecEntry
+from pytest_codegenie.specs.rules.entries import SpecEntry, TableRows
 from pytest_codegenie.specs.rules.leading_id import without_checkbox
 from pytest_codegenie.specs.rules.references import names_only_tests
 from pytest_codegenie.specs.rules.styled_text import WRAP, plain, split_lines
@@ -194,13 +194,16 @@ def _add_block(owner: Candidate, block: Block, section: Section, id_rules: IdRul
 def _add_table(entry: SpecEntry, block: Block, id_rules: IdRules) -> None:
     """Add each row as a line of text. A row of two cells may also be a field."""
     _add_attributes_of_table(entry, block)
+    lines = []
     for row in block.rows:
         cells = [plain(cell) for cell in row.cells]
         if len(cells) == 2:
             fields.read_labelled_value(entry, cells[0], cells[1], id_rules)
             if cells[0].lower() == "status":
                 continue
-        entry.paragraphs.append(" | ".join(cells))
+        lines.append(" | ".join(cells))
+    if lines:
+        entry.paragraphs.append(TableRows("\n".join(filter(None, lines))))
 
 
 def _add_attributes_of_table(entry: SpecEntry, block: Block) -> None:

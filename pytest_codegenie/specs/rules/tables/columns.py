@@ -11,7 +11,7 @@ from pytest_codegenie.specs.rules.leading_id import parse_leading_id
 from pytest_codegenie.specs.rules.references import find_references
 from pytest_codegenie.specs.rules.styled_text import plain
 from pytest_codegenie.specs.rules.tables.headers import HeaderRole, header_name, header_role
-from pytest_codegenie.specs.rules.vocabulary import OTHER_THINGS, REQUIREMENT_WORD, USER_STORY
+from pytest_codegenie.specs.rules.vocabulary import CRITERIA, OTHER_THINGS, REQUIREMENT_WORD, USER_STORY
 
 _SAMPLE_ROWS = 200
 # The IDs under these are names in code, such as `LOG_LEVEL_2`.
@@ -48,6 +48,13 @@ class Columns:
     def with_role(self, *roles: HeaderRole | None) -> list[int]:
         """Return the columns whose header has one of the roles."""
         return [index for index, role in enumerate(self.roles) if role in roles]
+
+    @property
+    def criteria(self) -> int | None:
+        """The column of the text, if that is headed "Acceptance criteria" and the statement is the title."""
+        if self.text is not None and self.title is not None and CRITERIA.search(self.names[self.text]):
+            return self.text
+        return None
 
     @property
     def says_requirements(self) -> bool:

@@ -103,7 +103,8 @@ def continue_entry(entry: SpecEntry, row: TableRow, columns: Columns, id_rules: 
 def add_attributes_of_row(entry: SpecEntry, row: TableRow, columns: Columns) -> None:
     """Keep the cells that are not the ID, the title or the text. One with no header goes by its number."""
     for column, cell in enumerate(row.cells):
-        if cell and column not in (columns.requirement, columns.title, columns.text):
+        is_wording = column in (columns.requirement, columns.title, columns.text)
+        if cell and (not is_wording or column == columns.criteria):
             entry.add_attribute(plain(columns.headers[column]) or f"column {column + 1}", plain(cell))
 
 

@@ -183,7 +183,7 @@ def _add_row(table: SpecTable, row: TableRow, id_rules: IdRules, shapes: IdShape
         if not entries and table.entries and not row.cell(columns.requirement):
             # The ID cell is merged with the one above, so the row lists more tests for that ID.
             add_tests_of_row(table.entries[-1], row, columns, id_rules)
-            if not row.cell(columns.text):
+            if not row.cell(columns.text if columns.criteria is None else columns.title):
                 add_attributes_of_row(table.entries[-1], row, columns)
     else:
         table.entries.extend(with_entries_in_cells([], row, columns, id_rules))
