@@ -42,12 +42,16 @@ def code_files(root: Path) -> list[str]:
 
 
 def input_files(root: Path) -> set[str]:
-    """Return the project's code and settings, and all else that git tracks."""
+    """Return the project's code, settings and packages' data, and all else that git tracks."""
     tracked, untracked = git.present_files(root)
     others = untracked
     if not (tracked or untracked):
         others = set(_walk(root))
-    return {*tracked, *filter(_is_own_code, others), *settings_files(root)}
+    folders = {name.removesuffix("__init__.py") for name in tracked if name.endswith("/__init__.py")}
+    package_data = [
+        name for name in untracked if name.startswith(tuple(folders)) and "__pycache__" not in name
+    ]
+    return {*tracked, *filter(_is_own_code, others), *package_data, *settings_files(root)}
 
 
 def spec_files(catalog: Catalog) -> list[str]:

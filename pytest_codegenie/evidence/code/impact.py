@@ -19,6 +19,7 @@ from pytest_codegenie.evidence.code.states import read_code, shared_inputs, stat
 from pytest_codegenie.evidence.code.store import read_map
 from pytest_codegenie.evidence.code.updating import layout_of, with_inputs
 from pytest_codegenie.evidence.mutation.fingerprints import with_unix_line_ends
+from pytest_codegenie.storage.locations import ATTESTATIONS
 from pytest_codegenie.trace.code_map import CodeMap, FileCode
 from pytest_codegenie.trace.evidence_records import CodePlace
 
@@ -159,6 +160,8 @@ def _other_edits(
         )
         is_made_by_a_tool = (name in untracked and "/." in f"/{name}") or name.endswith(".pyc")
         is_data = name in sources or (is_package_data and name not in specs and not is_made_by_a_tool)
+        # Nothing shows which tests ask whether a file is there.
+        is_data |= not (os.path.lexists(root / name) or name.startswith(ATTESTATIONS))
         if is_data or name in shared or _HIDDEN_SETTINGS.fullmatch(name):
             yield Edit("everyone", name, f"{name} changed")
         elif not is_made_by_a_tool:

@@ -9,7 +9,9 @@ import ast
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from pytest_codegenie.errors import UnreadableError
 from pytest_codegenie.markers.static.bodies import ModuleBodies
@@ -18,6 +20,7 @@ from pytest_codegenie.markers.static.values import Definition
 from pytest_codegenie.observer.checks.syntax import dotted, last_name
 
 _CACHING = re.compile(r"(?i)cache|memo|lazy|once|singleton|reify")
+_CACHING_CALL = re.compile(rf"(?:{_CACHING.pattern.removeprefix('(?i)')})\w*\(".encode(), re.IGNORECASE)
 _CHANGES_A_CONTAINER = ("setdefault", "append", "add", "update", "extend", "insert", "put", "set")
 
 
@@ -35,9 +38,24 @@ class Usage:
 class KeptValues:
     """Reads the files that `read` gives, each when it is first needed."""
 
-    def __init__(self, read: Callable[[str], bytes]) -> None:
+    def __init__(self, read: Callable[[str], bytes], modules: Iterable[str]) -> None:
         self._read = read
+        self._modules = modules
         self._usages: dict[str, dict[str, Usage]] = {}
+
+    @cached_property
+    def _cached_by_a_call(self) -> set[str]:
+        """The names of the functions that any module caches as in `rate = functools.cache(look_up)`."""
+        names: set[str] = set()
+        for path in self._modules:
+            content = self._read(path)
+            if not _CACHING_CALL.search(content):
+                continue
+            with suppress(UnreadableError):
+                for node in ast.walk(parse_source(content)):
+                    if isinstance(node, ast.Call) and _CACHING.search(ast.unparse(node.func)):
+                        names.update(last_name(argument) for argument in node.args)
+        return names - {""}
 
     def usage(self, place: str) -> Usage:
         """Return the names in the function `PATH::NAME`, or with `PATH::` those outside functions."""
@@ -47,7 +65,9 @@ class KeptValues:
     def usages_in(self, path: str) -> dict[str, Usage]:
         """Return the usage of each function of a file, and under an empty name that of the rest."""
         if path not in self._usages:
-            self._usages[path] = _read_usages(self._read(path))
+            usages = self._usages[path] = _read_usages(self._read(path))
+            for name in usages.keys() & self._cached_by_a_call:
+                usages[name].kept.add(name)
         return self._usages[path]
 
     def keepers_of(self, place: str, ran: Iterable[str]) -> list[str]:
@@ -91,11 +111,6 @@ def _read_usages(content: bytes) -> dict[str, Usage]:
         _add_what_is_kept(usage, function)
         function.body = []
     usages[""].names = _names_in(tree)
-    for node in ast.walk(tree):
-        # As in `rate = functools.cache(look_up)`.
-        if isinstance(node, ast.Call) and _CACHING.search(ast.unparse(node.func)):
-            for name in usages.keys() & {last_name(argument) for argument in node.args} - {""}:
-                usages[name].kept.add(name)
     return usages
 
 
@@ -114,7 +129,10 @@ def _add_what_is_kept(usage: Usage, function: Definition) -> None:
     variables = {node.id for node in nodes if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store)}
     inner = [node for node in nodes[1:] if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef)]
     asked_about: set[str] = set()
+    aliases: dict[str, list[str]] = {}
     for node in nodes:
+        if isinstance(node, ast.Assign) and isinstance(node.targets[0], ast.Name) and dotted(node.value):
+            aliases[node.targets[0].id] = dotted(node.value)
         if isinstance(node, ast.If | ast.IfExp):
             asked_about |= _names_in(node.test)
         elif isinstance(node, ast.Try | ast.BoolOp):
@@ -132,6 +150,9 @@ def _add_what_is_kept(usage: Usage, function: Definition) -> None:
         changed = _changed_by(node)
         if not changed:
             continue
+        if changed[0] in aliases and changed[0] in asked_about:
+            changed = aliases[changed[0]] + changed[1:]
+            asked_about.update(changed)
         root = changed[0]
         if root in ("self", "cls"):
             if changed[1:] and (root == "cls" or changed[1] in asked_about):

@@ -54,7 +54,7 @@ class Reach:
     ) -> None:
         self.map = code_map
         self.files = files
-        self.kept = KeptValues(read)
+        self.kept = KeptValues(read, code_map.on_import.keys() - {HOOKS})
         self._may_run_what_was_skipped = code_map.environment != current_environment()
 
     @cached_property
@@ -108,7 +108,11 @@ class _Search:
         if edit.kind != "function":
             for folder in PurePosixPath(edit.path).parents:
                 self._add_place(f"{folder}/", f"{edit.what}, and the test lists that folder", edit.what)
-        if edit.kind == "module":
+        if edit.kind == "input":
+            self._add_keepers_of_input(edit)
+        elif edit.kind == "module" or (
+            edit.is_new and not edit.is_test and self._is_star_imported(edit.path)
+        ):
             self._modules.setdefault(edit.path, edit.what)
         elif edit.kind == "function" and not edit.is_new:
             self._add_function(edit)
@@ -128,6 +132,19 @@ class _Search:
                     importers.add(module, place.partition("::")[0])
         self._add_importers(importers.spread(self._modules))
         self._add_tests_out_of_sight(edits, self._test_files_among(importers.spread(edited)))
+
+    def _is_star_imported(self, path: str) -> bool:
+        """Return whether a new function of this file may take the place of another through `import *`."""
+        ending = f"/{PurePosixPath(path.removesuffix('/__init__.py')).stem}/*"
+        return any(
+            f"/{name}".endswith(ending) for file in self._reach.files.values() for name in file.imports
+        )
+
+    def _add_keepers_of_input(self, edit: Edit) -> None:
+        """Note the functions that may have kept what an earlier test read from a file."""
+        for place in frozenset().union(*self._reach.footprints.get(edit.path, ())):
+            if place.partition("::")[2] and self._reach.kept.usage(place).kept:
+                self._keepers.setdefault(place, edit.what)
 
     def _everything(self, reason: str) -> None:
         self.reached.everything = self.reached.everything or reason
@@ -197,7 +214,7 @@ class _Search:
             self.reached.unwatched_by_file[file] = f"{what}, and the test was skipped or not watched"
             if READS_SOURCE in self._reach.files.get(file, FileCode("")).imports:
                 self.reached.by_file.setdefault(file, f"{what}, and the test's file reads source code")
-        others = [edit for edit in edits if edit.path not in self._reach.test_files and edit.kind != "input"]
+        others = [edit for edit in edits if edit.path not in self._reach.test_files]
         for edit in others[:1]:
             reason = f"{edit.what}, and the test starts a child process, which is not followed"
             for places in self._reach.footprints.get(CHILD_PROCESS, ()):

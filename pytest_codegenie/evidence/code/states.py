@@ -19,7 +19,7 @@ from pytest_codegenie.markers.static.modules import parse_source
 from pytest_codegenie.markers.static.values import Definition
 from pytest_codegenie.observer.checks.syntax import does_nothing, last_name
 from pytest_codegenie.observer.layout import Layout
-from pytest_codegenie.storage.locations import LOCK_FILE
+from pytest_codegenie.storage.locations import ATTESTATIONS, LOCK_FILE
 from pytest_codegenie.trace.code_map import FileCode, FunctionCode
 
 #: Among a file's imports: it imports a module whose name it works out, or it reads the source of one.
@@ -43,7 +43,7 @@ def read_code(root: Path) -> dict[str, bytes]:
 
 def shared_inputs(root: Path) -> list[str]:
     """Return the files that every test rests on: settings, and lists of dependencies."""
-    names = [name for name in settings_files(root) if name != LOCK_FILE]
+    names = [name for name in settings_files(root) if not name.startswith((LOCK_FILE, ATTESTATIONS))]
     for pattern in _DEPENDENCY_FILES:
         names += [path.relative_to(root).as_posix() for path in root.glob(pattern)]
     return names
@@ -104,10 +104,15 @@ def _add_function(state: FileCode, name: str, function: Definition) -> None:
     earlier = state.functions.get(name, FunctionCode(function.lineno, "", "", is_stub=True))
     state.functions[name] = FunctionCode(
         earlier.line,
-        header=_hash((earlier.header + canonical(function)).encode()),
+        header=_hash((earlier.header + canonical(function) + "yields" * _yields(body)).encode()),
         body=_hash((earlier.body + canonical(body)).encode()),
         is_stub=earlier.is_stub and all(map(does_nothing, body)),
     )
+
+
+def _yields(body: list[ast.stmt]) -> bool:
+    """Return whether this may be a generator, which a test can call without running a line of it."""
+    return any(isinstance(node, ast.Yield | ast.YieldFrom) for each in body for node in ast.walk(each))
 
 
 def _plain_functions(tree: ast.Module, nodes: list[ast.AST]) -> set[ast.stmt]:

@@ -15,7 +15,7 @@ from pytest_codegenie.specs.model import Requirement
 from pytest_codegenie.trace.model import Verdict
 
 # The file starts with a checksum of this and of the rest, so that one of another layout reads as empty.
-_LAYOUT = b"codegenie.results/1"
+_LAYOUT = b"codegenie.results/2"
 
 
 class KeptRun(NamedTuple):
@@ -129,5 +129,4 @@ class ResultStore:
 
 
 def _checksum(content: bytes) -> bytes:
-    """Return a hash of the content and of the records' fields, so that another version's file holds nothing."""
-    return fingerprint_of(ascii((KeptRun._fields, KeptResult._fields)).encode() + content).hex().encode()
+    return fingerprint_of(_LAYOUT + content).hex().encode()

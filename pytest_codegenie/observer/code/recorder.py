@@ -10,6 +10,7 @@ from collections import defaultdict
 from collections.abc import Generator, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -58,6 +59,8 @@ class FootprintRecorder:
         self._thread = threading.get_ident()
         self._processes_made = _processes_made()
         self._shared: dict[object, Footprint] = {}
+        #: Of each shared fixture that is being torn down, with the footprint to go back to.
+        self._teardowns: dict[object, tuple[Footprint, Footprint | None]] = {}
         #: The modules that were imported too early for us, or in another thread.
         self.missed_imports = {self.name_of(file) for file in _imported_files()} - {""}
         self._lines = LineSource(self._top)
@@ -125,17 +128,48 @@ class FootprintRecorder:
             self.test.signs.add(Sign.UNWATCHED)
 
     @pytest.hookimpl(wrapper=True)
-    def pytest_fixture_setup(self, fixturedef: pytest.FixtureDef[object]) -> Generator[None, object, object]:
+    def pytest_fixture_setup(
+        self, fixturedef: pytest.FixtureDef[object], request: Any
+    ) -> Generator[None, object, object]:
         """Record a shared fixture apart, since it runs for the first test only and serves the later ones."""
         if fixturedef.scope == "function":
             return (yield)
         # With its earlier setups, whose teardown may have left something behind.
-        with self.recording(self._shared.setdefault(fixturedef, Footprint())):
-            return (yield)
+        footprint = self._shared.setdefault(fixturedef, Footprint())
+        try:
+            with self.recording(footprint):
+                return (yield)
+        finally:
+            # It may have asked for others by name, which a later test's own list then lacks.
+            if "request" in fixturedef.argnames:
+                for other in request._fixture_defs.values():
+                    footprint.update(self._shared.get(other, Footprint()))
+            # The last finalizer runs first.
+            fixturedef.addfinalizer(partial(self._begin_teardown, fixturedef))
+
+    def _begin_teardown(self, fixturedef: pytest.FixtureDef[object]) -> None:
+        footprint = Footprint()
+        self._teardowns[fixturedef] = footprint, self.switch_to(footprint)
+
+    def pytest_fixture_post_finalizer(self, fixturedef: pytest.FixtureDef[object]) -> None:
+        """Count a shared fixture's teardown with the import of its file, since its tests are reported."""
+        if fixturedef not in self._teardowns:
+            return
+        footprint, earlier = self._teardowns.pop(fixturedef)
+        self.switch_to(earlier)
+        if earlier is not None:
+            earlier.update(footprint)
+        code = getattr(inspect.unwrap(fixturedef.func), "__code__", None)
+        name = code and self.name_of(os.path.abspath(code.co_filename))
+        if name and footprint.lines.keys() - {name}:
+            self.imports.setdefault(name, Footprint()).update(footprint)
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtest_teardown(self, item: pytest.Item) -> None:
         """Add the footprints of the test's shared fixtures."""
+        # A pool that an earlier test started may have worked for this one.
+        if getattr(sys.modules.get("multiprocessing.process"), "_children", None):
+            self.test.signs.add(Sign.CHILD_PROCESS)
         if not self._shared:
             return
         used = list(getattr(getattr(item, "_request", None), "_fixture_defs", {}).values())

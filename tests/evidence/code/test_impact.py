@@ -1,6 +1,7 @@
 import pytest
 
 from code_projects import KEYS, impact
+from evidence_projects import use_plain_pytest
 
 TAX = {"TAX-1", "OFF-1"}
 KEPT = {"DB-1", "RATE-1", "ZONE-1", "THREAD-1"}
@@ -285,3 +286,72 @@ def test_a_test_that_failed_early_for_the_map(unmapped):
     assert unmapped.pytest("--req-code", DOWN="1").status == 1
     unmapped.edit("shop/tool.py", "0", "1")
     assert set(impact(unmapped).because) == {"NOTE-1"}
+
+
+TWO_TESTS = '@pytest.mark.req("NOTE-1")\ndef test_a(ARGS): assert CHECK\n'
+TWO_TESTS += '@pytest.mark.req("DB-1")\ndef test_b(ARGS): assert CHECK\n'
+SESSION = '@pytest.fixture(scope="session")\n'
+
+
+@pytest.mark.req("REQ-IMPACT-02", "REQ-CODE-02")
+@pytest.mark.parametrize(
+    ("setup", "args", "check", "edit"),
+    [
+        (
+            f"{SESSION}def v(): return tool.main()\n"
+            f"{SESSION}def u(request): return request.getfixturevalue('v')",
+            "u",
+            "u == 0",
+            None,
+        ),
+        (f"{SESSION}def u():\n    yield 1\n    assert tool.main() == 0", "u", "u", None),
+        ("kept = functools.lru_cache(None)(tool.main)", "", "kept() == 0", None),
+        (
+            "T = {}\ndef kept():\n    t = T\n    if not t: t[0] = tool.main()\n    return t[0]",
+            "",
+            "kept() == 0",
+            None,
+        ),
+        ("P = concurrent.futures.ProcessPoolExecutor(1)", "", "P.submit(tool.main).result() == 0", None),
+        (
+            "@functools.cache\ndef kept(): return pathlib.Path('README.md').read_text()",
+            "",
+            "'none' in kept()",
+            "doc",
+        ),
+        ("", "", "b'none' in subprocess.check_output(['cat', 'README.md'])", "doc"),
+        ("", "", "os.path.exists('README.md')", "removal"),
+        ("from shop import both", "", "both.main() == 0", "shadow"),
+    ],
+    ids=[
+        "asked-by-name",
+        "teardown",
+        "cached-elsewhere",
+        "alias",
+        "pool",
+        "cached-file",
+        "child",
+        "exists",
+        "star",
+    ],
+)
+def test_ways_in_which_a_second_test_rests_on_a_change(project, setup, args, check, edit):
+    use_plain_pytest(project).spec("NOTE-1", "DB-1", "LAST-1")
+    project.write("README.md", "Read by none.")
+    project.write("shop/tool.py", "def main():\n    return 0\n")
+    project.write("shop/other.py", "")
+    project.write("shop/both.py", "from .tool import *\nfrom .other import *\n")
+    imports = "import concurrent.futures, functools, os, pathlib, subprocess\nfrom shop import tool"
+    tests = TWO_TESTS.replace("ARGS", args).replace("CHECK", check)
+    project.tests(f'{imports}\n{setup}\n{tests}@pytest.mark.req("LAST-1")\ndef test_last(): pass')
+    project.commit()
+    assert project.pytest("--req-code", fresh=True).status == 0
+    edits = {
+        None: lambda: project.edit("shop/tool.py", "0", "1"),
+        "doc": lambda: project.write("README.md", "All."),
+        "removal": (project.root / "README.md").unlink,
+        "shadow": lambda: project.write("shop/other.py", "def main():\n    return 1\n"),
+    }
+    edits[edit]()
+    assert lost(project) | {"NOTE-1", "DB-1"} <= set(impact(project).because)
+    assert project.pytest("--req-affected=HEAD", "--req-strict", fresh=True).status == 1
