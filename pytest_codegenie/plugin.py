@@ -78,7 +78,8 @@ def _is_traced(options: argparse.Namespace) -> bool:
 @pytest.hookimpl(tryfirst=True)
 def pytest_load_initial_conftests(early_config: pytest.Config) -> None:
     """Start what must come before any `conftest.py`: watching marks and checks, and a note on the trace."""
-    early_config.stash[_STARTED] = time.time_ns()
+    # The clock that stamps files can be a tick behind.
+    early_config.stash[_STARTED] = time.time_ns() - 10_000_000
     known = early_config.known_args_namespace
     if not _is_traced(known):
         return

@@ -53,11 +53,10 @@ def attribute_lines(requirement: Requirement) -> list[str]:
 
 
 def is_in_text(key: str, requirement: Requirement) -> bool:
-    """Return whether an attribute is the text or a labelled line of it, which a report need not show twice."""
+    """Return whether an attribute is the text or a labelled line of it, which reports show once."""
     value = requirement.attributes[key]
-    return (
-        value == requirement.text or f"{key.replace('_', ' ')}: {value}".lower() in requirement.text.lower()
-    )
+    labelled = f"{key.replace('_', ' ')}: {value}"
+    return value == requirement.text or labelled.lower() in requirement.text.lower()
 
 
 def not_read(findings: Iterable[Finding]) -> str:

@@ -1,7 +1,9 @@
 import shutil
 
 import pytest
+from playwright.sync_api import sync_playwright
 
+from browser import CHROMIUM, QUIET, Tab
 from harness import REPOSITORY, Sandbox
 
 SAMPLE = REPOSITORY / "fixtures/lending-library"
@@ -32,3 +34,23 @@ def hostile(project):
     project.tests(f'@pytest.mark.req("FR-1", {text!r})\ndef test_a(): pytest.fail({text!r}, pytrace=False)')
     project.save_trace("trace.json")
     return project
+
+
+@pytest.fixture(scope="module")
+def tab():
+    if not CHROMIUM:
+        pytest.skip("Chromium is not on the path; install it to test the page")
+    # Not for the whole session: Playwright holds an event loop, which other modules' tests must not meet.
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=CHROMIUM, args=QUIET)
+        yield Tab(browser)
+        browser.close()
+
+
+@pytest.fixture
+def visit(tab):
+    tab.problems.clear()
+    yield tab.visit
+    # A round trip, so that the page's last events have arrived.
+    tab.page.title()
+    assert tab.problems == []

@@ -1,75 +1,11 @@
 """The HTML report, in a real browser."""
 
-import shutil
-
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 from plugin_reader import write_workbook_project
 
+from browser import keys, printed
 from evidence_projects import use_plain_pytest
-
-CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
-QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-quic", "--disable-sync"]
-DESKTOP = {"width": 1280, "height": 720}
-
-pytestmark = pytest.mark.skipif(
-    not CHROMIUM, reason="Chromium is not on the path; install it to test the page"
-)
-
-
-class Tab:
-    """One browser tab for all the tests, since opening one costs more than most of them."""
-
-    def __init__(self, browser):
-        self.visits = 0
-        #: Whatever the page did that it must not do: fail, log, alert or load something.
-        self.problems = []
-        self.page = browser.new_page(offline=True)
-        self.page.on("pageerror", lambda error: self.problems.append(error))
-        self.page.on("console", lambda message: self.problems.append(message.text))
-        self.page.on("dialog", self.note_dialog)
-        self.page.on("request", self.note_request)
-
-    def note_dialog(self, dialog):
-        self.problems.append("a dialog")
-        dialog.dismiss()
-
-    def note_request(self, request):
-        if "page.html" not in request.url:
-            self.problems.append(request.url)
-
-    def visit(self, project, *args, address="", color_scheme="light", viewport=DESKTOP):
-        """Open a project's report. pytest runs first if it gets arguments, or if there is no report yet."""
-        if args or not (project.root / "page.html").exists():
-            project.pytest("--req-report=html:page.html", *args)
-        self.page.emulate_media(media="null", color_scheme=color_scheme)
-        self.page.set_viewport_size(viewport)
-        # A new query makes the browser load the page afresh, even where the tab shows it already.
-        self.visits += 1
-        self.page.goto(f"{(project.root / 'page.html').as_uri()}?{self.visits}{address}")
-        return self.page
-
-
-@pytest.fixture(scope="module")
-def tab():
-    # Not for the whole session: Playwright holds an event loop, which other modules' tests must not meet.
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=CHROMIUM, args=QUIET)
-        yield Tab(browser)
-        browser.close()
-
-
-@pytest.fixture
-def visit(tab):
-    tab.problems.clear()
-    yield tab.visit
-    # A round trip, so that the page's last events have arrived.
-    tab.page.title()
-    assert tab.problems == []
-
-
-def keys(page):
-    return page.locator(".row > summary .key").all_inner_texts()
 
 
 @pytest.mark.req("REQ-PAGE-01")
@@ -77,7 +13,7 @@ def test_totals_come_first_and_a_partial_run_before_them(traced_sample, sample, 
     page = visit(traced_sample)
     assert page.locator("h1").inner_text() == "3 of 6 requirements verified 50%"
     bars = page.locator(".specs .bar")
-    assert [bar.get_attribute("aria-label") for bar in bars.all()] == ["2 of 3 verified", "1 of 3 verified"]
+    assert [bar.get_attribute("aria-label") for bar in bars.all()] == ["1 of 3 verified", "2 of 3 verified"]
     assert bars.last.bounding_box()["y"] < page.locator(".row").first.bounding_box()["y"]
     assert page.locator("#partial").count() == 0
     page = visit(sample, "-k", "renewal")
@@ -91,15 +27,15 @@ def test_search_and_filters_by_keyboard(traced_sample, visit):
     page.keyboard.press("/")
     page.keyboard.type("member LOAN")
     assert keys(page) == ["REQ-LOAN-02", "REQ-LOAN-04"]
-    for key in ("Tab", "Tab", "Tab", "Space"):
-        page.keyboard.press(key)
+    page.locator("input[value=verified]").focus()
+    page.keyboard.press("Space")
     assert keys(page) == ["REQ-LOAN-02"]
-    for key in [*["Tab"] * 5, "Enter"]:
+    page.locator("#order").focus()
+    for key in ("Tab", "Enter"):
         page.keyboard.press(key)
     expect(page.locator(".row[open] .body")).to_contain_text("test_sixth_book")
-    page.get_by_label("Search requirements").fill("")
-    page.get_by_role("button", name="specs/fines.md").click()
-    assert keys(page) == ["AC-1"]
+    page.get_by_role("link", name="specs/fines.md").click()
+    expect(page.locator(".row > summary .key")).to_have_text(["AC-2", "AC-3", "AC-1"])
 
 
 @pytest.mark.req("REQ-PAGE-03")
@@ -121,13 +57,13 @@ def test_other_views(sample, visit):
     sample.tests("def test_stray(): pass")
     page = visit(sample)
     page.get_by_role("link", name="Grid").click()
-    page.locator("#grid-spec").select_option("specs/fines.md")
+    page.locator("#spec").select_option("specs/fines.md")
     assert page.locator(".grid thead code").all_inner_texts() == ["test_daily_fine", "test_cap"]
     assert page.locator(".grid tbody td:not(.verdict)").all_text_contents() == [
         "✓passed",
         "",
         "",
-        "»xfailed",
+        "⊘xfailed",
         "",
         "",
     ]
@@ -135,7 +71,7 @@ def test_other_views(sample, visit):
     expect(page.locator("#finding-list")).to_contain_text("unbound-case")
     page.get_by_role("link", name="Tests").click()
     page.locator("#unlinked").check()
-    assert page.locator("#test-list .line code").all_inner_texts() == ["tests/test_it.py::test_stray"]
+    expect(page.locator("#test-list .line code")).to_have_text(["tests/test_it.py::test_stray"])
     page.locator("#unlinked").uncheck()
     page.locator("#test-list").get_by_role("link", name="AC-2").click()
     expect(page.locator(".row[open] summary")).to_contain_text("AC-2")
@@ -253,7 +189,8 @@ def test_narrow_dark_and_without_colour(traced_sample, visit, scheme):
 def test_print_has_every_row(project, visit):
     project.spec(*(f"FR-{number}" for number in range(1, 451)))
     page = visit(project, color_scheme="dark")
-    assert (len(keys(page)), page.pdf()[:4], len(keys(page))) == (200, b"%PDF", 450)
+    assert len(keys(page)) == 200
+    assert printed(page).count("The system shall do it.") == 450
     page.emulate_media(media="print")
     assert page.evaluate(CONTRASTS)[0] > 1
     expect(page.locator("#search")).to_be_hidden()
@@ -291,7 +228,7 @@ def test_attributes_filter_the_list_and_show_in_a_row(project, visit):
     project.write("specs/r.csv", f"ID,Requirement,Priority,Verification,Part\n{rows}")
     project.codegenie("attest", "FR-2", "--result=pass", "--by=QA", "--note=Red")
     page = visit(project)
-    expect(page.locator(".legend")).to_contain_text("1 of them by inspection")
+    expect(page.locator(".qualified")).to_contain_text("1 of them by inspection")
     for choice, key in (("part=<b>pump</b>", "FR-1"), ("level=must", "FR-1"), ("method=inspection", "FR-2")):
         page.select_option("#attribute", choice)
         expect(page.locator(".row .key")).to_have_text([key])

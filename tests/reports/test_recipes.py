@@ -32,7 +32,7 @@ def github_commands():
 
 def gitlab_commands():
     jobs = yaml.safe_load(GITLAB)
-    return [jobs["test"]["script"], jobs["judge"]["script"] + jobs["judge"]["after_script"]]
+    return [jobs["test"]["script"], jobs["judge"]["script"]]
 
 
 @pytest.mark.parametrize(
@@ -56,3 +56,15 @@ def test_the_recipes_commands_work(project, commands, changes):
         assert run.status == 0, run.words
     assert "| FR-2 | untested → verified |" in (project.root / changes).read_text()
     assert "2 of 2 requirements verified" in (project.root / "matrix.html").read_text()
+
+
+def test_gitlab_writes_its_reports_and_still_fails(project):
+    project.spec("FR-1")
+    project.tests('@pytest.mark.req("FR-1")\ndef test_a(): pass')
+    project.pytest("--req-report=baseline:baseline.toml")
+    project.save_trace("traces/unit.json", "--req-label=unit")
+    project.env["PATH"] = os.path.dirname(sys.executable) + os.pathsep + os.environ["PATH"]
+    judge = yaml.safe_load(GITLAB)["judge"]
+    run = project.run("bash", "-ec", "\n".join(judge["script"]))
+    assert (run.status, "after_script" in judge) == (1, False)
+    assert {*judge["artifacts"]["paths"], "trace.json", "requirements.xml"} <= project.files()

@@ -82,7 +82,7 @@ class RuleGate(Gate):
                 unclassified.append(requirement)
         return matched, unclassified
 
-    def _answer(self, conditions: list[Condition], requirement: Requirement) -> bool | None:
+    def _answer(self, conditions: list[Condition], requirement: TracedRequirement) -> bool | None:
         """Return `all_hold`, except that a blank which another rule takes by `""` is in no doubt."""
         answer = all_hold(conditions, requirement)
         # Or a gap could leave a rule by an edit of its priority that nobody has reviewed.
