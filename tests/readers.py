@@ -49,7 +49,8 @@ def trace(file):
     stored = read_trace(file)
     render_matrix(stored, Terminal())
     for report in extensions.report_formats().values():
-        "".join(report.render(stored))
+        # A report that is written in pieces does its work only as they are taken.
+        list(report.render(stored))
 
 
 def transcript(file):

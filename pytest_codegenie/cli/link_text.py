@@ -95,10 +95,8 @@ def _colour_of(citation: Citation) -> str:
 
 
 def reasons(suggestion: Suggestion) -> str:
-    """Return a suggestion's score and reasons, without the words that a pair of words repeats."""
-    in_pairs = {word for reason in suggestion.because if reason.count(" ") == 1 for word in reason.split()}
-    shown = [reason for reason in suggestion.because if reason not in in_pairs]
-    return f"{suggestion.score:.2f}: {', '.join(shown)}"
+    """Return a suggestion's score and reasons."""
+    return f"{suggestion.score:.2f}: {', '.join(suggestion.because)}"
 
 
 def _state_of(test: UnlinkedTest) -> str:

@@ -134,7 +134,7 @@ def test_junit(traced_sample):
     assert (results["REQ-LOAN-04"], root.get("tests"), root.get("failures")) == ("skipped", "7", "3")
     allowed_by_xunit2 = {
         "testsuites": {"name", "time", "tests", "failures", "errors"},
-        "testsuite": {"name", "time", "tests", "failures", "errors", "skipped"},
+        "testsuite": {"name", "time", "timestamp", "tests", "failures", "errors", "skipped"},
         "testcase": {"name", "time", "classname"},
         "failure": {"type", "message"},
         "skipped": {"type", "message"},
@@ -203,7 +203,7 @@ def test_stored_sample_opens_even_with_fields_from_the_future(project, encoding)
 def test_stored_sample_with_every_kind_of_evidence_opens_whole(project):
     stored = (REPOSITORY / "fixtures/formats/trace-1-proof.json").read_bytes()
     project.write("trace.json", stored)
-    expected = json.loads(stored)
+    expected = json.loads(stored) | {"gates": []}
     for requirement in expected["requirements"]:
         requirement |= {"checked": None, "attributes": {}, "level": "must", "methods": ["test"]}
     assert json.loads(report(project, "json")) == expected

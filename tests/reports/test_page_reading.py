@@ -49,7 +49,7 @@ def test_a_failing_unlinked_test_or_probe_is_on_the_first_screen_and_opens(proje
     )
     project.tests(f"""import deep\n{PASSING}
 def test_stray(): deep.call(5)
-@pytest.mark.probe("cli", "input")
+@pytest.mark.probe("cli", "repeat-replay", caller="a script", consequence="billing")
 def test_push(): pytest.fail("x" * 3000)""")
     page = visit(project, "--req-strict")
     assert "good" not in page.locator("#gates").get_attribute("class")
@@ -198,7 +198,7 @@ def test_a_print_holds_the_evidence_under_the_runs_facts(wide, visit):
     page = visit(wide, "--req-strict", address="#verdict=gaps")
     words = printed(page)
     for text in ("2027-01-15", commit, "The gate failed", "filtered by verdict gaps", "The very end."):
-        assert text in words.replace("ﬁ", "fi"), text
+        assert text in words, text
     assert ("TestB::test_x" in words, "ZeroDivisionError" in words) == (True, True)
     assert (page.locator(".row[open]").count(), is_in_view(page, "#gates")) == (0, True)
 

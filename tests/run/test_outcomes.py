@@ -183,7 +183,8 @@ def test_verdict(runs, key):
 @pytest.mark.parametrize("mode", ["xdist", "loadgroup", "each"])
 def test_xdist_gives_the_same_matrix(runs, mode):
     def without_attempts(run):
-        return run.trace | {"tests": [test | {"attempts": None} for test in run.trace["tests"]]}
+        tests = [test | {"attempts": None} for test in run.trace["tests"]]
+        return run.trace | {"tests": tests, "run": run.trace["run"] | {"started": None}}
 
     def printed(run):
         return run.stdout.partition("= requirements =")[2].partition("Wrote")[0]

@@ -45,7 +45,9 @@ def warm(project):
 
 
 def evidence(run):
-    return run.trace["requirements"], run.trace["findings"], run.trace["run"]
+    # The runs that are compared start at other times, and with other plugins.
+    facts = run.trace["run"] | {"started": None, "rerun_with": None}
+    return run.trace["requirements"], run.trace["findings"], facts
 
 
 @pytest.mark.req("REQ-CACHE-01")

@@ -184,13 +184,17 @@ class Candidates:
             because = self._reasons(shared, position)
         else:
             shared = self._index.shared_terms(self._context(test.collector)[0], position)[:_MOST_REASONS]
-            because = [f"{reason} (elsewhere in the file)" for reason in self._reasons(shared, position)]
+            because = [f"elsewhere in the file: {', '.join(self._reasons(shared, position))}"]
         return Suggestion(self._keys[position], round(min(score, 1.0), 3), because)
 
     def _reasons(self, terms: list[str], position: int) -> list[str]:
+        """Return the terms in words, without a word that one of the pairs repeats."""
         own_words = self._own_words[position]
+        in_pairs = {word for term in terms if " " in term for word in term.split()}
         reasons = []
         for term in terms:
+            if term in in_pairs:
+                continue
             if term in own_words:
                 reasons.append(self._in_words(term))
             elif term.startswith(_RUNS):

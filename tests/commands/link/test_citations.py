@@ -169,7 +169,7 @@ def test_an_ambiguous_id_is_settled_or_listed(project, unlinked):
     assert "2 with an ID that several specs define" in project.codegenie("link", "--write").words
     run = project.trace()
     assert {name: keys for name, keys in links_of(run).items() if keys} == expected
-    assert run.findings == []
+    assert {code for code, _ in run.findings} == {"no-assertion"}
     assert 'req("FR-001")' in (project.root / "test_setting.py").read_text()
 
 

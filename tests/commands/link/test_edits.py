@@ -8,13 +8,18 @@ MARK = '@pytest.mark.req("REQ-1")'
 LAYOUTS = {
     "bare": f"+import pytest\n+\n+\n# REQ-1\n+{MARK}\ndef test_a(): ...",
     "coding": f"#!/bin/python\n# coding: utf-8\n+import pytest\n+\n+\n+{MARK}\ndef test_req_1(): ...\n",
-    "future": f'""\nfrom __future__ import annotations\nimport os\n+\n+import pytest\n+{MARK}\ndef test_req_1(): ...\n',
+    "future": (
+        f'""\nfrom __future__ import annotations\nimport os\n+\n+import pytest\n+{MARK}\n'
+        "def test_req_1(): ...\n"
+    ),
     "other_import": f"# Licence\n+import pytest\nimport pluggy\n+{MARK}\ndef test_req_1(): ...\n",
     "late_import": f"+import pytest\n+\n+\n+{MARK}\ndef test_req_1(): ...\nimport pytest\n",
     "alias": 'import pytest as pt\n+@pt.mark.req("REQ-1")\ndef test_req_1(): ...\n',
     "mark": "from pytest import mark\nprint('a')\n+@mark.req('REQ-1')\ndef test_req_1(): ...\n",
     "tabs": f"import pytest\nclass TestA:\n\t@staticmethod\n+\t{MARK}\n\tdef test_req_1(): ...\n",
-    "decorated": f'import pytest\n\f\n+{MARK}\n@pytest.mark.parametrize(\n  "n", [1])\ndef test_req_1(n): ...\n',
+    "decorated": (
+        f'import pytest\n\f\n+{MARK}\n@pytest.mark.parametrize(\n  "n", [1])\ndef test_req_1(n): ...\n'
+    ),
     "unittest": (
         "import unittest\n+\n+import pytest\nclass A(unittest.TestCase):\n"
         f"  if True:\n+    {MARK}\n    def test_req_1(self):   ...  # é\n"
@@ -135,7 +140,7 @@ def test_a_file_that_cannot_be_edited_is_named_and_the_others_are_marked(till, t
     outside = tmp_path_factory.mktemp("outside") / "shared.py"
     outside.write_text("def test_req_1(): ...\n")
     (till.root / "test_linked.py").symlink_to(outside)
-    till.write("test_broken.py", "\ndef test_req_1(:\n")
+    till.write("test_broken.py", "import os\ndef test_req_1(:\n")
     till.write("test_name.py", "pytest = 1\ndef test_req_1(): ...\n")
     till.write("test_split.py", "import os; x = (\n1)\ndef test_req_1(): ...\n")
     till.write("test_string.py", 'import os; x = """\n"""\ndef test_req_1(): ...\n')

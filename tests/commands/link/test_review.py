@@ -16,8 +16,8 @@ TESTS = """
     def test_old_coupon_has_expired():
         assert age > 365, "\x1b[2J"
 
-    def test_receipt_shows_tax():
-        assert refund
+    def test_receipt_shows_tax_of_refund():
+        assert refund_price
 
     def test_drawer_locks():
         assert locked

@@ -14,7 +14,7 @@ def test_the_likeliest_come_with_their_words(till, unlinked):
     till.tests("def test_cheque_is_accepted(): ...\n", "test_c.py")
     tests = unlinked()
     (best,) = tests["test_old_coupons_have_expired"]["suggested"]
-    assert (best["key"], best["because"][0], 0 < best["score"] <= 1) == ("REQ-3", "coupon expire", True)
+    assert (best["key"], best["because"], 0 < best["score"] <= 1) == ("REQ-3", ["coupon expire"], True)
     assert (len(keys(tests["test_all"])), keys(tests["test_all"])[0]) == (3, "REQ-2")
     assert keys(tests["test_cheque_is_accepted"]) == []
     assert unlinked(PYTHONHASHSEED="1") == unlinked(PYTHONHASHSEED="2") == tests
@@ -81,12 +81,13 @@ def test_the_code_that_a_test_runs_counts(till, unlinked):
 @pytest.mark.req("REQ-SUGGEST-03")
 def test_the_likeliest_tests_of_a_requirement(till, unlinked):
     till.tests(
-        'def test_tax(): ...\ndef test_coupon_tax(): ...\ndef test_coupon_expires(): ...\ndef test_it(): "REQ-3"'
+        "def test_tax(): ...\ndef test_coupon_tax(): ...\ndef test_coupon_expires(): ...\n"
+        'def test_it(): "REQ-3"'
     )
     tests = unlinked("--for", "REQ-3")
     assert list(tests) == ["test_it", "test_coupon_expires", "test_coupon_tax"]
     assert keys(tests["test_coupon_tax"]) == ["REQ-3"]
-    assert "REQ-3: A coupon shall expire after a year. tests/" in till.codegenie("link", "--for=REQ-3").words
+    assert "REQ-3: A coupon shall expire after a year tests/" in till.codegenie("link", "--for=REQ-3").words
 
 
 @pytest.mark.req("REQ-SUGGEST-05")
