@@ -24,25 +24,31 @@ def register(commands: Commands) -> None:
     """Declare the command and its arguments."""
     parser = add_command(commands, "impact", "name the requirements that a change can affect", run)
     parser.add_argument(
-        "--base", required=True, type=words, metavar="REF", help="the git ref before the change"
+        "--base",
+        type=words,
+        metavar="REF",
+        help="the git ref before the change; default: the merge base with the default branch",
     )
     parser.add_argument("--format", choices=("text", "md"), default="text", help="md suits a pull request")
 
 
 def run(options: argparse.Namespace) -> Answer:
     """Run the command in the current project."""
+    from pytest_codegenie.commands.hook.base import choose_base
     from pytest_codegenie.commands.impact import impact
 
-    result = impact(current_project(), options.base)
+    project = current_project()
+    base = options.base or choose_base(project.root, None, "").commit[:10]
+    result = impact(project, base)
     data = {
         "requirements": result.requirements,
         "untraced": result.untraced,
         "total": result.total,
         "everything": result.everything,
     }
-    answer = Answer(data, partial(_text, result, options.base), result.warnings)
+    answer = Answer(data, partial(_text, result, base), result.warnings)
     if options.format == "md":
-        answer.content = _markdown(result, options.base, options.verbose).encode(errors="backslashreplace")
+        answer.content = _markdown(result, base, options.verbose).encode(errors="backslashreplace")
     return answer
 
 

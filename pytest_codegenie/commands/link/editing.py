@@ -12,10 +12,11 @@ import tokenize
 from collections import defaultdict
 from collections.abc import Mapping
 
-from pytest_codegenie.commands.link.suite import Markable, PythonFile, last_name
+from pytest_codegenie.commands.link.suite import Markable, PythonFile
 from pytest_codegenie.errors import UnreadableError
 from pytest_codegenie.markers.static.modules import parse_source
 from pytest_codegenie.markers.static.values import first_line
+from pytest_codegenie.observer.checks.syntax import last_name
 
 _INDENT = re.compile(rb"[ \t\f]*")
 # They count only on the first two lines.
@@ -98,14 +99,17 @@ def _names_bound_by(statement: ast.stmt) -> list[str]:
 def _import_lines(file: PythonFile, earlier: list[ast.stmt]) -> tuple[int, list[str]]:
     """Return how many lines come before `import pytest`, and that line with the blank ones around it.
 
-    It follows the docstring and the opening imports from the standard library, where isort would have it.
+    It goes where isort would have it: after the standard library, among other packages, before the project.
     """
     position = 0
     for index, statement in enumerate(earlier):
         is_docstring = index == 0 and isinstance(statement, ast.Expr)
-        if not is_docstring and not _imports_standard_library(statement):
+        if is_docstring or _package_of(statement) in sys.stdlib_module_names:
+            position = statement.end_lineno or 0
+        elif position and _imports_other_package(statement, file):
+            return _place_among_packages(file, earlier[index:]), ["import pytest"]
+        else:
             break
-        position = statement.end_lineno or 0
     if position:
         return position, ["", "import pytest"]
 
@@ -124,12 +128,34 @@ def _import_lines(file: PythonFile, earlier: list[ast.stmt]) -> tuple[int, list[
     return position, ["import pytest", "", ""]
 
 
-def _imports_standard_library(statement: ast.stmt) -> bool:
+def _place_among_packages(file: PythonFile, statements: list[ast.stmt]) -> int:
+    """Return the position after the opening `import x` lines that sort before pytest, or before them all."""
+    position = statements[0].lineno - 1
+    for statement in statements:
+        sorts_before = isinstance(statement, ast.Import) and _package_of(statement).lower() < "pytest"
+        if not sorts_before or not _imports_other_package(statement, file):
+            break
+        position = statement.end_lineno or 0
+    return position
+
+
+def _package_of(statement: ast.stmt) -> str:
+    """Return the top-level package that a statement imports by its full name, or an empty string."""
     if isinstance(statement, ast.Import):
-        return statement.names[0].name.partition(".")[0] in sys.stdlib_module_names
+        return statement.names[0].name.partition(".")[0]
     if isinstance(statement, ast.ImportFrom) and statement.module and not statement.level:
-        return statement.module.partition(".")[0] in sys.stdlib_module_names
-    return False
+        return statement.module.partition(".")[0]
+    return ""
+
+
+def _imports_other_package(statement: ast.stmt, file: PythonFile) -> bool:
+    """Return whether a statement imports a package that no folder between the file and the project holds."""
+    package = _package_of(statement)
+    if not package:
+        return False
+    folders = file.path.parents[: file.name.count("/") + 1]
+    names = (package, f"{package}.py", f"src/{package}")
+    return not any((folder / name).exists() for folder in folders for name in names)
 
 
 def _line_for_marker(definition: Markable) -> int:

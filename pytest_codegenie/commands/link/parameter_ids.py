@@ -5,7 +5,8 @@ from __future__ import annotations
 import ast
 from collections.abc import Iterator
 
-from pytest_codegenie.commands.link.suite import PythonFile, last_name
+from pytest_codegenie.commands.link.suite import PythonFile
+from pytest_codegenie.observer.checks.syntax import last_name
 
 
 def parameter_ids(decorators: list[ast.expr], file: PythonFile) -> Iterator[str]:

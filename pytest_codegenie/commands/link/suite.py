@@ -182,14 +182,3 @@ def _links_at_run_time(test: WrittenTest, marker_names: frozenset[str]) -> bool:
     if test.scanned.could_link and not marker_names.isdisjoint(test.scanned.marker_names or ()):
         return True
     return "scenario" in map(last_name, test.definition.decorator_list)
-
-
-def last_name(node: ast.expr) -> str:
-    """Return the last name of a dotted name or its call, such as `parametrize`, or an empty string."""
-    if isinstance(node, ast.Call):
-        node = node.func
-    if isinstance(node, ast.Attribute):
-        return node.attr
-    if isinstance(node, ast.Name):
-        return node.id
-    return ""

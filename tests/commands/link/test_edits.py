@@ -13,6 +13,9 @@ LAYOUTS = {
         "def test_req_1(): ...\n"
     ),
     "other_import": f"# Licence\n+import pytest\nimport pluggy\n+{MARK}\ndef test_req_1(): ...\n",
+    "sorted": f"import os\n\nimport pluggy\n+import pytest\nimport yaml\n+{MARK}\ndef test_req_1(): ...\n",
+    "from": f"import os\n\n+import pytest\nfrom pluggy import Result\n+{MARK}\ndef test_req_1(): ...\n",
+    "own": f"import os\n+\n+import pytest\n\nimport specs\n+{MARK}\ndef test_req_1(): ...\n",
     "late_import": f"+import pytest\n+\n+\n+{MARK}\ndef test_req_1(): ...\nimport pytest\n",
     "alias": 'import pytest as pt\n+@pt.mark.req("REQ-1")\ndef test_req_1(): ...\n',
     "mark": "from pytest import mark\nprint('a')\n+@mark.req('REQ-1')\ndef test_req_1(): ...\n",

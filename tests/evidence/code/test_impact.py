@@ -176,6 +176,10 @@ def test_specs_and_parents_and_the_text_for_a_pull_request(mapped):
     assert "| ALL-1 | Tax \\| all shall hold | its child SUB-1 is affected |" in markdown
     assert "of 10 requirements." in mapped.codegenie("impact", "--base=HEAD").words
     assert mapped.codegenie("impact", "--base=nowhere").status == 2
+    mapped.git("branch", "--move", "main")
+    mapped.git("switch", "--create", "feature")
+    mapped.commit()
+    assert "its child SUB-1 is affected" in mapped.codegenie("impact").words
 
 
 @pytest.mark.req("REQ-IMPACT-04")

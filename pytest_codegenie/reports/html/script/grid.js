@@ -3,7 +3,7 @@
 const MOST_GRID_ROWS = 40;
 const GRID_COLUMNS = { screen: 18, paper: 8 };
 const TABLES_PER_PAGE = 5;
-const GRID_LEGEND = WORST_OUTCOME_FIRST.map((outcome) => `${SYMBOLS[outcome]} ${outcome}`).join(", ");
+const GRID_LEGEND = WORST_OUTCOME_FIRST.map((outcome) => `${SYMBOLS[outcome]}\u00a0${outcome}`).join(", ");
 
 const gridList = new PagedList(byId("grid-list"), gridTable, TABLES_PER_PAGE);
 

@@ -49,6 +49,7 @@ function requirementRow(requirement, previous) {
 function rowSummary(requirement) {
   const title = element("span", "title", withCode(requirement.title));
   if (requirement.why) title.append(element("span", "why", reasonText(requirement, requirement.why)));
-  const key = element("span", "key", requirement.key);
+  // A long key breaks after its qualifier, and not inside its ID.
+  const key = element("span", "key", requirement.key.split(/(?<=:)/).map((part) => element("span", "part", part)));
   return element("summary", {}, statusLabel(requirement.verdict), key, title, element("span", "tally", requirement.tally));
 }
