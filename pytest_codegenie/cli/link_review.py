@@ -84,6 +84,7 @@ def _review_test(
         if answer == "accept":
             problems = linker.mark({each: [item] for each in sharing}, result, write=True)
             print_text(Answer(warnings=problems), verbose=False)
+            result.add_failures(problems)
             return True
         if answer == "reject":
             linker.reject([(test, item)])

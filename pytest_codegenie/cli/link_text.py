@@ -66,7 +66,7 @@ def changes(result: LinkResult, terminal: Terminal) -> list[str]:
     lines = []
     if result.rejected:
         lines += terminal.say(
-            f"Rejected {plural(len(result.rejected), 'link')} in {REJECTED_FILE}. Commit it."
+            f"Rejected {plural(len(result.rejected), 'link')}. Commit {REJECTED_FILE}, which keeps the list."
         )
     if marked:
         counts = f"{plural(len(result.markers), 'link')} to {plural(len(marked), 'test')}"

@@ -14,7 +14,7 @@ from pytest_codegenie.commands.link.linker import Linker
 from pytest_codegenie.commands.link.model import LinkResult, Marker
 from pytest_codegenie.commands.link.suite import WrittenTest
 from pytest_codegenie.config import Project
-from pytest_codegenie.errors import CodegenieError, UsageError
+from pytest_codegenie.errors import UsageError
 from pytest_codegenie.specs.lookup import Item
 
 _TESTS_PER_REQUIREMENT = 10
@@ -69,7 +69,7 @@ def link_citations(
             if not test.is_linked:
                 result.tests.append(linker.describe(test))
                 wanted[test] = [linker.items[key] for key in linker.keys_to_write(test, modules=modules)]
-        result.errors = _as_errors(linker.mark(wanted, result, write=write))
+        result.add_failures(linker.mark(wanted, result, write=write))
         _add_titles(result, linker)
     return result
 
@@ -87,7 +87,7 @@ def link_to(
     with garbage_collection_paused():
         linker, wanted = _pairs(project, tests, ids, paths, base)
         result = LinkResult(total=len(wanted), warnings=linker.warnings)
-        result.errors = _as_errors(linker.mark(wanted, result, write=write))
+        result.add_failures(linker.mark(wanted, result, write=write))
     return result
 
 
@@ -120,10 +120,6 @@ def _pairs(
         items = {item.key: item for written in ids for item in linker.resolve(written, test)}
         pairs[test] = list(items.values())
     return linker, pairs
-
-
-def _as_errors(problems: list[str]) -> list[CodegenieError]:
-    return [CodegenieError("LINK_FAILED", problem) for problem in problems]
 
 
 def _add_titles(result: LinkResult, linker: Linker) -> None:

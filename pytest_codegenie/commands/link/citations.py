@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import ast
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from functools import cache
 
 from pytest_codegenie._util.words import first_few
+from pytest_codegenie.commands.link.claims import claiming_parts
 from pytest_codegenie.commands.link.model import Citation, Place
 from pytest_codegenie.commands.link.named_specs import specs_named
 from pytest_codegenie.commands.link.parameter_ids import parameter_ids
@@ -22,17 +24,7 @@ from pytest_codegenie.specs.ids import IdRules
 from pytest_codegenie.specs.lookup import Item, Lookup, Unresolved
 from pytest_codegenie.specs.model import Catalog, Requirement
 
-# A line that names an ID without claiming it: work to do, or code that is commented out.
-_NO_CLAIM = re.compile(r"\b(?:TODO|FIXME|XXX)\b|^#\s*(?:@|(?:async )?def |class \w+[(:])")
-# The rest of a clause that says what the test does not cover.
-_DENIAL = re.compile(
-    r"""(?ix)
-    (?: \b(?:not|never|unlike|except|excluding|instead\ of|rather\ than) (?:\ for)? :?\ (?=[^\s\d]*\d)
-      | (?:\bnot|n't) (?:\ yet)? \ (?:cover|test|verif|check)\w*
-    ) (?:[^.;]|\.\S)*
-    """
-)
-_COVERED_ELSEWHERE = re.compile(r"(?i)\b(?:not|n't) (?:yet )?(?:covered|tested|verified)|\belsewhere\b")
+_BANNER = re.compile(r"#.*[-=#*~─━═]{3}")
 # An import, a class's head, a docstring's end or nothing. After these, a comment is about what follows.
 _OPENING_LINE = re.compile(r"""^\s*(?:(?:import|from|class)\b|$)|["']{3}\s*$""")
 
@@ -49,6 +41,7 @@ class Citations:
         self._lookup = Lookup(catalog)
         self._defaults = DefaultSpecs(config.test_specs)
         self._items = {item.key: item for item in [*catalog.clauses, *catalog.items]}
+        self._rivals = _rival_specs(catalog)
         # Many tests share each file and class.
         self._may_cite = cache(self._may_cite_anything)
         self._in_class = cache(self._mentions_in_class)
@@ -67,12 +60,17 @@ class Citations:
         for name, place, text, is_claim in mentions:
             items = self._items_meant(name, text, test)
             keys = tuple(item.key for item in items)
-            citation = Citation(name, place, list(keys), _doubt(items, is_claim))
+            if not keys:
+                continue
+            citation = Citation(name, place, list(keys), self._doubt(items, text, test, is_claim))
             # What a test denies, its class or module cannot claim for it.
             is_firmer = keys in found and found[keys].doubt and place not in ("class", "module")
-            if keys and (keys not in found or is_firmer):
+            if keys not in found or is_firmer:
                 found[keys] = citation
-        return list(found.values())
+        citations = list(found.values())
+        if len({name for name, place, _, is_claim in mentions if place == "class" and is_claim}) > 1:
+            _doubt_summary_of_class(citations)
+        return citations
 
     def default_spec(self, test: WrittenTest) -> str | None:
         """Return the qualifier that a lone `spec=` marker or `test_specs` gives the test's IDs."""
@@ -102,15 +100,27 @@ class Citations:
         if not self._ids.may_be_in(text):
             return
         rules = IdRules(self._config.prefixes, self._config.id_pattern)
+        claiming = filter(self._ids.may_be_in, claiming_parts(text))
+        claimed = {name for part in claiming for name in self._ids.in_prose(part, rules)}
         for line in filter(self._ids.may_be_in, text.split("\n")):
-            names = self._ids.in_prose(line, rules)
-            claimed = names
-            if _NO_CLAIM.search(line) or _COVERED_ELSEWHERE.search(line):
-                claimed = []
-            elif _DENIAL.search(line):
-                claimed = self._ids.in_prose(_DENIAL.sub("", line), rules)
-            for name in names:
-                yield name, place, text, name in claimed
+            for name in self._ids.in_prose(line, rules):
+                yield name, place, text, place == "name" or name in claimed
+
+    def _doubt(self, items: list[Item], text: str, test: WrittenTest, is_claim: bool) -> str:
+        """Return why a citation must not become a marker unasked, or an empty string."""
+        if len(items) > 1:
+            return f"it could be {first_few(item.key for item in items)}"
+        if not is_claim:
+            return "the words around it do not claim it"
+        if isinstance(items[0], Requirement) and items[0].status == "withdrawn":
+            return "it is withdrawn"
+        home = items[0].source.path
+        rivals = self._rivals.get(home)
+        if rivals and self._lookup.resolve(items[0].id, None) == items:
+            named = specs_named(text, list(rivals)) or self._named_by_file(test.collector, rivals)
+            if named and home not in named:
+                return f"only {home} defines it, and the test names {first_few(named)}"
+        return ""
 
     def _items_meant(self, name: str, text: str, test: WrittenTest) -> list[Item]:
         """Return the one item that an ID in the text means, or else all that it could."""
@@ -130,15 +140,26 @@ def _specs_named_by_file(file: PythonFile, paths: tuple[str, ...]) -> list[str]:
     return specs_named(f"{file.name}\n{file.docstring}", list(paths)) or specs_named(file.text, list(paths))
 
 
-def _doubt(items: list[Item], is_claim: bool) -> str:
-    """Return why a citation must not become a marker unasked, or an empty string."""
-    if len(items) > 1:
-        return f"it could be {first_few(item.key for item in items)}"
-    if not is_claim:
-        return "its line does not claim it"
-    if items and isinstance(items[0], Requirement) and items[0].status == "withdrawn":
-        return "it is withdrawn"
-    return ""
+def _rival_specs(catalog: Catalog) -> dict[str, tuple[str, ...]]:
+    """Return, for each spec that shares an ID with others, all of those specs."""
+    paths_of: dict[str, set[str]] = defaultdict(set)
+    for requirement in catalog.requirements:
+        paths_of[requirement.id].add(requirement.source.path)
+    rivals: dict[str, set[str]] = defaultdict(set)
+    for paths in paths_of.values():
+        if len(paths) > 1:
+            for path in paths:
+                rivals[path] |= paths
+    return {path: tuple(sorted(paths)) for path, paths in rivals.items()}
+
+
+def _doubt_summary_of_class(citations: list[Citation]) -> None:
+    """Doubt a class's list of IDs for a test that says which are its own."""
+    firm = [citation for citation in citations if not citation.doubt and citation.place != "module"]
+    of_class = [citation for citation in firm if citation.place == "class"]
+    if len(firm) > len(of_class):
+        for citation in of_class:
+            citation.doubt = "that lists several, and the test cites its own"
 
 
 def _length_of_header(file: PythonFile) -> int:
@@ -160,7 +181,11 @@ def _comments_above(node: Definition | ast.ClassDef, file: PythonFile) -> list[s
     comments = [text.strip() for text in file.lines[start : line - 1]]
     # What hangs below the code before, and is set off from this, is about that code.
     if start and "" in comments and not _OPENING_LINE.search(file.lines[start - 1]):
-        return comments[comments.index("") :]
+        comments = comments[comments.index("") :]
+    # A heading with no test under it is not about the next heading's.
+    for index in reversed(range(1, len(comments))):
+        if not comments[index - 1] and _BANNER.match(comments[index]):
+            return comments[index:]
     return comments
 
 

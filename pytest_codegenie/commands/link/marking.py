@@ -59,6 +59,10 @@ class Marking:
             if file.name not in result.files:
                 result.files.append(file.name)
         result.written = write and bool(result.markers)
+        if result.markers and self._suite.is_new_marker(self._marker_name):
+            warning = f"If `{self._marker_name}` is not in pytest's own `markers` option, add it there."
+            if warning not in result.warnings:
+                result.warnings.append(warning)
         return problems
 
     def _place_for(self, test: WrittenTest, item: Item, wanted: Wanted) -> tuple[Markable, PythonFile]:

@@ -75,3 +75,7 @@ class LinkResult:
     #: The markers that were asked for and could not be added.
     errors: list[CodegenieError] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
+
+    def add_failures(self, problems: list[str]) -> None:
+        """Record why markers could not be added."""
+        self.errors += [CodegenieError("LINK_FAILED", problem) for problem in problems]

@@ -24,7 +24,8 @@ def parameter_ids(decorators: list[ast.expr], file: PythonFile) -> Iterator[str]
             if given and last_name(values) == "param":
                 yield from _strings(given)
             elif "ids" not in arguments:
-                yield from _strings(_values_of_one_set(values))
+                # In lower case, `req-1` is more often the test's data.
+                yield from (text for text in _strings(_values_of_one_set(values)) if not text.islower())
 
 
 def _items(node: ast.expr | None, file: PythonFile) -> list[ast.expr]:

@@ -19,6 +19,7 @@ from pytest_codegenie.markers.static.collection import ScannedTest
 from pytest_codegenie.markers.static.evaluate import Evaluator
 from pytest_codegenie.markers.static.modules import content_of
 from pytest_codegenie.markers.static.values import Definition
+from pytest_codegenie.observer.checks.syntax import last_name
 from pytest_codegenie.specs.model import Catalog
 from pytest_codegenie.trace import linking
 from pytest_codegenie.trace.results import SuiteTest
@@ -117,6 +118,10 @@ class Suite:
         for test in self.tests:
             uses.update(uses.keys() & (test.scanned.marker_names or ()))
         return uses.most_common(1)[0][0]
+
+    def is_new_marker(self, name: str) -> bool:
+        """Return whether a run without tracing may not know the marker: it is not ours, and is unused."""
+        return name != "req" and not any(name in (test.scanned.marker_names or ()) for test in self.tests)
 
     def _read_tests(self) -> None:
         root = self.project.root

@@ -17,7 +17,7 @@ _PUNCTUATION = string.punctuation.replace("_", "").encode()
 _PUNCTUATION_AS_SPACES = bytes.maketrans(_PUNCTUATION, b" " * len(_PUNCTUATION))
 _COMMON_TEXT = """
     an and any are as assert at be been but by can class cls def do does each elif else false for from has
-    have if import in into is it its mark may must none not of on or pass py pytest return self shall
+    have if import in into is it its mark may must none not of on or pass py pytest req return self shall
     should so such system test tests than that the their then there these they this to true
     was when where which while will with would
 """

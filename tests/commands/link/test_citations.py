@@ -137,6 +137,67 @@ def test_a_mention_that_claims_nothing_is_not_written(till):
     ]
 
 
+@pytest.mark.req("REQ-CITE-04")
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Covers REQ-2.\n\nNot covered:\n- REQ-1\n- REQ-3",
+        "Out of scope:\n\n* REQ-1\n\nREQ-2 is checked.",
+        "TODO:\n  REQ-1\nCovers:\n  REQ-2",
+        "REQ-2\n\nSee Also\n--------\nREQ-1",
+        "Covers REQ-2. This does not cover\nREQ-1.",
+        "REQ-2\nTODO: add a test for\nREQ-1",
+        "TODO: make it quicker\nCovers REQ-2",
+        "REQ-2. REQ-1 is covered by test_other.py.",
+        "REQ-2; REQ-1 moved to the nightly suite",
+        "REQ-2\nREQ-1 is not\ntested here",
+        "REQ-2: req1 is sent first",
+    ],
+)
+def test_a_denial_holds_for_its_whole_sentence_or_list(till, unlinked, text):
+    comment = "".join(f"# {line}\n" for line in text.split("\n"))
+    till.write("test_it.py", f"import os\n{comment}def test_a(): ...\ndef test_b(): {text!r}\n")
+    for test in unlinked().values():
+        assert [each["id"] for each in test["citations"] if not each["doubt"]] == ["REQ-2"]
+
+
+@pytest.mark.req("REQ-CITE-04")
+def test_what_is_meant_for_other_tests_is_not_written(till):
+    source = '''
+        class TestBoth:
+            """REQ-1 and REQ-2"""
+            def test_own(self): "REQ-2"
+            def test_plain(self): ...
+
+        # ---- REQ-1 ----
+
+        # ---- REQ-3 ----
+        def test_second_heading(): ...
+
+        @pytest.mark.parametrize("request_id", ["req-1"])
+        def test_data(request_id): ...
+        '''
+    till.tests(source)
+    till.codegenie("link", "--write")
+    assert links_of(till.trace()) == {
+        "TestBoth::test_own": ["REQ-2"],
+        "TestBoth::test_plain": ["REQ-1", "REQ-2"],
+        "test_second_heading": ["REQ-3"],
+        "test_data[req-1]": [],
+    }
+
+
+@pytest.mark.req("REQ-CITE-03")
+def test_an_id_of_another_feature_than_the_named_one_is_not_written(project, unlinked):
+    project.spec("FR-001", "FR-002", name="specs/001-cart/spec.md")
+    project.spec("FR-001", name="specs/002-login/spec.md")
+    project.write("test_it.py", '"Feature 002"\ndef test_a(): "FR-002"\ndef test_b(): "FR-002 of 001-cart"')
+    assert [test["citations"][0]["doubt"] for test in unlinked().values()] == [
+        "only specs/001-cart/spec.md defines it, and the test names specs/002-login/spec.md",
+        "",
+    ]
+
+
 @pytest.mark.req("REQ-CITE-03")
 def test_an_ambiguous_id_is_settled_or_listed(project, unlinked):
     project.spec("FR-001", name="specs/001-cart/spec.md")

@@ -81,7 +81,7 @@ def test_a_bom_stays_first_and_mixed_line_ends_stay(till):
 def test_the_marker_is_the_projects_own(till, used, name):
     till.write("codegenie.toml", 'markers = ["spec", "covers"]\n')
     file = till.tests(f'@pytest.mark.{used}("REQ-2")\ndef test_a(): ...\ndef test_req_1(): ...\n')
-    till.codegenie("link", "--write")
+    assert ("pytest's own `markers`" in till.codegenie("link", "--write").words) == (used == "skip")
     assert f'@pytest.mark.{name}("REQ-1")\ndef test_req_1' in file.read_text()
 
 

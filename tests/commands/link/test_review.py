@@ -57,7 +57,7 @@ def reviewing(project, *args):
     os.close(theirs)
     try:
         yield Screen(ours)
-        assert process.wait(60) == 0
+        assert process.wait(60) == status
     finally:
         process.kill()
         process.wait()
@@ -94,10 +94,12 @@ def test_accept_skip_and_reject(till):
 
 def test_an_edit_meanwhile_is_kept_and_the_end_of_input_stops(till):
     file = till.tests(TESTS + "\n    def test_drawer_opens(): ...\n")
-    with reviewing(till, "--for=REQ-4") as screen:
+    with reviewing(till, "--for=REQ-4", status=3) as screen:
         assert "test_drawer_locks" in screen.read()
         edited = file.read_text() + "# more\n"
         file.write_text(edited)
         assert "it has changed since it was read" in screen.type("a\n")
-        assert "No marker was added." in screen.type("\x04")
+        end = screen.type("\x04")
+    assert "No marker was added." in end
+    assert "Cannot mark the tests" in end
     assert file.read_text() == edited
