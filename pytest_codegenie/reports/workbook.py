@@ -102,7 +102,7 @@ def _summary(trace: Trace) -> Iterator[Sequence[str]]:
 
 
 def _tests(trace: Trace) -> Iterator[Sequence[str]]:
-    yield "test", "outcome", "links", "runs", "checked", "place", "message", "traceback"
+    yield "test", "outcome", "links", "outcome by run", "checked", "place", "message", "traceback"
     for test in trace.tests:
         runs = [f"{each.label}: {each.outcome}" for each in test.attempts if each.label]
         checked = {str(each.checked).lower() for each in test.attempts if each.checked is not None}
@@ -120,7 +120,19 @@ def _tests(trace: Trace) -> Iterator[Sequence[str]]:
 
 
 def _attestations(trace: Trace) -> Iterator[Sequence[str]]:
-    yield "requirement", "of", "method", "result", "state", "by", "at", "note", "files", "expires", "record"
+    yield (
+        "requirement",
+        "attested",
+        "method",
+        "result",
+        "state",
+        "by",
+        "at",
+        "note",
+        "files",
+        "expires",
+        "record",
+    )
     for requirement in trace.requirements:
         for each in requirement.attestations:
             state = "current"

@@ -63,6 +63,9 @@ def _rerun_with(config: pytest.Config, options: RunOptions) -> list[str]:
         for value in [given] if isinstance(given, str) else given:
             if str(value) in whole_line:
                 arguments.append(f"{flag}={from_project(value) if name in _PATH_OPTIONS else value}")
+    if getattr(config.option, "xmlpath", None):
+        # Or `addopts` would replace pytest's own JUnit file with that of a few tests.
+        arguments.append("--junitxml=")
     arguments += [f"-p{name}" for name in config.option.plugins if name in whole_line and name != "codegenie"]
     for written in config.option.file_or_dir or ():
         # A node ID would leave out the requirement's other tests in that file.

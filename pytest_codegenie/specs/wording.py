@@ -10,6 +10,7 @@ from operator import itemgetter
 
 from pytest_codegenie._util.hashing import content_hash_bytes
 from pytest_codegenie.specs.model import Catalog, Requirement
+from pytest_codegenie.specs.rules.styled_text import RAISED
 from pytest_codegenie.specs.rules.titles import title_of
 
 #: A spec's path, an ID, and the words.
@@ -39,7 +40,7 @@ def words_of(requirement: Requirement) -> str:
     text = requirement.text
     if not (text.startswith(title) or title == title_of(text)):
         text = f"{title} {text}"
-    pieces = " ".join(text.split()).split("`")
+    pieces = " ".join(text.replace(RAISED, "").split()).split("`")
     # Registers and other tools' files keep their markup. Every second piece is code, which has none.
     pieces[::2] = [_without_emphasis(piece) for piece in pieces[::2]]
     return "".join(pieces)

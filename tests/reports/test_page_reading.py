@@ -41,6 +41,27 @@ def test_it_leads_with_the_gates(project, visit):
     expect(page.locator(".row[open] summary")).to_contain_text("FR-2")
 
 
+@pytest.mark.req("REQ-PAGE-08")
+def test_an_interrupted_run_does_not_lead_green(project, visit):
+    project.spec("FR-1")
+    project.tests(f"{PASSING}def test_b(): raise KeyboardInterrupt")
+    assert visit(project, "--req-strict").locator("#gates").get_attribute("class") == "notice warn"
+
+
+@pytest.mark.req("REQ-PAGE-09")
+def test_an_exponent_or_a_bar_in_a_cell_changes_no_value(project, visit):
+    text = "### FR-1: Area\n\nIt is 10<sup>3</sup> mm.\n\n| In | Out |\n|---|---|\n| a \\| b | yes |\n"
+    project.write("specs/a.md", text.replace("10<sup>3</sup>", "103"))
+    project.tests(PASSING)
+    # The first release read both wordings as 103, so its locks must hold.
+    project.codegenie("lock")
+    project.write("specs/a.md", text)
+    page = visit(project, address="#req=FR-1")
+    expect(page.locator(".words p")).to_have_text("It is 10˄3 mm.")
+    expect(page.locator(".words td")).to_have_text(["a | b | yes"])
+    expect(page.locator("h1")).to_contain_text("1 of 1")
+
+
 @pytest.mark.req("REQ-PAGE-08", "REQ-PAGE-10")
 def test_a_failing_unlinked_test_or_probe_is_on_the_first_screen_and_opens(project, visit):
     project.spec("FR-1")
@@ -141,7 +162,8 @@ def test_the_rerun_command_carries_the_options_and_overwrites_nothing(project, v
     project.write("conftest.py", "def pytest_addoption(parser): parser.addoption('--token')")
     project.tests('def test_a():\n    "FR-1"\n    assert len("a") == 1\ndef test_b(): pass', "checks/it.py")
     options = ["--req-spec=../my docs", "--req-docstrings", "--token=hunter2", "-o", "python_files=it.py"]
-    project.pytest(*options, "--junitxml=../j.xml", ".", cwd="checks")
+    project.env["PYTEST_ADDOPTS"] = f"--junitxml={project.root}/j.xml"
+    project.pytest(*options, ".", cwd="checks")
     before = [(project.root / name).read_bytes() for name in ("page.html", "reports/req-trace.json", "j.xml")]
     command = visit(project, address="#req=FR-1").locator(".command pre").inner_text()
     run = project.pytest(*shlex.split(command)[1:])

@@ -14,6 +14,8 @@ STRIKE, END_STRIKE = "\ufdd2", "\ufdd3"
 LINK, END_LINK = "\ufdd4", "\ufdd5"
 #: A line break that comes from wrapping. A break that the author meant is "\n".
 WRAP = "\ufdd6"
+#: Starts Markdown's `<sup>`, or 10³ would read 103. It is shown, but is no word: stored hashes lack it.
+RAISED = "\u02c4"
 MARKS = BOLD + END_BOLD + STRIKE + END_STRIKE + LINK + END_LINK
 
 _MARK = re.compile(f"[{MARKS}]")

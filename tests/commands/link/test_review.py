@@ -49,7 +49,7 @@ class Screen:
 
 
 @contextmanager
-def reviewing(project, *args):
+def reviewing(project, *args, status=0):
     ours, theirs = pty.openpty()
     command = [sys.executable, "-m", "pytest_codegenie", "link", "--review", *args]
     env = os.environ | DEFAULT_ENVIRONMENT

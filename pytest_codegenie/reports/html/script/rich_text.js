@@ -61,6 +61,12 @@ function cellsOf(line, bar) {
 
 function drawTable(rows) {
   const drawn = rows.map((cells, index) => {
+    // A cell holds a bar, and which one is not known. No value may land under another's heading.
+    if (cells.length > rows[0].length && rows[0].length > 1) {
+      const whole = element("td", {}, withCode(cells.map((cell) => cell.trim()).join(" | ")));
+      whole.colSpan = rows[0].length;
+      return element("tr", {}, whole);
+    }
     return element("tr", {}, cells.map((cell) => element(index === 0 ? "th" : "td", {}, withCode(cell.trim()))));
   });
   return element("div", "table", element("table", {}, drawn));

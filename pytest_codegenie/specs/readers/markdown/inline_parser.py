@@ -8,7 +8,16 @@ from markdown_it import MarkdownIt
 from markdown_it.utils import EnvType
 
 from pytest_codegenie.specs.ids import normalise
-from pytest_codegenie.specs.rules.styled_text import BOLD, END_BOLD, END_LINK, END_STRIKE, LINK, STRIKE, WRAP
+from pytest_codegenie.specs.rules.styled_text import (
+    BOLD,
+    END_BOLD,
+    END_LINK,
+    END_STRIKE,
+    LINK,
+    RAISED,
+    STRIKE,
+    WRAP,
+)
 
 _PARSER = MarkdownIt("commonmark").enable("strikethrough")
 # The inline parser is the slow part, and worse than linear on some input. Most text needs none of it.
@@ -38,8 +47,9 @@ _MARKS_BY_TAG = (
     | dict.fromkeys(("s", "del", "strike"), (STRIKE, END_STRIKE))
     | dict.fromkeys(("code", "tt"), ("`", "`"))
     | dict.fromkeys(("br", "li", "p"), ("\n", ""))
-    | dict.fromkeys(("a", "abbr", "font", "ins", "kbd", "mark", "small", "span", "sub", "sup", "u"), ("", ""))
+    | dict.fromkeys(("a", "abbr", "font", "ins", "kbd", "mark", "small", "span", "sub", "u"), ("", ""))
     | dict.fromkeys(("div", "img", "ul", "ol"), ("", ""))
+    | {"sup": (RAISED, "")}
 )
 
 
