@@ -48,7 +48,7 @@ def test_an_interrupted_run_does_not_lead_green(project, visit):
     assert visit(project, "--req-strict").locator("#gates").get_attribute("class") == "notice warn"
 
 
-@pytest.mark.req("REQ-PAGE-09")
+@pytest.mark.req("REQ-PAGE-10")
 def test_an_exponent_or_a_bar_in_a_cell_changes_no_value(project, visit):
     text = "### FR-1: Area\n\nIt is 10<sup>3</sup> mm.\n\n| In | Out |\n|---|---|\n| a \\| b | yes |\n"
     project.write("specs/a.md", text.replace("10<sup>3</sup>", "103"))
