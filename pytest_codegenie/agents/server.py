@@ -21,7 +21,7 @@ from pytest_codegenie.commands.impact import impact
 from pytest_codegenie.commands.link import link
 from pytest_codegenie.commands.show import show
 from pytest_codegenie.config import Project, project_at
-from pytest_codegenie.errors import CodegenieError
+from pytest_codegenie.errors import CodegenieError, UsageError
 from pytest_codegenie.storage.trace_file import as_data
 
 _INSTRUCTIONS = (
@@ -126,5 +126,7 @@ def _first_gaps(result: GapsResult, limit: int) -> dict[str, Any]:
 
 def _cut(name: str, entries: list[Any], limit: int) -> dict[str, Any]:
     """Return the first entries under a name, and how many more there are."""
-    shown = entries[: max(limit, 0)]
+    if limit < 0:
+        raise UsageError(f"`limit` is {limit}.", "Give how many entries to show: 0 or more.")
+    shown = entries[:limit]
     return {name: shown, f"more_{name}": len(entries) - len(shown)}

@@ -77,7 +77,9 @@ def main(argv: Sequence[str] | None = None) -> int:
         answer = Answer(errors=[CodegenieError("INTERNAL_ERROR", message, "Please report this.")])
     finally:
         show_progress("")
-    if command.startswith("hook") and not answer.data and answer.errors:
+    # An option before the command is a usage error, whose exit status would block an agent too.
+    words = [word for word in argv if not word.startswith("-")]
+    if words[:1] == ["hook"] and not answer.data and answer.errors:
         answer = hook.without_blocking(answer, as_json)
     return _print(command, answer, as_json, verbose)
 

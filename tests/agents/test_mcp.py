@@ -18,6 +18,7 @@ CALLS = {
     "suggested": ("suggest", {}),
     "change": ("check_change", {}),
     "unknown": ("show", {"id": "REQ-77"}),
+    "negative": ("gaps", {"limit": -1}),
 }
 
 
@@ -58,6 +59,7 @@ def test_a_session(project):
     assert answers["change"]["done"] is False
     assert "REQ-3 is new, and is not checked" in answers["change"]["problems"][0]
     assert "No spec defines REQ-77" in answers["unknown"]
+    assert "`limit` is -1" in answers["negative"]
     assert (project.git("diff"), project.git("status", "--porcelain")) == before
 
 

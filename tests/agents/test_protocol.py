@@ -125,6 +125,12 @@ def test_our_own_error_is_no_block_and_no_success(project, args, event, said):
 
 
 @pytest.mark.req("REQ-AGENT-07")
+def test_an_option_before_the_command_is_no_block(project):
+    run = project.codegenie("-v", "hook", "stop")
+    assert (run.status, run.envelope["systemMessage"][:22]) == (1, "codegenie: NOT JUDGED.")
+
+
+@pytest.mark.req("REQ-AGENT-07")
 def test_a_test_that_hangs(project, agent):
     project.edit(TESTS, "assert fan.speed(3) == 300", "import time; time.sleep(600)")
     run = agent.stop("--timeout=1.5")

@@ -61,6 +61,18 @@ def test_old_gaps_do_not_block_though_they_are_affected(project):
 
 
 @pytest.mark.req("REQ-AGENT-02")
+def test_a_failure_that_only_the_copy_of_the_base_has_hides_no_regression(project):
+    (project.root.parent / "outside.txt").write_text("700")
+    test = 'def test_outside(): assert fan.speed(7) == int(open("../outside.txt").read())\n'
+    append(project, TESTS, f'@pytest.mark.req("REQ-7")\n{test}')
+    project.commit()
+    agent = Agent(project).start()
+    project.edit("fan.py", "level * 100", "min(level, 5) * 100")
+    assert "test_outside fails, and not as it does in a copy of the base" in agent.is_blocked_for()
+    assert "test_outside fails" in agent.stops_with()
+
+
+@pytest.mark.req("REQ-AGENT-02")
 @pytest.mark.parametrize(
     ("file", "old", "new", "said"),
     [

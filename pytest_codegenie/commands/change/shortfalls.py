@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -19,6 +20,7 @@ from pytest_codegenie.trace.model import NOT_COUNTED, Trace, TracedRequirement, 
 
 # The concessions name these, with or without a lock.
 _OF_THE_LOCK = (Code.TEST_WEAKENED, Code.DROPPED_REQUIREMENT)
+_PLACE = re.compile(r"^.*?:\d+")
 
 
 def new_faults(before: Trace, now: Trace) -> Iterator[str]:
@@ -109,10 +111,16 @@ class Judge:
         broken_before = []
         for requirement in requirements:
             regression = self._regression(requirement, at_base[old_keys[requirement.key]], base)
+            unlike = [test.nodeid for test in self._tests_of(requirement) if _fails_otherwise(test, base)]
             if regression and requirement.verdict == "suspect":
                 self._result.concessions.append(f"{regression} A person must attest it anew.")
             elif regression:
                 self._result.problems.append(f"{regression} {_advice(requirement)}")
+            elif unlike:
+                self._result.concessions.append(
+                    f"{requirement.key}: {first_few(unlike)} fails, and not as it does in a copy of the base. "
+                    "The change may have broken it."
+                )
             elif any(test.outcome in ("failed", "not-run") for test in self._tests_of(requirement)):
                 broken_before.append(requirement.key)
         if broken_before:
@@ -177,6 +185,22 @@ def _met_keys(trace: Trace) -> set[str]:
 
 def _passed_a_check(test: TracedTest) -> bool:
     return test.outcome == "passed" and any(attempt.checked for attempt in test.attempts)
+
+
+def _fails_otherwise(test: TracedTest, base: Trace) -> bool:
+    """Return whether a test fails now, and did not get as far or failed in another way at the base.
+
+    The copy of the base lacks what lies outside the repository, so a failure there can hide a regression.
+    """
+    old = base.tests_by_nodeid.get(test.nodeid)
+    return test.outcome == "failed" and (old is None or _way_of_failing(old) != _way_of_failing(test))
+
+
+def _way_of_failing(test: TracedTest) -> tuple[str, list[str]]:
+    """Return the kind of error and the code that led to it. Values, paths and line numbers are left out."""
+    kind = test.message.partition(" ")[0]
+    lines = [line for attempt in test.attempts[-1:] for line in attempt.traceback]
+    return kind, [_PLACE.sub("", line) for line in lines]
 
 
 def _advice(requirement: TracedRequirement) -> str:

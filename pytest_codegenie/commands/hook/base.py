@@ -8,7 +8,7 @@ from typing import NamedTuple
 from pytest_codegenie._util import branches, git
 
 _REMOTE = "refs/remotes/origin/"
-_HOW_TO_SEE = "Run `codegenie init --agent` for the start hook, or give --base."
+_HOW_TO_SEE = "Run `codegenie init --agent claude|codex --write` for the start hook, or give --base."
 
 
 class Base(NamedTuple):
