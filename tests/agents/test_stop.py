@@ -68,7 +68,7 @@ def test_a_failure_that_only_the_copy_of_the_base_has_hides_no_regression(projec
     project.commit()
     agent = Agent(project).start()
     project.edit("fan.py", "level * 100", "min(level, 5) * 100")
-    assert "test_outside fails, and not as it does in a copy of the base" in agent.is_blocked_for()
+    assert "test_outside fails, and not as in a copy of the base" in agent.is_blocked_for()
     assert "test_outside fails" in agent.stops_with()
 
 

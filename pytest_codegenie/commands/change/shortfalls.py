@@ -118,7 +118,7 @@ class Judge:
                 self._result.problems.append(f"{regression} {_advice(requirement)}")
             elif unlike:
                 self._result.concessions.append(
-                    f"{requirement.key}: {first_few(unlike)} fails, and not as it does in a copy of the base. "
+                    f"{requirement.key}: {first_few(unlike)} fails, and not as in a copy of the base. "
                     "The change may have broken it."
                 )
             elif any(test.outcome in ("failed", "not-run") for test in self._tests_of(requirement)):
