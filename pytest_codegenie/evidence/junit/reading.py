@@ -76,8 +76,9 @@ class _RunReader:
         listed = [test for same_name in tests.values() for test in same_name]
         _spread_failures_of_groups(listed)
         _doubt_uncounted(suite, listed)
+        is_go = "go.version" in _properties(suite)
         for same_name in tests.values():
-            if "go.version" in _properties(suite):
+            if is_go:
                 same_name = [_joined_reruns(same_name)]
             self.results.tests += map(self._with_unique_name, same_name)
         for inner in suite.named("testsuite", "testsuites"):
