@@ -5,7 +5,8 @@ from __future__ import annotations
 try:
     from hypothesis import strategies as st
 except ImportError as error:
-    raise ImportError("The strategies need Hypothesis. Install pytest-codegenie[hypothesis].") from error
+    message = "The strategies need Hypothesis. Run `pip install 'pytest-codegenie[hypothesis]'`."
+    raise ImportError(message) from error
 
 from pytest_codegenie._util.hashing import content_hash_bytes
 from pytest_codegenie.kit.tiers import SkillFile

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import io
+import math
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
@@ -11,6 +12,7 @@ from typing import Any
 from openpyxl import Workbook
 from openpyxl.cell import WriteOnlyCell
 from openpyxl.styles import Alignment, Font, PatternFill
+from openpyxl.styles.fonts import DEFAULT_FONT
 from openpyxl.utils import get_column_letter
 
 from pytest_codegenie.reports.csv_matrix import fitted, matrix_rows
@@ -23,7 +25,12 @@ from pytest_codegenie.trace.model import Trace
 
 # Column widths, in characters, go by the first rows.
 _ROWS_MEASURED = 200
-_WIDEST = 70
+_WIDEST = 60
+_MARGIN = 4
+_PAGE_WIDTH = 160
+# Row heights, in points. The greater is Excel's limit.
+_LINE_HEIGHT = 15
+_HIGHEST = 409
 # Excel reads `_x000A_` as an escape, unless its own underscore is escaped.
 _LOOKS_ESCAPED = re.compile(r"_(?=x[0-9A-Fa-f]{4}_)")
 _WRAPPED = Alignment(vertical="top", wrap_text=True)
@@ -48,22 +55,43 @@ def _add_sheet(workbook: Workbook, name: str, rows: Iterator[Sequence[str]]) -> 
     """Add a sheet whose first row is a frozen header with filters."""
     sheet = workbook.create_sheet(name)
     header, *first = islice(rows, _ROWS_MEASURED)
+    widths = []
     for number, cells in enumerate(zip(header, *first, strict=True), 1):
         longest = max(len(line) for cell in cells for line in cell.split("\n"))
-        sheet.column_dimensions[get_column_letter(number)].width = min(longest + 4, _WIDEST)
+        widths.append(min(longest + _MARGIN, _WIDEST))
+        sheet.column_dimensions[get_column_letter(number)].width = widths[-1]
     sheet.freeze_panes = "B2"
-    sheet.print_title_rows = "1:1"
-    sheet.page_setup.orientation = "landscape"
+    _set_up_printing(sheet, sum(widths))
     header_cells = _cells(sheet, header)
     for cell in header_cells:
-        cell.font = Font(bold=True)
+        cell.font = Font(name=DEFAULT_FONT.name, size=DEFAULT_FONT.size, bold=True)
         cell.fill = _HEADER_FILL
     sheet.append(header_cells)
     count = 1
     for row in chain(first, rows):
-        sheet.append(_cells(sheet, row))
         count += 1
+        # LibreOffice does not fit a row to its text on opening, and would show only the first line.
+        lines = max(map(_lines_taken, row, widths))
+        if lines > 1:
+            sheet.row_dimensions[count].height = min(lines * _LINE_HEIGHT, _HIGHEST)
+        sheet.append(_cells(sheet, row))
     sheet.auto_filter.ref = f"A1:{get_column_letter(len(header))}{count}"
+
+
+def _set_up_printing(sheet: Any, width: int) -> None:
+    """Shrink the sheet to few pages across, each with the header and the first column."""
+    sheet.print_title_rows = "1:1"
+    sheet.print_title_cols = "A:A"
+    sheet.page_setup.orientation = "landscape"
+    sheet.sheet_properties.pageSetUpPr.fitToPage = True
+    sheet.page_setup.fitToWidth = math.ceil(width / _PAGE_WIDTH)
+    sheet.page_setup.fitToHeight = 0
+
+
+def _lines_taken(text: str, width: int) -> int:
+    """Return about how many lines a text wraps to in a column."""
+    room = max(width - _MARGIN, 1)
+    return sum(max(math.ceil(len(line) / room), 1) for line in text.split("\n"))
 
 
 def _cells(sheet: Any, values: Iterable[str]) -> list[Any]:

@@ -73,6 +73,10 @@ def test_the_workbook(hostile):
     header, first, second = workbook["Matrix"].values
     assert (first[header.index("text")][:4], second[header.index("=part")]) == ("=1+1", "@lid")
     assert "by inspection" in second
+    heights = {
+        row[0].value: workbook["Summary"].row_dimensions[row[0].row].height for row in workbook["Summary"]
+    }
+    assert (heights["Gates"], heights["Run"] >= 30) == (None, True)
     assert list(workbook["Attestations"].values)[1][:6] == (
         "FR-2",
         "FR-2",

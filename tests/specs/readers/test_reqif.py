@@ -70,7 +70,7 @@ def test_reqif_without_the_library(project, monkeypatch):
     monkeypatch.setitem(sys.modules, "reqif.parser", None)
     (finding,) = project.read(REQIF, "a.reqif").findings
     assert finding.code == "unreadable-spec"
-    assert "Install pytest-codegenie[reqif]" in finding.message
+    assert "pip install 'pytest-codegenie[reqif]'" in finding.message
 
 
 def reqif_of(*objects):

@@ -110,7 +110,8 @@ def _parse_with_library(text: str) -> Any:
     try:
         from reqif.parser import ReqIFParser
     except ImportError as error:
-        raise UnreadableError("ReqIF needs the reqif library. Install pytest-codegenie[reqif].") from error
+        message = "ReqIF needs an extra. Run `pip install 'pytest-codegenie[reqif]'`."
+        raise UnreadableError(message) from error
     # ReqIF has no use for a DOCTYPE, and its entities could pull in other files.
     if "<!DOCTYPE" in text:
         raise UnreadableError("It has a DOCTYPE. Remove it.", line_at(text, text.index("<!DOCTYPE")))
