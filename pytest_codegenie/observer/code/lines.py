@@ -10,6 +10,7 @@ import os
 import sys
 from collections import defaultdict
 from collections.abc import Collection, Mapping
+from itertools import compress
 from typing import Any
 
 from coverage import Coverage
@@ -51,9 +52,11 @@ class LineSource:
         if current is None:
             return taken
         if current is self._own:
-            for file, lines in [entry for entry in current._collector.data.copy().items() if entry[1]]:
-                taken[file] = lines.copy()
-                lines -= taken[file]
+            # It has an entry for every file so far. A loop over them in Python would itself be traced.
+            lines_by_file = current._collector.data.copy()
+            for file in compress(lines_by_file, lines_by_file.values()):
+                taken[file] = lines_by_file[file].copy()
+                lines_by_file[file] -= taken[file]
         else:
             if current not in self._taps:
                 self._taps[current] = _Tap(current._collector)
