@@ -4,7 +4,7 @@ import pytest
 
 from pytest_codegenie.evidence.kinds import facts_in
 from pytest_codegenie.findings import Source
-from pytest_codegenie.trace.evidence_records import Mutation, Waiver
+from pytest_codegenie.trace.evidence_records import Attestation, Mutation, Waiver
 from pytest_codegenie.trace.judging import judge
 from pytest_codegenie.trace.model import (
     BlindSpot,
@@ -125,6 +125,48 @@ def test_cases():
     assert decided(by_case[:1], cases=cases) == ("incomplete", ["its case B has no test (spec.md:1)"])
     assert decided([*by_case, *linked("failed")], cases=cases) == ("failed", ["cB failed", "t0 failed"])
     assert [case.tests for case in judged_again([], cases, by_case).cases] == [["cA"], ["cB"]]
+
+
+def test_a_case_whose_named_test_exists_makes_every_case_count():
+    cases = [TracedCase("A", "", HERE, "A", named_tests=["t0"])]
+    assert decided(linked("passed"), cases=cases) == ("incomplete", ["its case A has no test (spec.md:1)"])
+
+
+def inspected(subject="R", result="pass", **fields):
+    return [Attestation("record.toml", subject, "inspection", result, "QA", "2026-05-04", "Seen", **fields)]
+
+
+@pytest.mark.parametrize(
+    ("methods", "attestations", "verdict", "reason"),
+    [
+        (["inspection"], inspected(), "verified", None),
+        (["inspection"], [], "untested", "no inspection is attested, and no test links it (spec.md:1)"),
+        (["test", "inspection"], inspected(), "untested", "no test links it (spec.md:1)"),
+        (
+            ["inspection"],
+            inspected(result="fail"),
+            "failed",
+            "a failure by inspection (QA, 2026-05-04) is recorded: Seen",
+        ),
+        (
+            ["inspection"],
+            inspected(outdated="it expired"),
+            "suspect",
+            "the pass by inspection (QA, 2026-05-04) is out of date: it expired",
+        ),
+    ],
+)
+def test_attestations(methods, attestations, verdict, reason):
+    assert decided(methods=methods, attestations=attestations) == (verdict, [reason] if reason else [])
+
+
+def test_manual_cases_are_attested_one_by_one():
+    cases = [TracedCase(key, "", HERE, key, manual=True) for key in "AB"]
+    assert decided(cases=cases, attestations=inspected("A")) == (
+        "incomplete",
+        ["its case B is not attested (spec.md:1)"],
+    )
+    assert decided(cases=cases, attestations=inspected("A") + inspected("B")) == ("verified", [])
 
 
 def test_a_requirement_lists_its_own_tests_and_those_of_its_cases():
