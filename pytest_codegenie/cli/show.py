@@ -15,7 +15,8 @@ from pytest_codegenie.reports.terminal import Terminal
 from pytest_codegenie.reports.wrapping import wrap
 
 if TYPE_CHECKING:
-    from pytest_codegenie.commands.show import LastResult, Relative, ShownRequirement
+    from pytest_codegenie.commands.last_result import LastResult
+    from pytest_codegenie.commands.show import Relative, ShownRequirement
 
 _MOST_ITEMS = 10
 _LABEL_WIDTH = 10

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pytest_codegenie import extensions
 from pytest_codegenie._util import cache
 from pytest_codegenie._util.scratch import Scratch
-from pytest_codegenie.commands.show import LastResult, last_results
+from pytest_codegenie.commands.last_result import LastResult, last_results
 from pytest_codegenie.config import Project
 from pytest_codegenie.errors import CodegenieError
 from pytest_codegenie.findings import Finding, Source

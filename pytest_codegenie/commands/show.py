@@ -3,30 +3,26 @@
 from __future__ import annotations
 
 import os
-import time
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
 from pytest_codegenie import extensions
 from pytest_codegenie._util import cache
-from pytest_codegenie._util.files import absolute
 from pytest_codegenie._util.garbage import garbage_collection_paused
 from pytest_codegenie._util.nodeids import file_of, without_parameters
 from pytest_codegenie._util.words import first_few
+from pytest_codegenie.commands.last_result import LastResult, ResultFinder, as_last_result
 from pytest_codegenie.config import Project
-from pytest_codegenie.config.packages import packages_in
-from pytest_codegenie.config.rootdir import pytest_rootdir, pytest_settings
 from pytest_codegenie.config.value_types import Method
 from pytest_codegenie.errors import CodegenieError, UsageError
 from pytest_codegenie.evidence.attestations.facts import AttestationKind
 from pytest_codegenie.evidence.kinds import gather_facts
 from pytest_codegenie.evidence.lock.facts import LockKind
 from pytest_codegenie.evidence.mutation.facts import MutationKind
-from pytest_codegenie.evidence.results.latest import LastResults, Latest
+from pytest_codegenie.evidence.results.latest import Latest
 from pytest_codegenie.evidence.waivers.facts import WaiverKind
 from pytest_codegenie.findings import Code, Source
 from pytest_codegenie.markers.claims import Claim
@@ -38,7 +34,6 @@ from pytest_codegenie.specs.model import Case, Catalog, Firmness, Requirement, S
 from pytest_codegenie.storage.locations import CODE_FILE
 from pytest_codegenie.trace.evidence_records import Attestation, CodePlace, LockState, Mutation, Waiver
 from pytest_codegenie.trace.facts import Facts
-from pytest_codegenie.trace.model import Verdict
 from pytest_codegenie.trace.results import Results, SuiteTest
 
 
@@ -60,24 +55,6 @@ class ShownTest:
     source: Source
     #: In the last result. None if that does not have the test.
     outcome: Outcome | None = None
-
-
-@dataclass
-class LastResult:
-    """The verdict of the last run that had one for the requirement."""
-
-    verdict: Verdict
-    reasons: list[str]
-    checked: bool | None
-    #: In ISO 8601.
-    time: str
-    age_seconds: int
-    commit: str | None
-    #: The trace file that it is from. None for one from pytest's cache.
-    trace: str | None
-    current: bool
-    #: Why it is not current.
-    outdated: list[str]
 
 
 @dataclass
@@ -137,16 +114,10 @@ def show(
         requirements = _requirements_named(written, catalog)
         gatherer = _Gatherer(project, catalog)
         result = ShowResult([gatherer.show(requirement) for requirement in requirements])
-        result.warnings += dict.fromkeys(gatherer.last_results.warnings)
+        result.warnings += dict.fromkeys(gatherer.finder.last_results.warnings)
         if os.path.lexists(project.root / CODE_FILE):
             _add_code(project, result)
     return result
-
-
-def last_results(project: Project, catalog: Catalog) -> dict[str, LastResult | None]:
-    """Return the last result of each requirement, by key."""
-    gatherer = _Gatherer(project, catalog)
-    return {each.key: _last_result(gatherer.latest(each)) for each in catalog.requirements}
 
 
 def _requirements_named(written: str, catalog: Catalog) -> list[Requirement]:
@@ -183,27 +154,18 @@ class _Gatherer:
     def __init__(self, project: Project, catalog: Catalog) -> None:
         self._project = project
         self._catalog = catalog
-        self._packages = packages_in(project.root)
-        rootdirs = {pytest_rootdir(project.root), *(package.folder for package in self._packages)}
-        self.last_results = LastResults(project, catalog, {_cache_folder(each) for each in rootdirs})
+        self.finder = ResultFinder(project, catalog)
         self._kinds = [kind(project) for kind in (AttestationKind, LockKind, MutationKind, WaiverKind)]
-        self._children: dict[str, list[Requirement]] = defaultdict(list)
-        for each in [*catalog.requirements, *catalog.clauses]:
-            for parent in each.parents:
-                self._children[parent].append(each)
-
-    def latest(self, requirement: Requirement) -> Latest | None:
-        return self.last_results.of(requirement, self._descendants(requirement))
 
     def show(self, requirement: Requirement) -> ShownRequirement:
         cases = [case for case in self._catalog.cases if case.key in requirement.cases]
-        latest = self.latest(requirement)
+        latest = self.finder.latest(requirement)
         is_current = latest is not None and not latest.outdated
         results = Results()
         if not is_current:
             from pytest_codegenie.commands.source_tests import SourceTests
 
-            results = SourceTests(self._project, self._packages).linking([requirement, *cases])
+            results = SourceTests(self._project, self.finder.packages).linking([requirement, *cases])
         if latest is not None:
             results.tests += self._tests_of_run(requirement, latest, results)
         catalog = with_named_clauses(self._catalog, [requirement.key])
@@ -214,7 +176,9 @@ class _Gatherer:
         if latest is not None and is_current:
             evidence["waivers"] = [Waiver(why, Source(*place)) for why, *place in latest.result.waivers]
         if latest is not None and latest.result.verdict == "verified":
-            latest.outdated += _lapsed_attestations(facts, [requirement, *self._descendants(requirement)])
+            latest.outdated += _lapsed_attestations(
+                facts, [requirement, *self.finder.descendants(requirement)]
+            )
         by_key = {each.key: each for each in catalog.requirements}
         return ShownRequirement(
             id=requirement.id,
@@ -229,26 +193,17 @@ class _Gatherer:
                 _relative(by_key[key]) if key in by_key else Relative(key, "", None)
                 for key in requirement.parents
             ],
-            children=[_relative(child) for child in self._children[requirement.key]],
+            children=[_relative(child) for child in self.finder.children[requirement.key]],
             cases=[_relative(case) for case in cases],
             tests=_tests(requirement, facts, latest),
             tests_from_source=not is_current,
             uncertain=[] if is_current else _uncertain(requirement, cases, facts),
-            result=_last_result(latest),
+            result=as_last_result(latest),
             attributes=requirement.attributes,
             level=requirement.level,
             methods=requirement.methods,
             **evidence,
         )
-
-    def _descendants(self, requirement: Requirement) -> list[Requirement]:
-        found: dict[str, Requirement] = {}
-        waiting = [requirement]
-        while waiting:
-            new = [child for child in self._children[waiting.pop().key] if child.key not in found]
-            found |= {child.key: child for child in new}
-            waiting += new
-        return list(found.values())
 
     def _tests_of_run(
         self, requirement: Requirement, latest: Latest, from_source: Results
@@ -268,7 +223,7 @@ class _Gatherer:
         files = {
             file_of(test.nodeid) for test in tests if (self._project.root / file_of(test.nodeid)).exists()
         }
-        files.difference_update(self.last_results.changed_since(latest.time, list(files)))
+        files.difference_update(self.finder.last_results.changed_since(latest.time, list(files)))
         return [test for test in tests if file_of(test.nodeid) in files]
 
 
@@ -281,12 +236,6 @@ def _lapsed_attestations(facts: Facts, requirements: list[Requirement]) -> list[
                 if each.outdated and (each.method in requirement.methods or each.subject != requirement.key):
                     reasons.append(f"the attestation of {each.subject} is out of date: {each.outdated}")
     return reasons
-
-
-def _cache_folder(rootdir: Path) -> Path:
-    """Return our folder in the cache of a pytest that has this rootdir."""
-    (written,) = (pytest_settings(rootdir) or {}).get("cache_dir", [".pytest_cache"])
-    return absolute(rootdir / os.path.expandvars(os.path.expanduser(written))) / "d/codegenie"
 
 
 def _relative(item: Requirement | Case) -> Relative:
@@ -316,23 +265,6 @@ def _uncertain(requirement: Requirement, cases: Sequence[Case], facts: Facts) ->
     if any(case.kind == "scenario" for case in cases):
         doubts.append("only a run tells which tests carry out its scenarios")
     return doubts
-
-
-def _last_result(latest: Latest | None) -> LastResult | None:
-    if latest is None:
-        return None
-    seconds = latest.time / 10**9
-    return LastResult(
-        verdict=latest.result.verdict,
-        reasons=latest.result.reasons,
-        checked=latest.result.checked,
-        time=datetime.fromtimestamp(seconds, UTC).isoformat(timespec="seconds"),
-        age_seconds=max(int(time.time() - seconds), 0),
-        commit=latest.commit or None,
-        trace=latest.trace or None,
-        current=not latest.outdated,
-        outdated=latest.outdated,
-    )
 
 
 def _add_code(project: Project, result: ShowResult) -> None:
